@@ -1,0 +1,1 @@
+"""Mine video collections into PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Signature schemes and sequence linking. Arrays in, arrays out: no database."""

@@ -1,0 +1,94 @@
+"""What a signature scheme gives to the inverted lists, the self-join and the linker."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Signature:
+    """One video under one scheme."""
+
+    seconds: NDArray[np.float32]
+    """The time code of each keyframe, ascending."""
+    glocal: NDArray[np.uint8]
+    """A fixed-width row a keyframe, in the scheme's own layout."""
+    trace: bytes = b""
+    """Whatever the scheme keeps of the video between keyframes."""
+
+
+@dataclass(frozen=True)
+class Postings:
+    """The sentences under which a video's keyframes are indexed, as parallel arrays."""
+
+    sentence: NDArray[np.int64]
+    keyframe: NDArray[np.int32]
+    check: NDArray[np.int64]
+    """Further bits of the same point, with which the join drops chance collisions; or zeros."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The copy-mining paper's θ, τg, τj and τl."""
+
+    similarity: float
+    gap: float
+    jitter: float
+    length: int
+
+
+@dataclass(frozen=True)
+class Link:
+    """A sequence that two videos share. Times are seconds, as a player shows them."""
+
+    start_a: float
+    end_a: float
+    start_b: float
+    end_b: float
+    speed: float
+    """Seconds of a that one second of b shows."""
+    mirrored: bool
+    turns: int
+    """Clockwise quarter turns from a to b, after the mirror."""
+    shown_a: float
+    """The share of a's picture, bars aside, that b shows. Under 1 when b is a crop."""
+    shown_b: float
+    keyframes_a: NDArray[np.int32]
+    keyframes_b: NDArray[np.int32]
+    similarity: NDArray[np.float32]
+    """The Dice coefficient of each keyframe pair."""
+
+
+class Extractor(Protocol):
+    """Builds a signature from a stream of frames, holding only a few of them at a time."""
+
+    def feed(self, seconds: float, luma: NDArray[np.uint8]) -> None:
+        """Take the next sample: upright, with square pixels."""
+
+    def finish(self, seconds: float) -> Signature:
+        """End the stream, whose whole length is `seconds`."""
+
+
+class Scheme(Protocol):
+    """A way to describe keyframes and to tell whether two of them match."""
+
+    @property
+    def name(self) -> str:
+        """Names the stored format, version included. Unlike signatures are never compared."""
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """The values that suit this scheme, where the user has set none."""
+
+    def extractor(self) -> Extractor:
+        """Start on a video."""
+
+    def postings(self, signature: Signature) -> Postings:
+        """List the sentences to index."""
+
+    def link(
+        self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
+    ) -> list[Link]:
+        """Verify candidates, rows of (keyframe of a, keyframe of b), and chain them into links."""
