@@ -1,0 +1,1 @@
+"""Keywords as pure algorithms: text and arrays in, arrays out, and no database."""

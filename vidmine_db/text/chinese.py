@@ -1,0 +1,53 @@
+"""Chinese segmentation and parts of speech, by jieba."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import jieba
+
+# Weight of a user's word in the segmenter, as a corpus count: enough to beat any other split.
+USER_WORD_COUNT = 1_000_000
+
+
+@cache
+def _dictionary() -> tuple[dict[str, int], int, dict[str, str]]:
+    """Read jieba's dictionary, with its tags, and without its cache in the shared temp folder."""
+    with jieba.Tokenizer().get_dict_file() as file:
+        fields = file.read().decode().split()
+    words, counts = fields[::3], list(map(int, fields[1::3]))
+    prefixes = {word[:end]: 0 for word in words for end in range(1, len(word))}
+    prefixes.update(zip(words, counts, strict=True))
+    shared_tags = {tag: tag for tag in set(fields[2::3])}
+    tags = dict(zip(words, map(shared_tags.__getitem__, fields[2::3]), strict=True))
+    return prefixes, sum(counts), tags
+
+
+class Segmenter:
+    """Cuts runs of simplified Han characters into words."""
+
+    def __init__(self, user_words: Iterable[str] = ()) -> None:
+        counts, total, self._tags = _dictionary()
+        self._jieba = jieba.Tokenizer()
+        self._jieba.FREQ, self._jieba.total, self._jieba.initialized = counts, total, True
+        for word in user_words:
+            if self._jieba.FREQ is counts:
+                self._jieba.FREQ = dict(counts)
+            self._jieba.add_word(word, USER_WORD_COUNT)
+
+    def cut(self, run: str) -> list[str]:
+        """Split a run into words that join up to it again."""
+        return list(self._jieba.cut(run))
+
+    def tag(self, word: str) -> str:
+        """Give the word's usual part of speech in jieba's notation, or '' for a new word.
+
+        A look-up is ten times as fast as tagging in context, and titles offer little context.
+        """
+        return self._tags.get(word, "")
+
+    def inner_spans(self, word: str) -> Iterator[tuple[int, int]]:
+        """Find the known words inside a longer one, such as 航天 in 航天员."""
+        for length in range(2, min(len(word), 5)):
+            for start in range(len(word) - length + 1):
+                if self._jieba.FREQ.get(word[start : start + length]):
+                    yield start, start + length

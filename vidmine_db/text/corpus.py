@@ -1,0 +1,104 @@
+"""The words of a set of videos as arrays, and their TF-IDF vectors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Matrix: TypeAlias = sparse.csr_matrix
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+TITLE = 0
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What is known of each keyword, by column."""
+
+    # The number of videos in the whole collection, and of those that use each keyword.
+    total: int
+    videos: Ints
+    # Whether it can be a subject, unlike a number; whether it is worth showing as an addition.
+    subject: Flags
+    showable: Flags
+
+    @cached_property
+    def idf(self) -> Floats:
+        """The paper's inverse video frequency."""
+        return np.log((self.total + 1) / (np.minimum(self.videos, self.total) + 0.5))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Videos in order of time, the undated ones last. Video i has words starts[i]:starts[i + 1]."""
+
+    starts: Ints
+    # For each word: its column, where it stands (TITLE or the tag's number, from 1), and whether
+    # it is only part of a longer word.
+    keywords: Ints
+    fields: Ints
+    inner: Flags
+    # For each video: days since the epoch or NaN, and a number for its channel.
+    days: Floats
+    channels: Ints
+    vocabulary: Vocabulary
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    @property
+    def rows(self) -> Ints:
+        """The video of each word."""
+        return rows_of(self.starts)
+
+    def counts(self, weights: Floats | Flags) -> Matrix:
+        """Add up one weight for each word into a matrix of videos by keywords."""
+        shape = (len(self), len(self.vocabulary.videos))
+        counts = Matrix((weights.astype(np.float32), self.keywords, self.starts), shape, copy=True)
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
+        return counts
+
+    def vectors(self, kept: Flags | None = None, sublinear: bool = True) -> Matrix:
+        """TF-IDF vectors of unit length, from all words or from those that `kept` marks."""
+        vectors = self.counts(np.ones(len(self.keywords), bool) if kept is None else kept)
+        if sublinear:
+            vectors.data = 1 + np.log(vectors.data)
+        vectors.data *= self.vocabulary.idf.astype(np.float32)[vectors.indices]
+        return unit_rows(vectors)
+
+    def subjects(self, vectors: Matrix) -> Matrix:
+        """The same vectors without numbers and file names, at unit length again."""
+        return unit_rows(keep_entries(vectors, self.vocabulary.subject[vectors.indices]))
+
+
+def rows_of(starts: Ints) -> Ints:
+    """Expand the row pointers of a CSR matrix into the row of each entry."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def row_sums(matrix: Matrix) -> Floats:
+    """The sum of each row, as a flat array."""
+    return np.asarray(matrix.sum(axis=1)).ravel()
+
+
+def scale_rows(matrix: Matrix, factors: Floats | Flags) -> Matrix:
+    """Multiply each row by its factor."""
+    data = matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
+    return Matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Scale each row to unit length. Empty rows stay empty."""
+    return scale_rows(matrix, 1 / np.sqrt(np.maximum(row_sums(matrix.power(2)), 1e-30)))
+
+
+def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
+    """Keep the stored entries that `kept` marks."""
+    starts = np.concatenate([[0], np.cumsum(kept)])[matrix.indptr]
+    return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)

@@ -1,0 +1,146 @@
+"""The neighbour graph: for each video, the most similar ones that came out close in time."""
+
+import numpy as np
+from numba import njit
+
+from vidmine_db.text.corpus import Floats, Ints, Matrix
+
+# Videos compared for one word, the nearest in time. It keeps the work linear where a word is
+# common and dates do not help; more finds a few more neighbours that share only common words.
+LONGEST_LIST = 1000
+
+
+def reach_of(days: Floats, rows: Ints, reach: float) -> tuple[Ints, Ints, int]:
+    """For each of `rows`, the range of dated rows within `reach` days; and the first undated."""
+    dated = int(np.isfinite(days).sum())
+    first = np.searchsorted(days[:dated], np.nan_to_num(days[rows] - reach, nan=-np.inf))
+    last = np.searchsorted(days[:dated], days[rows] + reach, side="right")
+    return first, last, dated
+
+
+def nearest(
+    vectors: Matrix, days: Floats, rows: Ints, count: int, least: float, reach: float
+) -> Matrix:
+    """Find for each of `rows` its `count` nearest by a cosine above `least`, within `reach` days.
+
+    `days` ascends, and ends with NaN for undated videos, which are within reach of all. The
+    result has a row for each of `rows`, nearest first, and a column for each video.
+    """
+    lists = vectors.tocsc()
+    first, last, dated = reach_of(days, rows, reach)
+    found, cosines = _nearest(
+        (vectors.indptr, vectors.indices, vectors.data),
+        (lists.indptr, lists.indices, lists.data),
+        rows.astype(np.int64),
+        first,
+        last,
+        dated,
+        count,
+        float(least),
+        LONGEST_LIST,
+    )
+    kept = cosines > 0
+    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))])
+    return Matrix((cosines[kept], found[kept], starts), (len(rows), len(days)))
+
+
+@njit(cache=True)
+def locate(items: Ints, start: int, end: int, value: int) -> int:
+    """Find the first place in the ascending items[start:end] that holds `value` or more."""
+    while start < end:
+        middle = (start + end) >> 1
+        if items[middle] < value:
+            start = middle + 1
+        else:
+            end = middle
+    return start
+
+
+@njit(cache=True)
+def around(
+    items: Ints, start: int, end: int, first: int, last: int, row: int, limit: int
+) -> tuple[int, int, bool]:
+    """Find the places in items[start:end] of up to `limit` values in first:last, nearest to `row`.
+
+    The third result says whether some were left out.
+    """
+    end = locate(items, start, end, last)
+    start = locate(items, start, end, first)
+    if end - start <= limit:
+        return start, end, False
+    start = min(max(locate(items, start, end, row) - limit // 2, start), end - limit)
+    return start, start + limit, True
+
+
+@njit(cache=True)
+def _offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> None:
+    """Insert into a descending list. Of equals the one nearer to `row` wins, then the earlier."""
+    place = len(found)
+    distance = 2 * abs(item - row) + (item > row)
+    while place > 0:
+        rival = found[place - 1]
+        if score < scores[place - 1] or (
+            score == scores[place - 1] and distance > 2 * abs(rival - row) + (rival > row)
+        ):
+            break
+        if place < len(found):
+            found[place], scores[place] = rival, scores[place - 1]
+        place -= 1
+    if place < len(found):
+        found[place], scores[place] = item, score
+
+
+@njit(cache=True)
+def _nearest(
+    vectors: tuple[Ints, Ints, Floats],
+    lists: tuple[Ints, Ints, Floats],
+    rows: Ints,
+    first: Ints,
+    last: Ints,
+    dated: int,
+    count: int,
+    least: float,
+    limit: int,
+) -> tuple[Ints, Floats]:
+    starts, words, weights = vectors
+    list_starts, list_rows, list_weights = lists
+    total = len(starts) - 1
+    found = np.zeros((len(rows), count), np.int32)
+    cosines = np.zeros((len(rows), count), np.float32)
+    sums = np.zeros(total, np.float32)
+    touched = np.zeros(total + 1, np.int32)
+    own = np.zeros(len(list_starts), np.float32)
+    shortlist, partial = np.zeros(3 * count, np.int32), np.zeros(3 * count, np.float32)
+    for index in range(len(rows)):
+        row, met, capped = rows[index], 0, False
+        for entry in range(starts[row], starts[row + 1]):
+            word, weight = words[entry], weights[entry]
+            own[word] = weight
+            for low, high in ((first[index], last[index]), (dated, total)):
+                start, end, cut = around(
+                    list_rows, list_starts[word], list_starts[word + 1], low, high, row, limit
+                )
+                capped |= cut
+                for place in range(start, end):
+                    other = list_rows[place]
+                    touched[met] = other
+                    met += sums[other] == 0
+                    sums[other] += weight * list_weights[place]
+        # A capped list leaves sums too low, so three times as many are measured in full.
+        size = 3 * count if capped else count
+        partial[:] = 0
+        for place in range(met):
+            other = touched[place]
+            if sums[other] >= partial[size - 1] and other != row:
+                _offer(shortlist[:size], partial[:size], other, sums[other], row)
+            sums[other] = 0
+        for place in range(size):
+            if partial[place] > 0:
+                other, cosine = shortlist[place], 0.0
+                for entry in range(starts[other], starts[other + 1]):
+                    cosine += own[words[entry]] * weights[entry]
+                if cosine > least:
+                    _offer(found[index], cosines[index], other, np.float32(min(cosine, 1.0)), row)
+        for entry in range(starts[row], starts[row + 1]):
+            own[words[entry]] = 0
+    return found, cosines

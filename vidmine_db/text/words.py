@@ -1,0 +1,200 @@
+"""From a title or a tag to its words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import Stemmer
+
+from vidmine_db.text.chinese import Segmenter
+from vidmine_db.text.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
+from vidmine_db.text.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
+
+# Characters. A longer run is an address or a hash, and would not fit an index entry for ever.
+LONGEST_WORD = 64
+
+
+class Kind(StrEnum):
+    """What a word is, which decides where it counts."""
+
+    WORD = "word"
+    PERSON = "person"
+    PLACE = "place"
+    ORGANISATION = "organisation"
+    # An adjective, an adverb or a lone character: it counts, and is never shown as an addition.
+    MODIFIER = "modifier"
+    # A number, a letter or a camera's file name: it can be searched, and makes no neighbours.
+    CODE = "code"
+
+
+class Word(NamedTuple):
+    """One occurrence of a word. All spellings with the same stem are one keyword."""
+
+    stem: str
+    folded: str
+    spelling: str
+    kind: Kind
+    # Found inside a longer word, so that a search for it succeeds; not shown as a keyword.
+    inner: bool = False
+
+
+# jieba's tags. Pronouns, prepositions, conjunctions, particles and interjections are dropped.
+_NAMES = {"nr": Kind.PERSON, "ns": Kind.PLACE, "nt": Kind.ORGANISATION}
+_FUNCTION_TAGS = tuple("rpcuyek")
+_MODIFIER_TAGS = tuple("abdzfmqto")
+
+_CONTRACTIONS = re.compile(r"(?i)\b[a-z]+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
+_DOTTED = re.compile(r"(?<![A-Za-z.])[A-Za-z](?:\.[A-Za-z])+(?![A-Za-z])")
+_CODE = re.compile(r"\d+|[a-z]|[a-z]*(?:0\d{2,}|\d{5,})[a-z\d]*|(?=(?:.*\d){3})[a-f\d]{8,}")
+_NUMBERED = re.compile(r"\d{1,3}[号號]")
+_IS_HAN = re.compile(f"[{HAN}]").match
+# The names that screen recorders and messengers give a file: all their words are placeholders.
+_MACHINE_NAME = re.compile(
+    r"(?i)(?:whatsapp video|screen ?(?:recording|recorder|record|cast|capture)(?: from)?|signal"
+    r"|recording|capture|movie|output|export|录屏|屏幕录制|视频)[\W_]*\d[\d\W_]*(?:at[\d\W_]+)?(?:[ap]m)?"
+)
+
+
+@cache
+def _runs() -> re.Pattern[str]:
+    """Match a run of one script. `\\w` will not do: it splits दिल्ली at each vowel sign."""
+    separators = re.escape("".join(chr(p) for p, folded in foldings().items() if folded == " "))
+    other = f"[^\\x00 {separators}{HAN}{KATAKANA}{HIRAGANA}\ud800-\uf8ff\U00010000-\U0010ffff]"
+    return re.compile(
+        f"([{HAN}]+)|((?<![A-Za-z])[A-Za-z](?:\\+\\+|#)(?![A-Za-z+#])"
+        f"|{other}+|[\u30a1-\u30fa\u30fc-\u30ff]+|[{HIRAGANA}]+)"
+    )
+
+
+def _normalise(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text.replace("™", " "))
+    if "'" in text or "’" in text:
+        text = _CONTRACTIONS.sub(" ", text)
+    if "." in text:
+        text = _DOTTED.sub(lambda match: match[0].replace(".", ""), text)
+    return text
+
+
+def _fold_run(run: str) -> str:
+    if run in ACRONYMS:
+        return run
+    return run.lower() if run.isascii() else fold(run)
+
+
+class Tokeniser:
+    """Splits text of any language into words. English is stemmed and Chinese is segmented.
+
+    `dictionary` holds names and phrases to keep whole, and `stop_words` further words to drop.
+    Without `modifiers`, Chinese adjectives and adverbs are dropped too, as the paper does.
+    """
+
+    def __init__(
+        self, dictionary: Iterable[str] = (), stop_words: Iterable[str] = (), modifiers: bool = True
+    ) -> None:
+        self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._modifiers = modifiers
+        self._known: dict[str, tuple[Word, ...]] = {}
+        self._entries = {self._key(entry) for entry in dictionary} - {""}
+        self._stopped = {self._stem(self._key(word)) for word in stop_words}
+        self._longest_entry = max(map(len, self._entries), default=0)
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(run for entry in self._entries for run, _ in _runs().findall(entry) if run)
+
+    @staticmethod
+    def _key(text: str) -> str:
+        """Fold a phrase. Only words that would otherwise run together keep a space between them."""
+        key = ""
+        for han, other in _runs().findall(_normalise(text)):
+            key += " " if other and key and not _IS_HAN(key[-1]) else ""
+            key += _fold_run(han or other)
+        return key
+
+    def words(self, text: str) -> list[Word]:
+        """Give the words of a title or a tag."""
+        text = _normalise(text)
+        pieces = list(self._pieces(text))
+        found: list[Word] = []
+        for piece in pieces:
+            if piece not in self._known:
+                self._known[piece] = self._analyse(piece)
+            found += self._known[piece]
+        if _MACHINE_NAME.fullmatch(text):
+            return [
+                word._replace(stem="#" + word.stem.lstrip("#"), kind=Kind.CODE) for word in found
+            ]
+        if self._entries or _NUMBERED.search(text):
+            found += self._phrases(pieces)
+        return found
+
+    def _pieces(self, text: str) -> Iterator[str]:
+        for han, other in _runs().findall(text):
+            if other:
+                yield other
+                continue
+            start = 0
+            for word in self._segmenter.cut(fold(han)):
+                yield han[start : start + len(word)]
+                start += len(word)
+
+    def _analyse(self, piece: str) -> tuple[Word, ...]:
+        folded = _fold_run(piece)
+        if not folded or len(folded) > LONGEST_WORD:
+            return ()
+        if folded in STOP_WORDS and folded not in self._entries:
+            return ()
+        stem = self._stem(folded) if folded.isascii() and folded.isalpha() else folded
+        if stem in self._stopped:
+            return ()
+        if _IS_HAN(piece):
+            return self._analyse_han(piece, folded)
+        spelling = piece if piece in ACRONYMS else piece.lower()
+        if folded not in self._entries and (folded in PLACEHOLDERS or _CODE.fullmatch(folded)):
+            return (Word(f"#{stem}", folded, spelling, Kind.CODE),)
+        return (Word(stem, folded, spelling, Kind.WORD if len(folded) > 1 else Kind.MODIFIER),)
+
+    def _analyse_han(self, piece: str, folded: str) -> tuple[Word, ...]:
+        kind = self._han_kind(folded)
+        if kind is None:
+            return ()
+        found = [Word(folded, folded, piece, kind)]
+        for start, end in self._segmenter.inner_spans(folded):
+            inner = folded[start:end]
+            inner_kind = self._han_kind(inner)
+            if inner_kind and inner not in STOP_WORDS and inner not in self._stopped:
+                found.append(Word(inner, inner, piece[start:end], inner_kind, inner=True))
+        return tuple(found)
+
+    def _han_kind(self, folded: str) -> Kind | None:
+        tag = self._segmenter.tag(folded)
+        if folded in self._entries:
+            return _NAMES.get(tag[:2], Kind.WORD)
+        if tag.startswith(_FUNCTION_TAGS):
+            return None
+        if tag.startswith(_MODIFIER_TAGS):
+            return Kind.MODIFIER if self._modifiers else None
+        return _NAMES.get(tag[:2], Kind.WORD) if len(folded) > 1 else Kind.MODIFIER
+
+    def _phrases(self, pieces: list[str]) -> Iterator[Word]:
+        """Find dictionary entries that span several pieces, and numbered names such as 神舟7号."""
+        for start, first in enumerate(pieces):
+            spelling = first
+            for end in range(start + 1, len(pieces)):
+                piece = pieces[end]
+                spelling += piece if _IS_HAN(piece) or _IS_HAN(spelling[-1]) else f" {piece}"
+                numbered = (
+                    end == start + 2
+                    and len(first) > 1
+                    and _IS_HAN(first)
+                    and _NUMBERED.match(spelling, len(first))
+                )
+                written = spelling[: numbered.end()] if numbered else spelling
+                key = self._key(written)
+                if (numbered or key in self._entries) and key not in self._stopped:
+                    yield Word(key, key, written.lower(), Kind.WORD)
+                if end >= start + 2 and len(spelling) >= self._longest_entry:
+                    break
