@@ -1,0 +1,19 @@
+"""Do a collection's work inside the test's own process, which spares starting workers."""
+
+from vidmine_db.jobs.stages import MINING
+
+MOST_ROUNDS = 200
+
+
+def settle(collection, *paths):
+    """Add any paths, then run every stage in order until nothing is due."""
+    conn = collection.conn
+    if paths:
+        collection.add(*paths)
+    for _ in range(MOST_ROUNDS):
+        due = next(((stage, parts) for stage in MINING if (parts := stage.pending(conn))), None)
+        if not due:
+            return
+        for part in due[1]:
+            due[0].run(conn, part)
+    raise AssertionError(f"Stage {due[0].name} is still due: {due[1]}")

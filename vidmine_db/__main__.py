@@ -1,0 +1,5 @@
+"""Make `python -m vidmine_db` the same as `vidmine`."""
+
+from vidmine_db.cli import main
+
+main()

@@ -1,0 +1,104 @@
+"""Print rows to standard output, and messages to standard error."""
+
+import dataclasses
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from vidmine_db import export
+
+
+class Format(StrEnum):
+    """How rows are printed."""
+
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+
+
+def say(message: str) -> None:
+    """Tell the user something, apart from the results."""
+    print(export.printable(message), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Write `1 video` or `2,000 videos`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def print_records(
+    kind: Any, records: Iterable[Any], form: Format, *, brief: Sequence[str] = (), empty: str = ""
+) -> None:
+    """Print instances of the dataclass `kind`.
+
+    A table shows only the `brief` fields, if any are named. `empty` is said when there is no row.
+    """
+    columns = [field.name for field in dataclasses.fields(kind)]
+    if form is Format.TABLE and brief:
+        columns = list(brief)
+    rows = [[getattr(record, column) for column in columns] for record in records]
+    print_rows(columns, rows, form, empty=empty)
+
+
+def print_rows(
+    columns: Sequence[str], rows: Sequence[Sequence[Any]], form: Format, *, empty: str = ""
+) -> None:
+    """Print rows of values."""
+    if form is Format.JSON:
+        export.write_json(sys.stdout, columns, rows)
+    elif form is Format.CSV:
+        export.write_csv(sys.stdout, columns, rows)
+    elif rows or not empty:
+        _print_table([export.one_line(column) for column in columns], rows)
+    if not rows and empty:
+        say(empty)
+
+
+def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    cells = [[export.one_line(_shown(value)) for value in row] for row in rows]
+    numeric = [
+        all(type(row[index]) in (int, float, Decimal, type(None)) for row in rows)
+        for index in range(len(columns))
+    ]
+    if sys.stdout.isatty():
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column, right in zip(columns, numeric, strict=True):
+            table.add_column(Text(column), justify="right" if right else "left", overflow="fold")
+        for row in cells:
+            table.add_row(*map(Text, row))
+        Console().print(table)
+        return
+    # Off a terminal a row is one whole line, for grep.
+    widths = [max(map(cell_len, column)) for column in zip(columns, *cells, strict=True)]
+    for line in (columns, *cells):
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        padded = zip(line, gaps, numeric, strict=True)
+        print("  ".join(gap + cell if right else cell + gap for cell, gap, right in padded).rstrip())
+
+
+def _shown(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.3g}" if abs(value) < 0.1 else f"{value:.3f}".rstrip("0").rstrip(".")
+        case datetime():
+            return value.strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
+        case list() | tuple():
+            return ", ".join(map(_shown, value))
+    return str(export.plain(value))

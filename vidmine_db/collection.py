@@ -1,0 +1,26 @@
+"""The Python API: `connect()` and the collection that it returns."""
+
+from pathlib import Path
+
+from vidmine_db.db.address import Address
+from vidmine_db.db.api import DatabaseApi
+from vidmine_db.jobs.api import JobsApi
+
+
+class Collection(
+    DatabaseApi,
+    JobsApi,
+):
+    """Videos, and all that has been mined from them. Every command is a call on this."""
+
+
+def connect(
+    database: str | None = None, *, home: str | Path | None = None, create: bool = True
+) -> Collection:
+    """Open the collection at a PostgreSQL URL, or the embedded one in a home folder.
+
+    With neither, VIDMINE_DATABASE_URL or VIDMINE_HOME decides, or else the default home.
+    The embedded server is started and migrated as needed. A shared database gets its schema if
+    it has none and `create` is true, and is refused if it is of another release.
+    """
+    return Collection(Address.choose(database, home).prepare(create=create))

@@ -1,0 +1,74 @@
+"""The calls that any collection answers: plain SQL, and its videos."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from psycopg.abc import Params
+
+from vidmine_db.db.session import Session, VideoRef
+
+
+@dataclass(frozen=True)
+class Video:
+    """A row of `vidmine.videos`."""
+
+    id: int
+    external_id: str | None
+    title: str
+    tags: list[str]
+    channel: str | None
+    published_at: datetime | None
+    category: str | None
+    path: str | None
+    seconds: float | None
+    width: int | None
+    height: int | None
+    status: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a query returned. A statement that returns nothing has no columns."""
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def dicts(self) -> list[dict[str, Any]]:
+        """The rows, keyed by column name."""
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class DatabaseApi(Session):
+    """Plain SQL, and single videos."""
+
+    def sql(self, query: str, params: Params | None = None) -> Answer:
+        """Run SQL, with psycopg's `%s` for any parameters, and return its last rows.
+
+        Columns of the same name are told apart as `title`, `title_2`.
+        """
+        cursor = self.conn.execute(query, params)
+        answer = Answer([], [])
+        while True:
+            if cursor.description is not None:
+                names = [column.name for column in cursor.description]
+                answer = Answer(_distinct(names), cursor.fetchall())
+            if not cursor.nextset():
+                return answer
+
+    def video(self, video: VideoRef) -> Video:
+        """Look up one video."""
+        query = f"SELECT {', '.join(Video.__annotations__)} FROM vidmine.videos WHERE id = %s"
+        return self._rows(Video, query, [self.video_id(video)])[0]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    found: list[str] = []
+    for name in names:
+        unique, count = name, 1
+        while unique in found or (count > 1 and unique in names):
+            count += 1
+            unique = f"{name}_{count}"
+        found.append(unique)
+    return found

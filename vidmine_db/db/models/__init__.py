@@ -1,0 +1,16 @@
+"""The tables. They are private: users read the views in schema `vidmine`."""
+
+from vidmine_db.db.models import catalog, classes, copies, events, graphs, jobs, keywords
+from vidmine_db.db.models.base import SCHEMA, metadata
+
+__all__ = [
+    "SCHEMA",
+    "catalog",
+    "classes",
+    "copies",
+    "events",
+    "graphs",
+    "jobs",
+    "keywords",
+    "metadata",
+]

@@ -1,0 +1,33 @@
+"""What all tables share: the private schema, the names of constraints and the column types."""
+
+from datetime import datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import REAL, DateTime, MetaData, Text
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import DeclarativeBase
+
+SCHEMA = "vidmine_data"
+
+metadata = MetaData(
+    schema=SCHEMA,
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "fk": "%(table_name)s_%(column_0_N_name)s_fkey",
+        "uq": "%(table_name)s_%(column_0_N_name)s_key",
+        "ix": "%(table_name)s_%(column_0_N_name)s_idx",
+        "ck": "%(table_name)s_%(constraint_name)s",
+    },
+)
+
+
+class Base(DeclarativeBase):
+    """A table in the private schema."""
+
+    metadata = metadata
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: Text(),
+        float: REAL(),
+        datetime: DateTime(timezone=True),
+        list[str]: ARRAY(Text()),
+    }

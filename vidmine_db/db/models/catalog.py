@@ -1,0 +1,87 @@
+"""The videos, the contents of their files, and the inputs that were refused."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, SmallInteger, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import Base
+
+
+class Content(Base):
+    """The bytes of a video file, however many paths hold them."""
+
+    __tablename__ = "contents"
+    __table_args__ = (
+        CheckConstraint("seconds >= 0 AND width > 0 AND height > 0", name="measures"),
+    )
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    digest: Mapped[bytes] = mapped_column(unique=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+    seconds: Mapped[float]
+    width: Mapped[int]
+    height: Mapped[int]
+    codec: Mapped[str]
+    detail: Mapped[float]
+    has_sound: Mapped[bool]
+    loudness: Mapped[bytes]
+    problem: Mapped[str | None]
+
+
+class Picture(Base):
+    """A small still, kept so that a video can be shown while its file is offline."""
+
+    __tablename__ = "pictures"
+
+    content_id: Mapped[int] = mapped_column(
+        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True
+    )
+    position: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
+    seconds: Mapped[float]
+    jpeg: Mapped[bytes]
+
+
+class Video(Base):
+    """An upload: metadata, a file, or both."""
+
+    __tablename__ = "videos"
+    __table_args__ = (
+        CheckConstraint("status IN ('pending', 'ready', 'failed', 'missing')", name="status"),
+        CheckConstraint("(path IS NULL) = (location IS NULL)", name="location"),
+        Index(None, "external_id", postgresql_where=text("external_id IS NOT NULL")),
+        Index(None, "location", postgresql_where=text("location IS NOT NULL")),
+        Index(None, "content_id", postgresql_where=text("content_id IS NOT NULL")),
+        Index(None, "status", postgresql_where=text("status <> 'ready'")),
+        Index(None, "published_at"),
+    )
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    external_id: Mapped[str | None]
+    title: Mapped[str]
+    tags: Mapped[list[str]] = mapped_column(server_default="{}")
+    channel: Mapped[str | None]
+    published_at: Mapped[datetime | None]
+    category: Mapped[str | None]
+    path: Mapped[str | None]
+    """The location as text, for people."""
+    location: Mapped[bytes | None]
+    """The absolute path as the file system has it, which need not be UTF-8."""
+    size: Mapped[int | None] = mapped_column(BigInteger)
+    modified_ns: Mapped[int | None] = mapped_column(BigInteger)
+    content_id: Mapped[int | None] = mapped_column(ForeignKey(Content.id))
+    status: Mapped[str] = mapped_column(server_default="ready")
+    problem: Mapped[str | None]
+
+
+class Problem(Base):
+    """A metadata file, row, value or folder that could not be read."""
+
+    __tablename__ = "problems"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    path: Mapped[str] = mapped_column(index=True)
+    line: Mapped[int | None]
+    cause: Mapped[str]
+    refused: Mapped[bool]
+    """False when the row was kept, with one value left empty."""

@@ -1,0 +1,1 @@
+"""Signatures, inverted lists, keyframe pairs and links."""

@@ -1,0 +1,61 @@
+"""What workers share besides procrastinate's own tables, which are in schema `vidmine_jobs`."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger, ForeignKey, Identity, SmallInteger, func
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.catalog import Video
+
+
+class StoredSetting(Base):
+    """A setting that was changed from its default."""
+
+    __tablename__ = "settings"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class StageBacklog(Base):
+    """How many parts of a stage were due when work was last planned, queued or not."""
+
+    __tablename__ = "stage_backlogs"
+
+    stage: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(SmallInteger)
+    unqueued: Mapped[int]
+
+
+class FinishedJob(Base):
+    """A job of the last day, kept to measure throughput."""
+
+    __tablename__ = "finished_jobs"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    stage: Mapped[str]
+    finished_at: Mapped[datetime] = mapped_column(server_default=func.now(), index=True)
+    seconds: Mapped[float]
+
+
+class JobTrouble(Base):
+    """What has gone wrong with a job that is still in the queue."""
+
+    __tablename__ = "job_troubles"
+
+    job_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    errors: Mapped[int] = mapped_column(server_default="0")
+    deaths: Mapped[int] = mapped_column(server_default="0")
+    reason: Mapped[str]
+
+
+class UnseenFile(Base):
+    """A file that a worker could not open. It waits for one that can."""
+
+    __tablename__ = "unseen_files"
+
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+    )
+    reason: Mapped[str]

@@ -1,0 +1,1 @@
+"""Keywords, their sparse weights and the neighbour graph."""

@@ -1,0 +1,84 @@
+"""What every part of the Python API stands on: a connection, typed rows, and naming videos."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import TracebackType
+from typing import Self, TypeAlias, TypeVar
+
+from psycopg.abc import Params
+from psycopg.rows import kwargs_row
+
+from vidmine_db.db.connection import Connection, open_connection
+from vidmine_db.errors import UsageError
+
+VideoRef: TypeAlias = int | str | Path
+"""A video's id, its external id, or the path or name of its file."""
+
+Row = TypeVar("Row")
+LARGEST_ID = 2**31 - 1
+
+
+class Session:
+    """An open connection to a collection. Use one in each thread."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._conn = open_connection(url)
+
+    @property
+    def conn(self) -> Connection:
+        """The psycopg connection, in autocommit mode. It is opened again after a restart."""
+        if self._conn.broken:
+            self._conn = open_connection(self.url)
+        return self._conn
+
+    def close(self) -> None:
+        """Close the connection. An embedded server goes on running."""
+        self._conn.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def video_id(self, video: VideoRef) -> int:
+        """Find the one video that is meant. `id:7` and `external:7` settle a tie."""
+        text = f"id:{video}" if isinstance(video, int) else os.fspath(video)
+        shown = os.fsencode(text).decode(errors="backslashreplace").replace("\0", "")
+        number = shown.removeprefix("id:")
+        is_id = number.isascii() and number.isdigit() and len(number) < 11
+        is_id = is_id and str(int(number)) == number and int(number) <= LARGEST_ID
+        found = self.conn.execute(
+            "SELECT id, title FROM vidmine.videos WHERE id = %s OR external_id = %s ORDER BY id",
+            [int(number) if is_id else None, shown.removeprefix("external:")],
+        ).fetchall()
+        found = found or self._videos_at(shown)
+        if not found:
+            raise UsageError(f"No video has the id, external id or path {shown!r}.")
+        if len(found) > 1:
+            listed = ", ".join(f"id:{id_} ({title[:40]})" for id_, title in found[:5])
+            raise UsageError(f"{shown!r} could mean several videos. Write one of: {listed}")
+        return int(found[0][0])
+
+    def _videos_at(self, path: str) -> list[tuple[int, str]]:
+        query = "SELECT id, title FROM vidmine.videos WHERE {} ORDER BY id LIMIT 5"
+        whole = os.fsencode(os.path.realpath(path)).decode(errors="backslashreplace")
+        ending = f"/{path}"
+        return (
+            self.conn.execute(query.format("path = %s"), [whole]).fetchall()
+            or self.conn.execute(
+                query.format("right(path, %s) = %s"), [len(ending), ending]
+            ).fetchall()
+        )
+
+    def _rows(self, kind: Callable[..., Row], query: str, params: Params | None = None) -> list[Row]:
+        """Run a query whose columns are named as the fields of `kind`."""
+        with self.conn.cursor(row_factory=kwargs_row(kind)) as cursor:
+            return cursor.execute(query, params).fetchall()

@@ -1,0 +1,52 @@
+"""Tell whether a database and this code are of the same release, without importing Alembic."""
+
+from enum import Enum, auto
+
+import psycopg
+
+from vidmine_db.db import sql_files
+from vidmine_db.db.connection import Connection, scalar
+from vidmine_db.errors import VidmineError
+
+
+class Version(Enum):
+    """How a database's schema stands to this code."""
+
+    EMPTY = auto()
+    OLDER = auto()
+    CURRENT = auto()
+    NEWER = auto()
+
+
+_REMEDIES = {
+    Version.EMPTY: "The database holds no collection yet. "
+    "Create one with `vidmine db upgrade` or `vidmine run`.",
+    Version.OLDER: "The database is older than this vidmine. "
+    "Stop the workers, and have its owner run `vidmine db upgrade`.",
+    Version.NEWER: "The database is newer than this vidmine. Install the release that upgraded it.",
+}
+
+
+def version_of(conn: Connection) -> Version:
+    """Compare the stored revision and definitions with ours."""
+    try:
+        with conn.transaction():
+            if not scalar(conn, "SELECT to_regclass('vidmine.version')"):
+                return Version.EMPTY
+            row = conn.execute("SELECT revision, definitions FROM vidmine.version").fetchone()
+    except psycopg.errors.InsufficientPrivilege:
+        raise VidmineError(
+            f"The role {conn.info.user!r} may not read this collection. "
+            f"Its owner can run `vidmine db grant analyst {conn.info.user}`."
+        ) from None
+    assert row
+    known = sql_files.revisions()
+    if row[0] not in known:
+        return Version.NEWER
+    return Version.CURRENT if row == (known[-1], sql_files.definitions_digest()) else Version.OLDER
+
+
+def require_current(version: Version) -> None:
+    """Refuse any database but one of this release, and say what to do."""
+    if version is not Version.CURRENT:
+        raise VidmineError(_REMEDIES[version])

@@ -1,0 +1,1 @@
+"""Run the stages as procrastinate jobs, on one machine or many."""
