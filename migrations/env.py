@@ -52,7 +52,9 @@ def run(connection: sa.Connection | None) -> None:
         with Operations.context(migration):
             migrate.run_script(PREPARE)
         context.run_migrations()
-        reached = migration.get_current_revision() if connection else context.get_revision_argument()
+        reached = (
+            migration.get_current_revision() if connection else context.get_revision_argument()
+        )
         if reached == sql_files.revisions()[-1]:
             with Operations.context(migration):
                 for script in (*sql_files.definitions(), RECORD):

@@ -17,9 +17,7 @@ from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (
-    database.commands,
-):
+for commands in (database.commands,):
     app.add_typer(commands)
 
 

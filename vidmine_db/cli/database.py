@@ -31,7 +31,9 @@ def sql(
     except UnicodeDecodeError:
         raise UsageError("The file of SQL is not UTF-8. Save it as that.") from None
     opened = collection(ctx)
-    opened.sql("SELECT set_config('search_path', current_setting('search_path') || ',vidmine', false)")
+    opened.sql(
+        "SELECT set_config('search_path', current_setting('search_path') || ',vidmine', false)"
+    )
     answer = opened.sql(text)
     if answer.columns or form is Format.JSON:
         print_rows(answer.columns, answer.rows, form)

@@ -86,7 +86,9 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     for line in (columns, *cells):
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         padded = zip(line, gaps, numeric, strict=True)
-        print("  ".join(gap + cell if right else cell + gap for cell, gap, right in padded).rstrip())
+        print(
+            "  ".join(gap + cell if right else cell + gap for cell, gap, right in padded).rstrip()
+        )
 
 
 def _shown(value: Any) -> str:

@@ -78,7 +78,9 @@ class Session:
             ).fetchall()
         )
 
-    def _rows(self, kind: Callable[..., Row], query: str, params: Params | None = None) -> list[Row]:
+    def _rows(
+        self, kind: Callable[..., Row], query: str, params: Params | None = None
+    ) -> list[Row]:
         """Run a query whose columns are named as the fields of `kind`."""
         with self.conn.cursor(row_factory=kwargs_row(kind)) as cursor:
             return cursor.execute(query, params).fetchall()

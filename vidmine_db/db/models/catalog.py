@@ -24,6 +24,7 @@ class Content(Base):
     height: Mapped[int]
     codec: Mapped[str]
     detail: Mapped[float]
+    sharpness: Mapped[bytes]
     has_sound: Mapped[bool]
     loudness: Mapped[bytes]
     problem: Mapped[str | None]
