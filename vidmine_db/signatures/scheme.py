@@ -64,6 +64,14 @@ class Link:
 class Extractor(Protocol):
     """Builds a signature from a stream of frames, holding only a few of them at a time."""
 
+    @property
+    def interval(self) -> float:
+        """The least seconds between two samples."""
+
+    @property
+    def width(self) -> int:
+        """Samples are no narrower than this many pixels, unless the video itself is."""
+
     def feed(self, seconds: float, luma: NDArray[np.uint8]) -> None:
         """Take the next sample: upright, with square pixels."""
 
@@ -82,6 +90,13 @@ class Scheme(Protocol):
     def thresholds(self) -> Thresholds:
         """The values that suit this scheme, where the user has set none."""
 
+    @property
+    def check_distance(self) -> int | None:
+        """The join drops a collision whose two checks differ in more bits than this.
+
+        None when a `glocal` row is a plain bit set: the join then tests its Dice coefficient.
+        """
+
     def extractor(self) -> Extractor:
         """Start on a video."""
 
@@ -91,4 +106,7 @@ class Scheme(Protocol):
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
     ) -> list[Link]:
-        """Verify candidates, rows of (keyframe of a, keyframe of b), and chain them into links."""
+        """Verify candidates, rows of (keyframe of a, keyframe of b), and chain them into links.
+
+        A row comes once for each sentence that its two keyframes share.
+        """
