@@ -1,1 +1,180 @@
 """Signatures, inverted lists, keyframe pairs and links."""
+
+from typing import Any
+
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    CheckConstraint,
+    Double,
+    ForeignKey,
+    Identity,
+    Index,
+    Integer,
+    SmallInteger,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import SCHEMA, Base
+from vidmine_db.db.models.catalog import Content
+
+
+def _uncompressed(table: str, *columns: str) -> dict[str, Any]:
+    """Table options for packed bits, on which PostgreSQL's compression only spends time."""
+    changes = [f"ALTER {column} SET STORAGE EXTERNAL" for column in columns]
+    statement = f"ALTER TABLE {SCHEMA}.{table} {', '.join(changes)}"
+    return {"info": {"after_create": [f"{statement}, SET (toast_tuple_target = 8160)"]}}
+
+
+class MiningRecipe(Base):
+    """The one row of settings under which the lists were built and the links are being made."""
+
+    __tablename__ = "mining_recipe"
+    __table_args__ = (CheckConstraint("singleton", name="singleton"),)
+
+    singleton: Mapped[bool] = mapped_column(primary_key=True, server_default="true")
+    generation: Mapped[int]
+    """Rises with every change, so that results made under an earlier recipe can be told."""
+    scheme: Mapped[str]
+    sentence_length: Mapped[int | None]
+    """This and those below are null where the scheme's own value holds."""
+    similarity: Mapped[float | None] = mapped_column(Double)
+    gap: Mapped[float | None] = mapped_column(Double)
+    jitter: Mapped[float | None] = mapped_column(Double)
+    length: Mapped[int | None]
+    bucket_cap: Mapped[int | None]
+
+
+class Signature(Base):
+    """The keyframes of one content under one scheme."""
+
+    __tablename__ = "signatures"
+    __table_args__ = (
+        Index(None, "scheme", "content_id", postgresql_where=text("NOT indexed")),
+        _uncompressed(__tablename__, "seconds", "glocal", "trace"),
+    )
+
+    content_id: Mapped[int] = mapped_column(
+        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True
+    )
+    scheme: Mapped[str] = mapped_column(primary_key=True)
+    indexed: Mapped[bool] = mapped_column(server_default="false")
+    width: Mapped[int]
+    """The bytes of `glocal` that each keyframe takes."""
+    seconds: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    glocal: Mapped[bytes]
+    trace: Mapped[bytes]
+
+
+class RetiredSignature(Base):
+    """A removed content's signature, kept until it has shown which lists must forget it."""
+
+    __tablename__ = "retired_signatures"
+
+    content_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    width: Mapped[int]
+    seconds: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    glocal: Mapped[bytes]
+    trace: Mapped[bytes]
+
+
+class Arrival(Base):
+    """Postings that wait to enter, or to leave, one partition of the lists."""
+
+    __tablename__ = "arrivals"
+    __table_args__ = _uncompressed(__tablename__, "postings")
+
+    partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    leaving: Mapped[bool]
+    postings: Mapped[bytes]
+
+
+class ListPartition(Base):
+    """A share of the sentences, which one worker at a time files and joins."""
+
+    __tablename__ = "list_partitions"
+
+    partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True, autoincrement=False)
+    generation: Mapped[int]
+    """The recipe under which its lists were joined."""
+    depth: Mapped[int] = mapped_column(SmallInteger, server_default="0")
+    """It has 2 ** depth blocks."""
+    round: Mapped[int] = mapped_column(server_default="0")
+    rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    postings: Mapped[int] = mapped_column(BigInteger, server_default="0")
+
+
+class ListBlock(Base):
+    """What one round of arrivals added to the inverted lists of sentences that hash alike."""
+
+    __tablename__ = "list_blocks"
+    __table_args__ = _uncompressed(__tablename__, "sentences", "bounds", "postings")
+
+    partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
+    block: Mapped[int] = mapped_column(primary_key=True)
+    round: Mapped[int] = mapped_column(primary_key=True)
+    sentences: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
+    bounds: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    """The list of `sentences[i]` is the postings from `bounds[i]` up to `bounds[i + 1]`."""
+    postings: Mapped[bytes]
+    """16 bytes each, little-endian: content id (4), keyframe (4) and check bits (8)."""
+
+
+class Candidates(Base):
+    """Keyframe pairs that met in a bucket and wait to be verified and linked."""
+
+    __tablename__ = "candidates"
+    __table_args__ = _uncompressed(__tablename__, "pairs")
+
+    shard: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    pairs: Mapped[bytes]
+
+
+class Link(Base):
+    """A sequence that two contents share.
+
+    Side a is the one with more detail, or else the lower digest: ids depend on arrival.
+    """
+
+    __tablename__ = "links"
+    __table_args__ = (
+        CheckConstraint("content_a <> content_b", name="sides"),
+        CheckConstraint("start_a <= end_a AND start_b <= end_b", name="times"),
+        CheckConstraint("kind IN ('whole', 'a_in_b', 'b_in_a', 'partial')", name="kind"),
+        CheckConstraint("speed > 0 AND turns BETWEEN 0 AND 3", name="transform"),
+    )
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    content_a: Mapped[int] = mapped_column(ForeignKey(Content.id, ondelete="CASCADE"), index=True)
+    content_b: Mapped[int] = mapped_column(ForeignKey(Content.id, ondelete="CASCADE"), index=True)
+    start_a: Mapped[float]
+    end_a: Mapped[float]
+    start_b: Mapped[float]
+    end_b: Mapped[float]
+    kind: Mapped[str]
+    speed: Mapped[float] = mapped_column(server_default="1")
+    mirrored: Mapped[bool] = mapped_column(server_default="false")
+    turns: Mapped[int] = mapped_column(SmallInteger, server_default="0")
+    shown_a: Mapped[float] = mapped_column(server_default="1")
+    shown_b: Mapped[float] = mapped_column(server_default="1")
+    min_similarity: Mapped[float]
+    mean_similarity: Mapped[float]
+    max_similarity: Mapped[float]
+    generation: Mapped[int] = mapped_column(server_default="1", index=True)
+
+
+class KeyframePairs(Base):
+    """The keyframe pairs of one link, as parallel arrays in order of time."""
+
+    __tablename__ = "keyframe_pairs"
+
+    link_id: Mapped[int] = mapped_column(ForeignKey(Link.id, ondelete="CASCADE"), primary_key=True)
+    keyframes_a: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    keyframes_b: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    seconds_a: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    seconds_b: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    similarity: Mapped[list[float]] = mapped_column(ARRAY(REAL))

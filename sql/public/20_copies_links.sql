@@ -1,0 +1,133 @@
+-- Links between contents, as people have judged them. A verdict's own link has no id.
+CREATE OR REPLACE VIEW vidmine_data.judged_links AS
+SELECT l.id, l.content_a, l.content_b, l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed,
+       l.mirrored, l.turns, l.shown_a, l.shown_b,
+       l.min_similarity, l.mean_similarity, l.max_similarity
+FROM vidmine_data.links l
+WHERE NOT EXISTS (
+    SELECT FROM vidmine_data.verdicts v
+    WHERE v.content_a = least(l.content_a, l.content_b)
+      AND v.content_b = greatest(l.content_a, l.content_b)
+      AND NOT v.same)
+UNION ALL
+SELECT NULL, a.id, b.id, 0::real, a.seconds, 0::real, b.seconds, 'whole', 1::real,
+       false, 0::smallint, 1::real, 1::real, NULL, NULL, NULL
+FROM vidmine_data.verdicts v
+JOIN vidmine_data.contents a ON a.id IN (v.content_a, v.content_b)
+JOIN vidmine_data.contents b ON b.id IN (v.content_a, v.content_b)
+WHERE v.same
+  AND (-a.detail, a.digest) < (-b.detail, b.digest)
+  AND NOT EXISTS (
+      SELECT FROM vidmine_data.links l
+      WHERE (l.content_a, l.content_b) IN ((a.id, b.id), (b.id, a.id)));
+
+-- Gives each ordered pair of natural numbers one number of its own, and (0, 0) the number 0.
+CREATE OR REPLACE FUNCTION vidmine_data.pair_number(a bigint, b bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (a + b) * (a + b + 1) / 2 + b;
+
+-- Videos with a file, each with its place among those of equal bytes.
+CREATE OR REPLACE VIEW vidmine_data.twins AS
+SELECT v.id, v.content_id, v.path,
+       (SELECT count(*) FROM vidmine_data.videos t
+        WHERE t.content_id = v.content_id AND t.id < v.id) AS place
+FROM vidmine_data.videos v;
+
+-- A link between contents is one between each of their videos, and each of those needs an id.
+-- The first videos keep the stored link's. Links that were not mined have negative ids.
+CREATE OR REPLACE VIEW vidmine_data.video_links AS
+SELECT coalesce(l.id + (vidmine_data.pair_number(a.place, b.place) << 31),
+                -vidmine_data.pair_number(a.id, b.id)) AS id,
+       a.id AS video_a, b.id AS video_b, a.path AS path_a, b.path AS path_b,
+       l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed, l.mirrored,
+       l.min_similarity, l.mean_similarity, l.max_similarity, l.turns, l.id AS mined_id
+FROM vidmine_data.judged_links l
+JOIN vidmine_data.twins a ON a.content_id = l.content_a
+JOIN vidmine_data.twins b ON b.content_id = l.content_b;
+
+CREATE OR REPLACE VIEW vidmine.links AS
+SELECT id, video_a, video_b, path_a, path_b, start_a, end_a, start_b, end_b, kind, speed,
+       mirrored, min_similarity, mean_similarity, max_similarity, turns
+FROM vidmine_data.video_links
+UNION ALL
+SELECT -vidmine_data.pair_number(a.id, b.id), a.id, b.id, a.path, b.path,
+       0::real, c.seconds, 0::real, c.seconds, 'identical', 1::real,
+       false, 1::real, 1::real, 1::real, 0::smallint
+FROM vidmine_data.videos a
+JOIN vidmine_data.contents c ON c.id = a.content_id
+JOIN vidmine_data.videos b ON b.content_id = a.content_id
+WHERE (a.path COLLATE "C", a.id) < (b.path, b.id)
+  -- Only the first eight of equal files lead to the others, or 2,000 would make two million rows.
+  AND NOT EXISTS (
+      SELECT FROM vidmine_data.videos t
+      WHERE t.content_id = a.content_id AND (t.path COLLATE "C", t.id) < (a.path, a.id)
+      OFFSET 7);
+
+COMMENT ON VIEW vidmine.links IS
+    'One row a sequence that two videos share. For the links of one video, use links_of.';
+COMMENT ON COLUMN vidmine.links.id IS
+    'Names the link until it is mined again. Negative for equal files and for verdicts.';
+COMMENT ON COLUMN vidmine.links.video_a IS
+    'The video with more real detail; of equal files, the first by path.';
+COMMENT ON COLUMN vidmine.links.video_b IS 'The other video.';
+COMMENT ON COLUMN vidmine.links.path_a IS 'The file of video a.';
+COMMENT ON COLUMN vidmine.links.path_b IS 'The file of video b.';
+COMMENT ON COLUMN vidmine.links.start_a IS 'Where the sequence starts in a, in seconds.';
+COMMENT ON COLUMN vidmine.links.end_a IS 'Where it ends in a.';
+COMMENT ON COLUMN vidmine.links.start_b IS 'Where it starts in b.';
+COMMENT ON COLUMN vidmine.links.end_b IS 'Where it ends in b.';
+COMMENT ON COLUMN vidmine.links.kind IS
+    'identical (equal bytes), whole (all of both), a_in_b (all of a), b_in_a, or partial.';
+COMMENT ON COLUMN vidmine.links.speed IS 'How fast b plays the sequence, if a plays it at 1.';
+COMMENT ON COLUMN vidmine.links.mirrored IS 'Whether b shows it flipped left to right.';
+COMMENT ON COLUMN vidmine.links.min_similarity IS
+    'The least Dice coefficient among its keyframe pairs. Null when a verdict made the link.';
+COMMENT ON COLUMN vidmine.links.mean_similarity IS 'The mean of them.';
+COMMENT ON COLUMN vidmine.links.max_similarity IS 'The greatest of them.';
+COMMENT ON COLUMN vidmine.links.turns IS 'Clockwise quarter turns from a to b, after any mirror.';
+
+CREATE OR REPLACE FUNCTION vidmine.links_of(video_id bigint)
+RETURNS TABLE (
+    link_id bigint, other_id int, other_path text,
+    start_seconds real, end_seconds real, other_start real, other_end real,
+    kind text, speed real, mirrored boolean, turns smallint,
+    min_similarity real, mean_similarity real, max_similarity real)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT id, video_b, path_b, start_a, end_a, start_b, end_b,
+           CASE kind WHEN 'a_in_b' THEN 'inside' WHEN 'b_in_a' THEN 'contains' ELSE kind END,
+           speed, mirrored, turns, min_similarity, mean_similarity, max_similarity
+    FROM vidmine.links WHERE video_a = video_id
+    UNION ALL
+    SELECT id, video_a, path_a, start_b, end_b, start_a, end_a,
+           CASE kind WHEN 'b_in_a' THEN 'inside' WHEN 'a_in_b' THEN 'contains' ELSE kind END,
+           (1 / speed)::real, mirrored,
+           -- A mirror with a turn is a reflection, which undoes itself.
+           CASE WHEN mirrored THEN turns ELSE ((4 - turns) % 4)::smallint END,
+           min_similarity, mean_similarity, max_similarity
+    FROM vidmine.links WHERE video_b = video_id
+    ORDER BY 4, 5, 3, 2, 6
+$$;
+
+COMMENT ON FUNCTION vidmine.links_of IS
+    'The links of one video, seen from its side and in order of time. kind is identical, whole, '
+    'inside (this video lies in the other), contains or partial. speed, mirrored and turns say '
+    'how the other video shows the sequence.';
+
+CREATE OR REPLACE VIEW vidmine.keyframe_pairs AS
+SELECT l.id AS link_id, l.video_a, l.video_b,
+       p.keyframe_a, p.keyframe_b, p.seconds_a, p.seconds_b, p.similarity
+FROM vidmine_data.video_links l
+JOIN vidmine_data.keyframe_pairs k ON k.link_id = l.mined_id
+CROSS JOIN LATERAL unnest(k.keyframes_a, k.keyframes_b, k.seconds_a, k.seconds_b, k.similarity)
+    AS p (keyframe_a, keyframe_b, seconds_a, seconds_b, similarity);
+
+COMMENT ON VIEW vidmine.keyframe_pairs IS
+    'The similar keyframes of which links are made. Name video_a or video_b to read few rows.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.link_id IS 'The link.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.video_a IS 'As in the link.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.video_b IS 'As in the link.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.keyframe_a IS 'The keyframe''s number in video a.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.keyframe_b IS 'The keyframe''s number in video b.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.seconds_a IS 'Its time code in a.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.seconds_b IS 'Its time code in b.';
+COMMENT ON COLUMN vidmine.keyframe_pairs.similarity IS 'The Dice coefficient, from 0 to 1.';

@@ -1,0 +1,106 @@
+-- The signatures that the lists are built from.
+CREATE OR REPLACE VIEW vidmine_data.current_signatures AS
+SELECT s.content_id, s.scheme, s.indexed, s.width, s.seconds, s.glocal, s.trace
+FROM vidmine_data.signatures s
+WHERE s.scheme = (SELECT scheme FROM vidmine_data.mining_recipe);
+
+-- The inverted lists. A sentence has a row for each round of arrivals that added to its list.
+CREATE OR REPLACE VIEW vidmine_data.inverted_lists AS
+SELECT b.partition, b.block, b.round, b.sentences[i] AS sentence,
+       b.bounds[i + 1] - b.bounds[i] AS size,
+       substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings
+FROM vidmine_data.list_blocks b, generate_subscripts(b.sentences, 1) i;
+
+-- A removed content's postings are found by the sentences of its signature, so keep that a while.
+CREATE OR REPLACE FUNCTION vidmine_data.retire_signature() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO vidmine_data.retired_signatures (content_id, width, seconds, glocal, trace)
+    VALUES (OLD.content_id, OLD.width, OLD.seconds, OLD.glocal, OLD.trace);
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER retire AFTER DELETE ON vidmine_data.signatures
+FOR EACH ROW WHEN (OLD.indexed) EXECUTE FUNCTION vidmine_data.retire_signature();
+
+CREATE OR REPLACE FUNCTION vidmine_data.set_bits(bits bytea) RETURNS int[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN ARRAY(SELECT i FROM generate_series(0, 8 * length(bits) - 1) i WHERE get_bit(bits, i) = 1);
+
+-- A sentence of the paper scheme is a number whose digits, in base 512, are its words.
+CREATE OR REPLACE FUNCTION vidmine_data.sentence_words(sentence bigint, words int) RETURNS int[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN ARRAY(SELECT ((sentence >> (9 * i)) & 511)::int FROM generate_series(words - 1, 0, -1) i);
+
+CREATE OR REPLACE VIEW vidmine.keyframes AS
+SELECT v.id AS video_id, (k.number - 1)::int AS keyframe, k.seconds, s.scheme, g.signature,
+       CASE WHEN s.scheme LIKE 'paper-%' THEN vidmine_data.set_bits(g.signature) END AS words
+FROM vidmine_data.videos v
+JOIN vidmine_data.current_signatures s USING (content_id)
+CROSS JOIN LATERAL unnest(s.seconds) WITH ORDINALITY AS k (seconds, number)
+CROSS JOIN LATERAL (
+    SELECT substring(s.glocal, (k.number - 1)::int * s.width + 1, s.width)) AS g (signature);
+
+COMMENT ON VIEW vidmine.keyframes IS 'The frames that stand for a video, about one a second.';
+COMMENT ON COLUMN vidmine.keyframes.video_id IS 'The video.';
+COMMENT ON COLUMN vidmine.keyframes.keyframe IS 'Counts from 0 within the video.';
+COMMENT ON COLUMN vidmine.keyframes.seconds IS 'The time code.';
+COMMENT ON COLUMN vidmine.keyframes.scheme IS 'The format of the signature, with its version.';
+COMMENT ON COLUMN vidmine.keyframes.signature IS
+    'The Glocal signature. Under the paper method, get_bit(signature, i) tells of cell i.';
+COMMENT ON COLUMN vidmine.keyframes.words IS
+    'Under the paper method, the cells that its points fall in, counted from 0. Otherwise null.';
+
+CREATE OR REPLACE VIEW vidmine.buckets AS
+SELECT sentence,
+       vidmine_data.sentence_words(
+           sentence, (SELECT sentence_length FROM vidmine_data.mining_recipe)) AS words,
+       sum(size) AS size
+FROM vidmine_data.inverted_lists
+GROUP BY sentence;
+
+COMMENT ON VIEW vidmine.buckets IS 'One row an inverted list. Any query of it reads every list.';
+COMMENT ON COLUMN vidmine.buckets.sentence IS 'The sentence, as a number.';
+COMMENT ON COLUMN vidmine.buckets.words IS 'Under the paper method, its words. Otherwise null.';
+COMMENT ON COLUMN vidmine.buckets.size IS
+    'How many keyframes are filed under it. Those of equal files count once.';
+
+CREATE OR REPLACE FUNCTION vidmine.sentences_of(video_id bigint, keyframe bigint)
+RETURNS TABLE (sentence bigint, words int[], bucket_size bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    WITH wanted AS MATERIALIZED (
+        -- The first eight bytes of the keyframe's postings.
+        SELECT string_agg(set_byte('0', 0, (n >> (8 * i) & 255)::int), '' ORDER BY i) AS prefix
+        FROM vidmine_data.videos v, generate_series(0, 7) i,
+             LATERAL (SELECT v.content_id + (keyframe << 32)) AS packed (n)
+        WHERE v.id = video_id AND keyframe BETWEEN 0 AND 2147483647),
+    blocks AS MATERIALIZED (
+        SELECT DISTINCT partition, block FROM vidmine_data.list_blocks
+        WHERE position((SELECT prefix FROM wanted) IN postings) > 0)
+    SELECT l.sentence,
+           vidmine_data.sentence_words(
+               l.sentence, (SELECT sentence_length FROM vidmine_data.mining_recipe)),
+           sum(l.size)
+    FROM blocks JOIN vidmine_data.inverted_lists l USING (partition, block)
+    GROUP BY l.sentence
+    HAVING bool_or(EXISTS (
+        SELECT FROM wanted, generate_series(0, l.size - 1) i
+        WHERE substring(l.postings, 16 * i + 1, 8) = wanted.prefix))
+    ORDER BY l.sentence
+$$;
+
+COMMENT ON FUNCTION vidmine.sentences_of IS
+    'The sentences under which a keyframe is filed, with their words (under the paper method) and '
+    'the sizes of their buckets. It reads every list.';
+
+CREATE OR REPLACE FUNCTION vidmine.dice(a int[], b int[]) RETURNS real
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+RETURN (
+    SELECT coalesce(2.0 * count(*) FILTER (WHERE word = ANY (a) AND word = ANY (b))
+                    / nullif(count(*) FILTER (WHERE word = ANY (a))
+                             + count(*) FILTER (WHERE word = ANY (b)), 0), 0)
+    FROM (SELECT DISTINCT unnest(a || b)) AS words (word));
+
+COMMENT ON FUNCTION vidmine.dice IS
+    'The Dice coefficient of two sets, such as the words of two keyframes.';
