@@ -42,7 +42,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("problems_pkey")),
         schema=SCHEMA,
     )
-    op.create_index(op.f("problems_path_idx"), "problems", ["path"], schema=SCHEMA)
     op.create_table(
         "pictures",
         sa.Column("content_id", sa.Integer(), nullable=False),
@@ -62,6 +61,7 @@ def upgrade() -> None:
         "videos",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
         sa.Column("external_id", sa.Text(), nullable=True),
+        sa.Column("key", sa.Text(collation="C"), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("tags", postgresql.ARRAY(sa.Text()), server_default="{}", nullable=False),
         sa.Column("channel", sa.Text(), nullable=True),
@@ -99,11 +99,19 @@ def upgrade() -> None:
         postgresql_where=sa.text("external_id IS NOT NULL"),
     )
     op.create_index(
+        op.f("videos_key_idx"),
+        "videos",
+        ["key"],
+        schema=SCHEMA,
+        postgresql_where=sa.text("key IS NOT NULL"),
+    )
+    op.create_index(
         op.f("videos_location_idx"),
         "videos",
         ["location"],
         schema=SCHEMA,
         postgresql_where=sa.text("location IS NOT NULL"),
+        postgresql_using="hash",
     )
     op.create_index(op.f("videos_published_at_idx"), "videos", ["published_at"], schema=SCHEMA)
     op.create_index(
@@ -112,4 +120,21 @@ def upgrade() -> None:
         ["status"],
         schema=SCHEMA,
         postgresql_where=sa.text("status <> 'ready'"),
+    )
+    op.create_table(
+        "former_locations",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("location", sa.LargeBinary(), nullable=False),
+        sa.Column("video_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"],
+            ["vidmine_data.videos.id"],
+            name=op.f("former_locations_video_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("former_locations_pkey")),
+        schema=SCHEMA,
+    )
+    op.create_index(
+        op.f("former_locations_video_id_idx"), "former_locations", ["video_id"], schema=SCHEMA
     )

@@ -2,7 +2,16 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, SmallInteger, text
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    ForeignKey,
+    Identity,
+    Index,
+    SmallInteger,
+    Text,
+    text,
+)
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
@@ -51,7 +60,11 @@ class Video(Base):
         CheckConstraint("status IN ('pending', 'ready', 'failed', 'missing')", name="status"),
         CheckConstraint("(path IS NULL) = (location IS NULL)", name="location"),
         Index(None, "external_id", postgresql_where=text("external_id IS NOT NULL")),
-        Index(None, "location", postgresql_where=text("location IS NOT NULL")),
+        Index(None, "key", postgresql_where=text("key IS NOT NULL")),
+        # A long path would not fit in a B-tree's entry.
+        Index(
+            None, "location", postgresql_where=text("location IS NOT NULL"), postgresql_using="hash"
+        ),
         Index(None, "content_id", postgresql_where=text("content_id IS NOT NULL")),
         Index(None, "status", postgresql_where=text("status <> 'ready'")),
         Index(None, "published_at"),
@@ -59,6 +72,9 @@ class Video(Base):
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
     external_id: Mapped[str | None]
+    key: Mapped[str | None] = mapped_column(Text(collation="C"))
+    """By what its metadata is known again: `id:` and an id, `row:` with a file's digest and a row
+    number, or `text:` and a digest of title, channel and time. Two files of one upload share it."""
     title: Mapped[str]
     tags: Mapped[list[str]] = mapped_column(server_default="{}")
     channel: Mapped[str | None]
@@ -75,13 +91,23 @@ class Video(Base):
     problem: Mapped[str | None]
 
 
+class FormerLocation(Base):
+    """Where a moved file was, so that metadata that still names that path finds it."""
+
+    __tablename__ = "former_locations"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    location: Mapped[bytes]
+    video_id: Mapped[int] = mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), index=True)
+
+
 class Problem(Base):
     """A metadata file, row, value or folder that could not be read."""
 
     __tablename__ = "problems"
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    path: Mapped[str] = mapped_column(index=True)
+    path: Mapped[str]
     line: Mapped[int | None]
     cause: Mapped[str]
     refused: Mapped[bool]

@@ -1,0 +1,199 @@
+"""Add files and metadata to the catalogue, changing only the rows that differ."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.errors import UsageError
+from vidmine_db.ingest import names
+from vidmine_db.ingest.columns import Columns
+from vidmine_db.ingest.files import Change, File, Files
+from vidmine_db.ingest.incoming import ROW_NUMBER_DIGITS, Incoming
+from vidmine_db.ingest.metadata import MetadataReader
+from vidmine_db.ingest.report import Added, Problem
+from vidmine_db.ingest.scan import Scan
+
+# With fewer new videos than this, the planner's statistics can wait for autovacuum.
+ANALYZE_VIDEOS = 1_000
+
+
+def add(
+    conn: Connection,
+    paths: Iterable[str | bytes | os.PathLike[str]],
+    *,
+    columns: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
+    on_progress: Callable[[str, int], None] | None = None,
+) -> Added:
+    """Add folders, video files and metadata files, in one transaction.
+
+    New and changed video files are left pending. Unless the paths lead to metadata alone, every
+    known file is also looked for, so a call without paths rechecks the collection.
+
+    `columns` maps a field to the column that holds it, as in `{"title": "Headline"}`.
+    `day_first` settles dates such as 01/02/2024. `on_progress` is given a few words on the
+    current step, and the number of files or rows so far; it must not use the connection.
+    """
+    progress = on_progress or (lambda step, count: None)
+    recogniser = Columns(columns)
+    scan = Scan(lambda count: progress("Scanning folders", count))
+    given = [os.fsdecode(path) for path in paths]
+    for path in given:
+        scan.add(path)
+
+    sql = queries("ingest")
+    with conn.transaction():
+        lock_until_commit(conn, Lock.ADD)
+        conn.execute(sql["create_work_tables"])
+        files = Files(conn)
+        for path in scan.videos:
+            files.meet(files.find(path))
+        incoming = Incoming(files, progress)
+        incoming.load(
+            conn,
+            (
+                MetadataReader(path, recogniser, day_first, named, scan.videos_beside(path))
+                for path, named in scan.metadata.items()
+            ),
+        )
+        if (unseen := recogniser.unseen()) and not incoming.refused:
+            raise UsageError(f"No metadata file has the column of --column {', '.join(unseen)}")
+
+        unplugged = [path for path in scan.absent if files.knows_any_in(path)]
+        changes: list[Change] = []
+        new_files: list[File] = []
+        if not given or scan.has_folder or unplugged or files.met:
+            changes, new_files = files.compare(lambda: progress("Finding moved files", 0))
+        progress("Storing", incoming.rows + len(new_files))
+        _store_files(conn, changes, new_files)
+        _identify_rows(conn, incoming)
+        _join_rows_to_files(conn, incoming, new_files)
+        new, new_missing = _store_rows(conn, incoming)
+
+        problems = [
+            *(_no_such_path(path) for path in scan.absent if path not in unplugged),
+            *scan.problems,
+            *incoming.refused,
+            *(problem for reader in incoming.readers for problem in reader.problems),
+        ]
+        _store_problems(conn, problems, scan, incoming)
+        added = Added(
+            new=new,
+            updated=scalar(conn, sql["count_updated"]),
+            moved=sum(change.moved for change in changes),
+            missing=new_missing + sum(change.status == "missing" for change in changes),
+            metadata=tuple(reader.summary for reader in incoming.readers),
+            passed_over=tuple(incoming.passed_over),
+            problems=tuple(problems),
+        )
+        conn.execute(sql["drop_work_tables"])
+    return added
+
+
+def _no_such_path(path: str) -> Problem:
+    return Problem(names.shown(path), None, "there is no such file or folder", refused=True)
+
+
+def _fill(conn: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
+    with conn.cursor().copy(f"COPY pg_temp.{table} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+    conn.execute(f"ANALYZE pg_temp.{table}")
+
+
+def _file_columns(file: File) -> tuple[object, ...]:
+    title = names.title_from_name(file.name)
+    return file.location, names.shown(file.location), title, file.size, file.modified_ns
+
+
+def _store_files(conn: Connection, changes: list[Change], new_files: list[File]) -> None:
+    _fill(conn, "new_files", ((at, *_file_columns(file)) for at, file in enumerate(new_files)))
+    if not changes:
+        return
+    _fill(
+        conn,
+        "changed_files",
+        (
+            (
+                change.video.id,
+                change.video.location,
+                names.title_from_name(change.video.location),
+                *_file_columns(change.file),
+                change.status,
+                change.problem,
+            )
+            for change in changes
+        ),
+    )
+    conn.execute(queries("ingest")["change_files"])
+
+
+def _identify_rows(conn: Connection, incoming: Incoming) -> None:
+    """Settle the key of each row whose id is absent, or only counts the rows of its file."""
+    sql = queries("ingest")
+    conn.execute("ANALYZE pg_temp.incoming (source, key, location)")
+    numbered = [table for table in incoming.tables if table.has_row_numbers]
+    if numbered:
+        sources = [table.number for table in numbered]
+        numberings = [table.numbering for table in numbered]
+        conn.execute(sql["number_rows"], [sources, numberings, ROW_NUMBER_DIGITS])
+        conn.execute(sql["index_numbered_rows"])
+    for table in numbered:
+        if table.has_fileless_rows:
+            conn.execute(
+                sql["continue_numbering"], {"source": table.number, "own": table.numbering}
+            )
+    if incoming.has_rows_without_id:
+        conn.execute(sql["tell_namesakes_apart"])
+    if incoming.has_rows_without_id or (
+        incoming.rows and scalar(conn, sql["has_videos_without_id"])
+    ):
+        conn.execute(sql["match_by_title"])
+
+
+def _join_rows_to_files(conn: Connection, incoming: Incoming, new_files: list[File]) -> None:
+    sql = queries("ingest")
+    if not incoming.rows and not scalar(conn, sql["has_renamed_or_new_files"]):
+        return
+    if not new_files and not incoming.files.knows_any:
+        return
+    conn.execute(sql["follow_moved_files"])
+    conn.execute(sql["bind_by_path"])
+    named = [(location, location) for (location,) in conn.execute(sql["files_without_key"])]
+    named += [(file.location, file.name) for file in new_files if file.size is not None]
+    _fill(
+        conn,
+        "ids_in_names",
+        ((at, *found) for at, name in named for found in names.ids_in_name(name).items()),
+    )
+    for step in ("bind_by_name", "apply_bindings", "send_rows_to_files"):
+        conn.execute(sql[step])
+
+
+def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
+    """Return how many videos are new, and how many of those lack the file that they name."""
+    sql = queries("ingest")
+    conn.execute(sql["merge_repeats"])
+    for same_video in ("v.location = r.location", "v.key = r.key AND r.location IS NULL"):
+        conn.execute(sql["update_videos"].format(same_video=same_video))
+    with conn.cursor() as cursor:
+        for source, line in cursor.stream(sql["rows_without_video"]):
+            table = incoming.tables[source]
+            cause = "it has no title and no path, and no video has its id"
+            table.reader.report(line, table.sheet, cause, refused=True)
+    new = conn.execute(sql["insert_videos"]).rowcount
+    if new >= ANALYZE_VIDEOS:
+        conn.execute("SELECT vidmine_data.refresh_statistics('videos')")
+    return new, scalar(conn, sql["count_new_missing"])
+
+
+def _store_problems(
+    conn: Connection, problems: list[Problem], scan: Scan, incoming: Incoming
+) -> None:
+    _fill(conn, "new_problems", ((p.file, p.line, p.cause, p.refused) for p in problems))
+    sql = queries("ingest")
+    read = [names.shown(path) for path in (*scan.roots, *scan.absent, *scan.metadata)]
+    folders = [names.shown(os.path.join(path, "")) for path in scan.roots if os.path.isdir(path)]
+    conn.execute(sql["clear_problems"], [read, folders, incoming.passed_over])
+    conn.execute(sql["insert_problems"])

@@ -1,0 +1,98 @@
+"""Read CSV and TSV."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TextIO
+
+import clevercsv
+
+from vidmine_db.errors import UnreadableError
+from vidmine_db.ingest import limits, streams
+from vidmine_db.ingest.columns import Columns
+from vidmine_db.ingest.records import BadRecord, Record
+from vidmine_db.ingest.tables import Cells, table_records
+
+DELIMITERS = ",;\t|"
+# Characters of a line that are searched for column names.
+HEADER_CHARS = 20_000
+# Characters that may be read again after unclosed quotes, which would otherwise take square time.
+MAX_REREAD_CHARS = 4 * limits.MAX_RECORD_CHARS
+
+
+def csv_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MAX_RECORD_CHARS))
+    lines = streams.lines(file)
+    top = list(islice(lines, limits.MAX_ROWS_ABOVE_HEADER + 1))
+    # Only the header is shown to the detector: titles above it and lists of tags below mislead.
+    starts = [line[:HEADER_CHARS].rstrip("\n").replace("\0", "") for line in top]
+    header = columns.find_header(re.split(f"[{DELIMITERS}]", line) for line in starts)
+    sample = max(starts[:5], key=len, default="") if header is None else starts[header]
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITERS))
+    delimiter = (dialect and dialect.delimiter) or ","
+    return table_records(_rows(_Lines(chain(top, lines)), delimiter), columns)
+
+
+class _Lines:
+    """Feeds the CSV parser, and can take back the lines that an unclosed quote swallowed."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self._again: deque[str] = deque()
+        self._chars = 0
+        self._reread = 0
+        self.record: list[str] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if self._chars > limits.MAX_RECORD_CHARS:
+            raise StopIteration
+        line = self._again.popleft() if self._again else next(self._lines)
+        self.record.append(line)
+        self._chars += len(line)
+        return line
+
+    def start_record(self) -> None:
+        self.record = []
+        self._chars = 0
+
+    def take_back(self) -> None:
+        self._reread += self._chars
+        if self._reread > MAX_REREAD_CHARS:
+            raise UnreadableError("too many of its rows open a quote and never close it")
+        self._again.extendleft(reversed(self.record[1:]))
+        del self.record[1:]
+
+
+def _rows(lines: _Lines, delimiter: str) -> Iterator[Cells | BadRecord]:
+    number, widths = 1, set()
+    for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        last_line = not lines.record[-1].endswith("\n")
+        in_doubt = len(lines.record) > 1 or last_line or (cells and cells[-1].endswith("\n"))
+        if in_doubt and not _quotes_close(lines.record, delimiter):
+            lines.take_back()
+            yield BadRecord(number, "a quote opens and never closes; is the file cut short?")
+        elif last_line and number > 2 and len(cells) < min(widths, default=0):
+            yield BadRecord(number, "the last row lacks cells; is the file cut short?")
+        else:
+            yield number, cells
+            if len(cells) > 1:
+                widths.add(len(cells))
+        number += len(lines.record)
+        lines.start_record()
+
+
+def _quotes_close(record: list[str], delimiter: str) -> bool:
+    # Kaggle's exports write tags as "a"|"b", and people leave a space after a closing quote.
+    text = "".join(record).replace('"|"', "|")
+    text = re.sub(f'" +(?=[{delimiter}\n])', '"', text)
+    try:
+        next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        # Text after a closing quote is harmless unless the quote was closed on a later line.
+        return len(record) == 1 and "end of data" not in str(error)
+    return True

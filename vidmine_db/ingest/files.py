@@ -1,0 +1,176 @@
+"""Compare the video files on disk with those in the catalogue."""
+
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from vidmine_db.db import Connection, queries
+from vidmine_db.ingest import names
+from vidmine_db.media.digest import file_digest
+
+
+class File(NamedTuple):
+    """A file, however it was reached."""
+
+    location: bytes
+    """Its real path. Of several hard links, the one that was met first."""
+    name: bytes
+    """The path by which it was reached, which says more if that is a link into a store."""
+    size: int | None
+    """None if nothing is there."""
+    modified_ns: int | None
+
+
+class Known(NamedTuple):
+    """A video that has a file, as the catalogue has it."""
+
+    id: int
+    location: bytes
+    size: int | None
+    modified_ns: int | None
+    status: str
+    digest: bytes | None
+    """None unless the content that is stored was read from this very file."""
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Change:
+    video: Known
+    file: File
+    status: str
+    problem: str | None = None
+
+    @property
+    def moved(self) -> bool:
+        return self.file.location != self.video.location
+
+
+class Files:
+    """The files that one call has met. Nothing is read from the disk until one is asked for."""
+
+    def __init__(self, conn: Connection) -> None:
+        self._known = [Known(*row) for row in conn.execute(queries("ingest")["known_files"])]
+        self._by_inode: dict[object, File] = {}
+        self._real_folder = cache(os.path.realpath)
+        self.met: dict[bytes, File] = {}
+
+    def find(self, path: str) -> File:
+        """The file at an absolute path."""
+        self._on_disk  # noqa: B018 - A known file keeps its path when it gains a hard link.
+        return self._find(os.fsencode(path))
+
+    def meet(self, file: File) -> None:
+        if file.location not in self.met or file.name == file.location:
+            self.met[file.location] = file
+
+    @property
+    def knows_any(self) -> bool:
+        return bool(self._known)
+
+    def knows_any_in(self, path: str) -> bool:
+        location = os.fsencode(os.path.realpath(path))
+        return any((video.location + b"/").startswith(location + b"/") for video in self._known)
+
+    def _find(self, path: bytes) -> File:
+        folder, name = os.path.split(path)
+        location = path = os.path.join(self._real_folder(folder), name)
+        try:
+            facts = os.lstat(path)
+            if stat.S_ISLNK(facts.st_mode):
+                location, facts = os.path.realpath(path), os.stat(path)
+        except OSError:
+            return File(location, path, None, None)
+        if not stat.S_ISREG(facts.st_mode):
+            return File(location, path, None, None)
+        file = File(location, path, facts.st_size, facts.st_mtime_ns)
+        # Some network file systems invent their inode numbers, so size and time must agree too.
+        inode = (facts.st_dev, facts.st_ino or location, facts.st_size, facts.st_mtime_ns)
+        return file._replace(location=self._by_inode.setdefault(inode, file).location)
+
+    @cached_property
+    def _on_disk(self) -> list[File]:
+        """What is now at each known video's path."""
+        return [self._find(video.location) for video in self._known]
+
+    def compare(self, on_hash: Callable[[], None]) -> tuple[list[Change], list[File]]:
+        """What became of the known files, and which of the files that were met are new."""
+        taken = {video.location for video in self._known}
+        changes: dict[int, Change] = {}
+        for video, file in zip(self._known, self._on_disk, strict=True):
+            linked = file.size is not None and file.location != video.location
+            if file.size is None or (linked and file.location in taken):
+                problem = f"it is now a link to {names.shown(file.location)}" if linked else None
+                if video.status != "missing":
+                    changes[video.id] = Change(video, _gone(video), "missing", problem)
+            elif not _same_stamp(video, file):
+                changes[video.id] = Change(video, file, "pending")
+            elif linked or video.status == "missing":
+                changes[video.id] = _found_again(video, file)
+            if linked:
+                taken.add(file.location)
+        new = {at: file for at, file in self.met.items() if at not in taken}
+        for video, file in list(self._moves(list(new.values()), on_hash)):
+            left = changes.get(video.id)
+            if left and left.status == "pending":
+                new[left.file.location] = left.file
+            changes[video.id] = _found_again(video, new.pop(file.location))
+        return list(changes.values()), list(new.values())
+
+    def _moves(self, new: list[File], on_hash: Callable[[], None]) -> Iterator[tuple[Known, File]]:
+        """Pair new paths with the videos whose bytes they hold and whose own path does not."""
+        displaced: dict[tuple[object, ...], dict[int, Known]] = defaultdict(dict)
+        hashed_sizes = set()
+        for video, file in zip(self._known, self._on_disk, strict=True):
+            if video.size is not None and not _same_stamp(video, file):
+                if video.digest:
+                    hashed_sizes.add(video.size)
+                content = (video.size, video.digest or video.modified_ns)
+                for likeness in _likenesses(video):
+                    displaced[*content, likeness][video.id] = video
+        contents = {
+            file: [file.modified_ns, _digest(file, on_hash) if file.size in hashed_sizes else b""]
+            for file in new
+            if file.size is not None
+        }
+        paired: set[int] = set()
+        # Among equal files, each goes first to the video that had its name, then to its time.
+        for rank in range(3):
+            for file, marks in list(contents.items()):
+                for mark in marks:
+                    videos = displaced.get((file.size, mark, _likenesses(file)[rank]), {})
+                    while videos and file in contents:
+                        video = videos.pop(next(iter(videos)))
+                        if video.id not in paired:
+                            paired.add(video.id)
+                            del contents[file]
+                            yield video, file
+
+
+def _likenesses(file: File | Known) -> tuple[object, ...]:
+    return os.path.basename(file.location), file.modified_ns, None
+
+
+def _digest(file: File, on_progress: Callable[[], None]) -> bytes:
+    try:
+        return file_digest(file.location, on_progress)
+    except OSError:
+        return b""
+
+
+def _same_stamp(video: Known, file: File) -> bool:
+    return (video.size, video.modified_ns) == (file.size, file.modified_ns)
+
+
+def _gone(video: Known) -> File:
+    return File(video.location, video.location, video.size, video.modified_ns)
+
+
+def _found_again(video: Known, file: File) -> Change:
+    if video.status == "failed":
+        return Change(video, file, "failed", video.problem)
+    return Change(video, file, "ready" if video.digest else "pending")

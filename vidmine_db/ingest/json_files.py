@@ -1,0 +1,234 @@
+"""Read JSON Lines, and JSON documents that hold a video or a list of videos."""
+
+import html
+import json
+import re
+from collections.abc import Generator, Iterator
+from typing import Any, TextIO
+
+from vidmine_db.errors import UnreadableError
+from vidmine_db.ingest import limits, streams
+from vidmine_db.ingest.records import BadRecord, Record
+
+# The keys under which replies and exports hold their videos, at any depth.
+LIST_KEYS = frozenset(
+    {"items", "videos", "entries", "data", "list", "vlist", "archives", "result", "results"}
+    | {"rows", "records"}
+)
+# yt-dlp's and the YouTube Data API's names for what has a title and is no video.
+OTHER_KINDS = ("playlist", "multi_video", "youtube#channel", "youtube#playlist")
+CHUNK_CHARS = 1 << 20
+# Keys of an outer object, which is held in memory, and of a nested one that gives columns.
+MAX_MEMBERS = 10_000
+MAX_NESTED_MEMBERS = 100
+TOO_DEEP = "it is nested too deeply"
+
+# Line breaks and tabs inside strings are not JSON, but their meaning is plain.
+_decoder = json.JSONDecoder(strict=False)
+_SPACE = re.compile(r"(?:[\s,\ufeff]+|//[^\n]*\n|```\w*)*")
+
+
+def is_json(start: str) -> bool:
+    """Whether a file that starts so is JSON."""
+    return bool(re.match(r'\{\s*["}]|\[\s*[{\[\]]', _skip_space(start)))
+
+
+def records(file: TextIO, start: str, *, lines: bool) -> Iterator[Record | BadRecord]:
+    """Read a file that begins with `start`, and whose name says whether it is JSON Lines."""
+    start = _skip_space(start)
+    if lines:
+        lines = not re.match(r"\[|\{ *\n", start)
+    else:
+        lines = bool(re.match(r"\{[^\n]*\} *\n+\{", start))
+    return _line_records(file) if lines else _document_records(file)
+
+
+def _skip_space(text: str) -> str:
+    return text[_space_end(text, 0) :]
+
+
+def _space_end(text: str, start: int) -> int:
+    found = _SPACE.match(text, start)
+    return found.end() if found else start
+
+
+def _line_records(file: TextIO) -> Iterator[Record | BadRecord]:
+    for number, line in enumerate(streams.lines(file), 1):
+        text = line.strip(" \t\n,\ufeff")
+        if not text or text.startswith(("//", "#", "```")):
+            continue
+        try:
+            value = _decoder.decode(text)
+        except ValueError as error:
+            yield BadRecord(number, _syntax_cause(error))
+        except RecursionError:
+            yield BadRecord(number, TOO_DEEP)
+        else:
+            yield from _records(value, number)
+
+
+def _document_records(file: TextIO) -> Iterator[Record | BadRecord]:
+    """Stream a document. If it breaks off, the videos before the break are still given."""
+    document = _Document(file)
+    try:
+        while document.peek():
+            yield from document.records(0)
+    except ValueError as error:
+        yield BadRecord(document.line, f"{_syntax_cause(error)}; the rest of the file is not read")
+    except RecursionError:
+        raise UnreadableError(TOO_DEEP) from None
+
+
+def _syntax_cause(error: ValueError) -> str:
+    reason = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
+    return f"it is not valid JSON ({reason.removesuffix(' at').removesuffix(' starting')})"
+
+
+class _Document:
+    """Walks the outer levels of a document, and hands each video in them to the JSON parser."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._text = ""
+        self._at = 0
+        self.line = 1
+
+    def records(self, depth: int) -> Generator[Record | BadRecord, None, None]:
+        line = self.line
+        if self._take("["):
+            while not self._take("]"):
+                line = self.line
+                yield from _records(self._value(), line)
+        elif self._take("{"):
+            members, wraps = yield from self._members(depth)
+            if not wraps:
+                yield from _records(members, line)
+        else:
+            yield from _records(self._value(), line)
+
+    def _members(
+        self, depth: int
+    ) -> Generator[Record | BadRecord, None, tuple[dict[str, Any], bool]]:
+        """Stream an object's lists of videos. Return its other members, and whether it had any."""
+        members: dict[str, Any] = {}
+        wraps = False
+        while not self._take("}"):
+            key = str(self._value())
+            if not self._take(":"):
+                raise json.JSONDecodeError("Expecting ':' delimiter", "", 0)
+            inside = key in LIST_KEYS and depth < limits.MAX_WRAPPERS and not _is_video(members)
+            if inside and self.peek() == "[":
+                wraps = True
+                yield from self.records(depth + 1)
+            elif inside and self._take("{"):
+                members[key], found = yield from self._members(depth + 1)
+                wraps |= found
+            else:
+                members[key] = self._value()
+            if len(members) > MAX_MEMBERS:
+                raise UnreadableError(
+                    f"an object has more than {MAX_MEMBERS:,} keys; save the videos as a list"
+                )
+        return members, wraps
+
+    def peek(self) -> str:
+        """The next character that matters, or "" at the end."""
+        while True:
+            self._advance(_space_end(self._text, self._at))
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._at += found
+        return found
+
+    def _value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _decoder.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                # A fault well before the end of what was read is no fault of the chunking.
+                cut = error.pos > len(self._text) - 20 or "Unterminated" in error.msg
+                if not (cut and self._read_more()):
+                    self._advance(error.pos)
+                    raise
+            else:
+                # A number at the end of a chunk may go on in the next.
+                if end < len(self._text) - 20 or not self._read_more():
+                    self._advance(end)
+                    return value
+
+    def _advance(self, to: int) -> None:
+        self.line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        held = len(self._text) - self._at
+        if held > limits.MAX_RECORD_CHARS:
+            raise UnreadableError(
+                f"a value on line {self.line} is longer than the limit of "
+                f"{limits.MAX_RECORD_CHARS:,} characters"
+            )
+        more = self._file.read(min(max(CHUNK_CHARS, held), limits.MAX_RECORD_CHARS + 1 - held))
+        if more:
+            self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
+
+
+def _is_video(members: dict[str, Any]) -> bool:
+    """Whether an object is a video that happens to have a key such as `data`."""
+    return "title" in members and not {"tags", "path", "published_at"}.isdisjoint(members)
+
+
+def _records(value: object, line: int, depth: int = 0) -> Iterator[Record | BadRecord]:
+    if isinstance(value, list) and depth < limits.MAX_WRAPPERS:
+        for item in value:
+            yield from _records(item, line, depth + 1)
+        return
+    if not isinstance(value, dict):
+        yield BadRecord(line, "it is not a JSON object")
+        return
+    wraps = "title" not in value or value.get("_type") in OTHER_KINDS
+    if wraps and depth < limits.MAX_WRAPPERS:
+        inner = [
+            member
+            for key, member in value.items()
+            if (key in LIST_KEYS and isinstance(member, list | dict)) or _lists_titles(member)
+        ]
+        if inner and (len(value) == 1 or "path" not in value):
+            yield from _records(inner, line, depth + 1)
+            return
+    if dict in map(type, value.values()):
+        value = _flatten(value)
+        _mend_youtube_item(value)
+    if (value.get("_type") or value.get("id.kind") or value.get("kind")) not in OTHER_KINDS:
+        yield Record(line, tuple(value), tuple(value.values()))
+
+
+def _lists_titles(member: object) -> bool:
+    first = member[0] if isinstance(member, list) and member else None
+    return isinstance(first, dict) and "title" in first and "start_time" not in first
+
+
+def _flatten(value: dict[str, Any], prefix: str = "", levels: int = 2) -> dict[str, Any]:
+    """Add the members of nested objects under names such as `snippet.title`."""
+    flat = {}
+    for key, member in value.items():
+        flat[prefix + key] = member
+        if isinstance(member, dict) and levels and len(member) <= MAX_NESTED_MEMBERS:
+            flat.update(_flatten(member, f"{prefix}{key}.", levels - 1))
+    return flat
+
+
+def _mend_youtube_item(item: dict[str, Any]) -> None:
+    if item.get("kind") == "youtube#searchResult":
+        # Only this reply escapes its text for HTML.
+        for key in ("snippet.title", "snippet.channelTitle"):
+            if isinstance(item.get(key), str):
+                item[key] = html.unescape(item[key])
+    elif item.get("kind") == "youtube#playlistItem":
+        # These say who added the video to the playlist, and when.
+        item.pop("snippet.publishedAt", None)
+        item.pop("snippet.channelTitle", None)

@@ -1,0 +1,52 @@
+"""What adding files and metadata did."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with an input."""
+
+    file: str
+    line: int | None
+    """The line of a text file or the row of a sheet, or None if it concerns the whole file."""
+    cause: str
+    refused: bool
+    """True if the file or row was left out, False if only one of its values was."""
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return f"{place}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class MetadataFile:
+    """A metadata file that was read."""
+
+    file: str
+    rows: int
+    columns: Mapping[str, str]
+    """For each field that the file supplied, such as `title`, the column that held it."""
+    sidecar: bool
+    """True if it describes one video and lies beside it. A folder may hold thousands."""
+
+
+@dataclass(frozen=True)
+class Added:
+    """The changes to the catalogue, counted in videos, and what was read to make them."""
+
+    new: int
+    updated: int
+    moved: int
+    missing: int
+    """Videos whose file was found to be absent, and was not known to be."""
+    metadata: tuple[MetadataFile, ...]
+    passed_over: tuple[str, ...]
+    """Tables and JSON files in scanned folders that did not look like lists of videos."""
+    problems: tuple[Problem, ...]
+
+    @property
+    def refused(self) -> tuple[Problem, ...]:
+        """The problems that kept a file or a row out."""
+        return tuple(problem for problem in self.problems if problem.refused)

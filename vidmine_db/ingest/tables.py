@@ -1,0 +1,81 @@
+"""Find the header among the rows of a CSV file or a sheet, and make records of the rest."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from vidmine_db.errors import UnreadableError
+from vidmine_db.ingest.columns import Columns, Layout, no_columns_message, plain
+from vidmine_db.ingest.limits import MAX_NAME_CHARS, MAX_ROWS_ABOVE_HEADER
+from vidmine_db.ingest.records import BadRecord, Record
+
+Cells = tuple[int, Sequence[object]]
+"""A row's line and its cells."""
+
+TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "合计", "总计", "合計", "總計"})
+# Columns searched for names. It bounds the work on a file that is no table.
+MAX_COLUMNS = 16_384
+
+
+class NoHeaderError(UnreadableError):
+    """None of the first rows names the columns that a list of videos needs."""
+
+
+def table_records(
+    rows: Iterable[Cells | BadRecord], columns: Columns, sheet: str = ""
+) -> Iterator[Record | BadRecord]:
+    filled = (row for row in rows if isinstance(row, BadRecord) or any(map(_filled, row[1])))
+    top = list(islice(filled, MAX_ROWS_ABOVE_HEADER + 1))
+    if not top:
+        raise NoHeaderError("it is empty")
+    candidates = [() if isinstance(row, BadRecord) else _as_names(row[1]) for row in top]
+    header = columns.find_header(candidates)
+    if header is None:
+        raise NoHeaderError(no_columns_message(max(candidates, key=len)))
+    names = candidates[header]
+    layout = columns.layout(names)
+    _check_unambiguous(layout)
+    used = [places[0] for places in layout.places.values()]
+    for row in chain(top[header + 1 :], filled):
+        if isinstance(row, BadRecord):
+            yield row
+            continue
+        line, cells = row
+        if len(cells) != len(names):
+            if any(map(_filled, cells[len(names) :])):
+                cause = f"it has {len(cells)} cells and the header {len(names)}; quote any value"
+                yield BadRecord(line, f"{cause} that holds the separator", sheet)
+                continue
+            cells = [*cells, *[None] * (len(names) - len(cells))][: len(names)]
+        repeats_header = all(cells[at] == names[at] for at in used)
+        if not repeats_header and not _is_total(cells, used):
+            yield Record(line, names, cells, sheet)
+
+
+def _filled(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _as_names(cells: Sequence[object]) -> tuple[str, ...]:
+    return tuple(
+        "" if cell is None else str(cell)[:MAX_NAME_CHARS].strip() for cell in cells[:MAX_COLUMNS]
+    )
+
+
+def _check_unambiguous(layout: Layout) -> None:
+    names = [plain(name) for name in layout.names]
+    for field, places in layout.places.items():
+        if names.count(layout.column(field)) > 1:
+            raise UnreadableError(
+                f"two columns are named {layout.names[places[0]]!r}; rename the one to ignore"
+            )
+
+
+def _is_total(cells: Sequence[object], used: Sequence[int]) -> bool:
+    """Whether a row is a spreadsheet's line of sums: the word, and nothing that a video has."""
+    label = cells[0]
+    return (
+        isinstance(label, str)
+        and label.strip(" :：").lower().replace(" ", "") in TOTALS
+        and used != [0]
+        and not any(_filled(cells[at]) for at in used if at)
+    )

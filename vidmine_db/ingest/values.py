@@ -1,0 +1,197 @@
+"""Read the text, ids, tags and categories in a row. Each reader gives None for an empty value."""
+
+import ast
+import csv
+import json
+import re
+import unicodedata
+from datetime import datetime
+
+from vidmine_db.ingest import limits
+from vidmine_db.ingest.records import BadValueError
+
+# How programs write "no value". In a title these are words like any other.
+NULLS = frozenset({"", "nan", "nat", "null", "none", "n/a", "na", "<na>", "\\n", "-", "#n/a"})
+SPREADSHEET_ERRORS = frozenset(
+    {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!", "#N/A"}
+)
+ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d+")
+WHOLE_NUMBER = re.compile(r"\d+\.0")
+# A spreadsheet keeps 15 digits of a number.
+EXACT_NUMBERS = 1e15
+# What keeps a spreadsheet from reading an id as a number or a formula: ="007" and '007.
+GUARDED_ID = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
+ID_IN_URL = re.compile(
+    r"(?:youtube\.com/(?:watch\?(?:.*&)?v=|shorts/|embed/|live/)|youtu\.be/)([\w-]{11})"
+    r"|bilibili\.com/video/(BV\w{10}|av\d+)"
+)
+
+INVALID_BYTES = re.compile("[\udc80-\udcff]")
+BREAKS = re.compile("[\t-\r\x85\xa0\u2028\u2029]+")
+# Terminal colours, control characters, stray byte-order marks and halves of a character.
+DEBRIS = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
+
+TAG_SEPARATORS = ("&&", "|", ",", "，", "、", ";", "；", "\n")
+QUOTED_WORDS = re.compile(r'"[^"]*"(?: +"[^"]*")+')
+HASHTAGS = re.compile(r"#[^\s#,|，、;]+(?:\s*#[^\s#,|，、;]+)+")
+MAX_TAG_LIST_CHARS = 100_000
+
+YOUTUBE_CATEGORIES = {
+    "1": "Film & Animation",
+    "2": "Autos & Vehicles",
+    "10": "Music",
+    "15": "Pets & Animals",
+    "17": "Sports",
+    "19": "Travel & Events",
+    "20": "Gaming",
+    "22": "People & Blogs",
+    "23": "Comedy",
+    "24": "Entertainment",
+    "25": "News & Politics",
+    "26": "Howto & Style",
+    "27": "Education",
+    "28": "Science & Technology",
+    "29": "Nonprofits & Activism",
+    "30": "Movies",
+    "43": "Shows",
+    "44": "Trailers",
+}
+
+
+def is_null(value: object) -> bool:
+    return value is None or str(value)[:20].strip().lower() in NULLS
+
+
+def tidy(text: str) -> str:
+    """Text on one line, composed, and without what is not text."""
+    if not text.isprintable():
+        text = DEBRIS.sub("", BREAKS.sub(" ", text))
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def read_text(value: object, limit: int) -> str | None:
+    if not isinstance(value, str):
+        value = _spell(value)
+    if len(value) > limit:
+        raise BadValueError(f"is longer than the limit of {limit:,} characters")
+    if not value.isprintable() and INVALID_BYTES.search(value):
+        raise BadValueError("has bytes that are not valid in the file's encoding")
+    return tidy(value) or None
+
+
+def _spell(value: object) -> str:
+    """A number or date where text belongs, as a spreadsheet would show it."""
+    if isinstance(value, dict | list):
+        raise BadValueError("is not text")
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def read_title(value: object) -> str | None:
+    title = read_text(value, limits.MAX_TITLE_CHARS)
+    if title in SPREADSHEET_ERRORS:
+        raise BadValueError("was damaged by a spreadsheet")
+    return title
+
+
+def read_name(value: object) -> str | None:
+    """A channel or a category. Of several, the first counts."""
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, dict):
+        value = value.get("name", value.get("title", value))
+    name = read_text(value, limits.MAX_NAME_CHARS)
+    if name is None or name.lower() in NULLS:
+        return None
+    if name in SPREADSHEET_ERRORS:
+        raise BadValueError("was damaged by a spreadsheet")
+    return name
+
+
+def read_youtube_category(value: object) -> str | None:
+    number = read_name(value)
+    return number and YOUTUBE_CATEGORIES.get(number.removesuffix(".0"), number)
+
+
+def read_ranking_tab(value: object) -> str | None:
+    """A Bilibili chart is that of a category, or of the whole site."""
+    tab = read_name(value)
+    return None if tab == "全站" else tab
+
+
+def read_id(value: object) -> str | None:
+    text = read_text(value, limits.MAX_NAME_CHARS)
+    if text is None or text.lower() in NULLS:
+        return None
+    rounded = isinstance(value, float) and abs(value) >= EXACT_NUMBERS
+    if rounded or text in SPREADSHEET_ERRORS or ROUNDED_NUMBER.fullmatch(text):
+        raise BadValueError("was damaged by a spreadsheet; save the column as text")
+    if text.isalnum():
+        return text
+    if WHOLE_NUMBER.fullmatch(text):
+        return text.removesuffix(".0")
+    if found := GUARDED_ID.fullmatch(text) or ID_IN_URL.search(text):
+        return found[1] or found[2]
+    return text
+
+
+def read_tags(value: object) -> list[str] | None:
+    """Tags in their order, each once. An empty list says that there are none."""
+    if not isinstance(value, list):
+        text = value.strip() if isinstance(value, str) else _spell(value)
+        if text.lower() in NULLS:
+            return None
+        value = _split_tags(text)
+    if len(value) > limits.MAX_TAGS:
+        raise BadValueError(f"has more than the limit of {limits.MAX_TAGS:,} tags")
+    tags = [
+        read_text(
+            tag.get("name", tag.get("tag_name", tag)) if isinstance(tag, dict) else tag,
+            limits.MAX_NAME_CHARS,
+        )
+        for tag in value
+    ]
+    return list(dict.fromkeys(filter(None, tags)))
+
+
+def _split_tags(text: str) -> list[object]:
+    if len(text) > MAX_TAG_LIST_CHARS:
+        raise BadValueError(f"is longer than the limit of {MAX_TAG_LIST_CHARS:,} characters")
+    if text in SPREADSHEET_ERRORS:
+        raise BadValueError("was damaged by a spreadsheet")
+    if text.lower() == "[none]":
+        return []
+    if text[0] + text[-1] in ("[]", "()", "{}"):
+        if (items := _written_list(text)) is not None:
+            return items
+        if not set(text[1:-1]) & set(text[0] + text[-1]):
+            text = text[1:-1]
+    if QUOTED_WORDS.fullmatch(text):
+        return list(text.split('"')[1::2])
+    if HASHTAGS.fullmatch(text):
+        return list(text.split("#"))
+    # A tag may hold one of the other separators, so only the commonest counts.
+    unquoted = re.sub(r'"[^"]*"', "", text)
+    separator = max(TAG_SEPARATORS, key=unquoted.count)
+    if '"' not in text:
+        return list(text.split(separator))
+    cells = BREAKS.sub(" ", text.replace(separator, "\x1f"))
+    tags = next(csv.reader([cells], delimiter="\x1f", skipinitialspace=True))
+    return [tag.replace("\x1f", separator) for tag in tags]
+
+
+def _written_list(text: str) -> list[object] | None:
+    """The items of a list as JSON or Python writes it."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            items = parse(text)
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            continue
+        if isinstance(items, list | tuple):
+            return list(items)
+    return None
