@@ -1,7 +1,171 @@
-"""Adding input, and doing the work."""
+"""Add input, do the work, and see how it goes."""
 
-from vidmine_db.db.session import Session
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from vidmine_db.db import queries
+from vidmine_db.db.session import Session, VideoRef
+from vidmine_db.db.settings import Setting
+from vidmine_db.errors import UsageError
+from vidmine_db.ingest.report import Added
+from vidmine_db.jobs import reading
+from vidmine_db.jobs.children import cores
+from vidmine_db.jobs.progress import Progress
+from vidmine_db.jobs.report import (
+    Failure,
+    SettingValue,
+    StageStatus,
+    Summary,
+    Totals,
+    WorkerStatus,
+)
+from vidmine_db.jobs.stages import SETTINGS
+from vidmine_db.mounts import Mounts
+
+UNREAD = ("file", "unseen")  # The kinds of failure that befall a video's file.
 
 
 class JobsApi(Session):
-    """Adding input, and doing the work."""
+    """The main job, and the calls that operate a collection."""
+
+    def add(
+        self,
+        *paths: str | Path,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+    ) -> Added:
+        """Record folders, video files and metadata files, and queue the work, in one transaction.
+
+        `columns` maps a field to the column that holds it, and `day_first` settles dates such as
+        01/02/2024. Files that were added before are checked for changes.
+        """
+        from vidmine_db import ingest
+        from vidmine_db.jobs import planner
+
+        conn = self.conn
+        with conn.transaction():
+            added = ingest.add(conn, paths, columns=columns, day_first=day_first)
+            conn.execute("DELETE FROM vidmine_data.unseen_files")
+            planner.plan(conn, reading_first=True)
+        return added
+
+    def run(
+        self,
+        *paths: str | Path,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+        workers: int | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Summary:
+        """`add`, then run local workers, by default one a core, until nothing is left to do."""
+        from vidmine_db.jobs import planner, supervisor
+
+        size = _crew_size(workers)
+        planner.forget_failed_jobs(self.conn)
+        failed_before = set(self.failures(["file"]))
+        added = self.add(*paths, columns=columns, day_first=day_first)
+        supervisor.work_until_done(self, size, on_progress)
+        roots = [os.path.realpath(path) for path in paths]
+        refused = [Failure("input", None, it.file, it.line, it.cause) for it in added.refused]
+        refused += [
+            failure
+            for failure in self.failures(UNREAD)
+            if failure not in failed_before
+            or any(Path(failure.path or "").is_relative_to(root) for root in roots)
+        ]
+        return Summary(added, self.totals(), tuple(refused), tuple(self.failures(["job"])))
+
+    def work(self, *, workers: int | None = None, mounts: Mounts | None = None) -> NoReturn:
+        """Do queued work until interrupted, logging to the logger `vidmine_db`.
+
+        `mounts` maps a folder as it was added to where this machine has it.
+        """
+        from vidmine_db.jobs import supervisor
+
+        size = _crew_size(workers)
+        self.close()
+        supervisor.work_for_good(self.url, size, mounts or {})
+
+    def retry(self) -> int:
+        """Queue again the files and jobs that failed, and count them."""
+        from vidmine_db.jobs import planner
+
+        conn = self.conn
+        with conn.transaction():
+            count = conn.execute(queries("reading")["retry_failed"]).rowcount
+            count += conn.execute("DELETE FROM vidmine_data.unseen_files").rowcount
+            count += planner.forget_failed_jobs(conn)
+            planner.plan(conn, reading_first=True)
+        return count
+
+    def remove(self, *videos: VideoRef, under: Iterable[str | Path] = ()) -> int:
+        """Forget videos, and any whose files lie `under` the given folders, and count them.
+
+        All that was derived from them goes at once. What they gave to other videos, such as
+        keywords, is queued to be worked out again. No file is touched.
+        """
+        from vidmine_db.jobs import planner
+
+        ids = [self.video_id(video) for video in videos]
+        folders = [os.fsencode(os.path.join(os.path.realpath(folder), "")) for folder in under]
+        conn = self.conn
+        with conn.transaction():
+            gone = conn.execute(queries("reading")["remove"], [ids, folders]).fetchall()
+            reading.forget_unused_contents(conn, [content for (content,) in gone if content])
+            planner.plan(conn)
+        return len(gone)
+
+    def totals(self) -> Totals:
+        """Count the videos, their hours, their links and the keywords that were added."""
+        return self._rows(Totals, queries("status")["totals"])[0]
+
+    def stages(self) -> list[StageStatus]:
+        """The backlog and throughput of each stage."""
+        return self._rows(StageStatus, queries("status")["stages"])
+
+    def workers(self) -> list[WorkerStatus]:
+        """The workers that are connected, on any machine."""
+        return self._rows(WorkerStatus, queries("status")["workers"])
+
+    def failures(self, kinds: Sequence[str] | None = None) -> list[Failure]:
+        """What could not be read or done, and why."""
+        wanted = {"kinds": None if kinds is None else list(kinds)}
+        return self._rows(Failure, queries("status")["failures"], wanted)
+
+    def settings(self, name: str | None = None) -> list[SettingValue]:
+        """All settings, or one, with the values in force."""
+        stored = dict(self.conn.execute("SELECT name, value FROM vidmine.settings").fetchall())
+        return [
+            SettingValue(
+                it.name,
+                it.parse(stored[it.name]) if it.name in stored else it.default,
+                it.default,
+                it.help,
+            )
+            for it in ([_setting(name)] if name else sorted(SETTINGS, key=lambda it: it.name))
+        ]
+
+    def change_setting(self, name: str, value: object | None) -> str:
+        """Change a setting, or with None reset it. Returns what the next run will recompute."""
+        from vidmine_db.jobs import planner
+
+        setting, conn = _setting(name), self.conn
+        with conn.transaction():
+            changed = setting.change(conn, None if value is None else str(value))
+            planner.plan(conn, reading_first=True)
+        return setting.recomputes if changed else ""
+
+
+def _setting(name: str) -> Setting[Any]:
+    for setting in SETTINGS:
+        if setting.name == name:
+            return setting
+    raise UsageError(f"There is no setting {name!r}. `vidmine settings` lists them.")
+
+
+def _crew_size(workers: int | None) -> int:
+    if workers is not None and workers < 1:
+        raise UsageError("There must be at least one worker.")
+    return workers or cores()

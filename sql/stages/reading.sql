@@ -1,0 +1,106 @@
+-- The first stage: hash and decode files.
+
+-- name: due
+-- Files that are new, or that have no signature of the scheme in force. Other queries build on it.
+SELECT v.id, v.location, v.size, v.modified_ns,
+       EXISTS (SELECT FROM vidmine_data.unseen_files u WHERE u.video_id = v.id) AS unseen
+FROM vidmine_data.videos v
+WHERE v.location IS NOT NULL
+  AND v.status IN ('pending', 'ready')
+  AND NOT EXISTS (
+      SELECT FROM vidmine_data.signatures s
+      WHERE s.content_id = v.content_id AND s.scheme = %(scheme)s AND v.status = 'ready'
+  )
+
+-- name: parts
+-- A large file is a part of its own. Small ones go in runs of ids, to share a job's overhead.
+SELECT CASE WHEN size >= %(large)s THEN id::text
+            ELSE id / %(run)s * %(run)s || '-' || id / %(run)s * %(run)s + %(run)s - 1 END
+FROM ({due}) due
+WHERE NOT unseen
+GROUP BY 1
+ORDER BY sum(size) DESC, 1;
+
+-- name: files_of_part
+-- The files that are still due among those of a part.
+SELECT id, location, size, modified_ns
+FROM ({due}) due
+WHERE id BETWEEN %(first)s AND %(last)s AND (%(first)s = %(last)s OR size < %(large)s)
+ORDER BY id;
+
+-- name: remaining
+-- How many files, and bytes, are left to read.
+SELECT count(*), coalesce(sum(size), 0)::bigint FROM ({due}) due WHERE NOT unseen;
+
+-- name: unseen
+-- Files that wait for a worker that can open them.
+SELECT id, location FROM ({due}) due WHERE unseen AND id > %(after)s ORDER BY id;
+
+-- name: is_signed
+-- Whether these bytes have been decoded for this scheme.
+SELECT EXISTS (
+    SELECT FROM vidmine_data.contents c
+    JOIN vidmine_data.signatures s ON s.content_id = c.id
+    WHERE c.digest = %(digest)s AND s.scheme = %(scheme)s
+);
+
+-- name: content_id
+-- The content with these bytes, kept from being tidied away until the transaction ends.
+SELECT id FROM vidmine_data.contents WHERE digest = %s FOR KEY SHARE;
+
+-- name: add_content
+-- What one decoding pass learnt, apart from the signature.
+INSERT INTO vidmine_data.contents
+    (digest, size, seconds, width, height, codec, detail, sharpness, has_sound, loudness, problem)
+VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(detail)s,
+        %(sharpness)s, %(has_sound)s, %(loudness)s, %(problem)s)
+RETURNING id;
+
+-- name: conclude
+-- Mark a video as read, unless a later scan has found its file changed or moved.
+WITH seen AS (DELETE FROM vidmine_data.unseen_files WHERE video_id = %(id)s)
+UPDATE vidmine_data.videos
+SET content_id = %(content_id)s, status = %(status)s, problem = %(problem)s
+WHERE id = %(id)s AND status IN ('pending', 'ready')
+  AND (location, size, modified_ns) IS NOT DISTINCT FROM (%(location)s, %(size)s, %(modified_ns)s)
+  AND (content_id, status, problem)
+      IS DISTINCT FROM (%(content_id)s::int, %(status)s::text, %(problem)s::text);
+
+-- name: hand_over
+-- Leave a file to a worker that can open it.
+WITH explained AS (
+    UPDATE vidmine_data.videos SET problem = %(reason)s WHERE id = %(id)s AND status = 'pending'
+)
+INSERT INTO vidmine_data.unseen_files (video_id, reason)
+SELECT id, %(reason)s FROM vidmine_data.videos WHERE id = %(id)s
+ON CONFLICT (video_id) DO UPDATE SET reason = excluded.reason;
+
+-- name: retry_failed
+-- Give the files that failed another go.
+UPDATE vidmine_data.videos SET status = 'pending', problem = NULL
+WHERE status = 'failed' AND location IS NOT NULL;
+
+-- name: any_unused_content
+-- Not while files wait to be read: one may be that content under a new name, with its verdicts.
+SELECT EXISTS (
+    SELECT FROM vidmine_data.contents c
+    WHERE NOT EXISTS (SELECT FROM vidmine_data.videos v WHERE v.content_id = c.id)
+) AND NOT EXISTS (
+    SELECT FROM vidmine_data.videos v
+    WHERE v.status = 'pending'
+      AND NOT EXISTS (SELECT FROM vidmine_data.unseen_files u WHERE u.video_id = v.id)
+);
+
+-- name: forget_unused_contents
+-- Forget the given contents, or all, if no video has them. What was derived goes by cascade.
+DELETE FROM vidmine_data.contents c
+WHERE (%(ids)s::int[] IS NULL OR c.id = ANY (%(ids)s))
+  AND NOT EXISTS (SELECT FROM vidmine_data.videos v WHERE v.content_id = c.id);
+
+-- name: remove
+-- Forget videos by id or by folder.
+DELETE FROM vidmine_data.videos
+WHERE id = ANY (%s::int[])
+   OR id IN (SELECT v.id FROM unnest(%s::bytea[]) folder, vidmine_data.videos v
+             WHERE substr(v.location, 1, length(folder)) = folder)
+RETURNING content_id;

@@ -1,0 +1,79 @@
+"""Show a run's progress and the workers' logs: a bar on a terminal, plain lines elsewhere."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from rich import progress as bars
+from rich.console import Console
+
+from vidmine_db.cli.output import say
+from vidmine_db.export import one_line
+from vidmine_db.jobs.progress import Progress
+from vidmine_db.jobs.reading import READ
+
+LINE_EVERY_S = 10.0
+
+
+class _Lines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        when = datetime.fromtimestamp(record.created, UTC)
+        say(f"{when:%Y-%m-%dT%H:%M:%SZ} {record.levelname} {one_line(record.getMessage())}")
+
+
+def show_logs(level: int) -> None:
+    """Print what the workers log, a line a message."""
+    log = logging.getLogger("vidmine_db")
+    log.setLevel(level)
+    log.addHandler(_Lines())
+
+
+def duration(seconds: float) -> str:
+    """Write a time as people say it."""
+    minutes = round(seconds / 60)
+    if minutes < 2:
+        return f"{max(1, round(seconds))} s"
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def _describe(progress: Progress) -> str:
+    text = f"{progress.done:,} of {progress.total:,} {'files' if progress.stage == READ else 'jobs'}"
+    if progress.seconds_left is None:
+        return text
+    return f"{text}, about {duration(progress.seconds_left)} left"
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    """Give a function that shows each report of progress."""
+    if not sys.stderr.isatty():
+        yield _progress_lines()
+        return
+    columns = [
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description:<12}"),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[detail]}"),
+    ]
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("scan", total=None, detail="")
+        yield lambda now: bar.update(
+            task, description=now.stage, completed=now.done, total=now.total, detail=_describe(now)
+        )
+
+
+def _progress_lines() -> Callable[[Progress], None]:
+    stage, printed, timed = "", 0.0, False
+
+    def show(now: Progress) -> None:
+        nonlocal stage, printed, timed
+        first_estimate = now.stage == READ and now.seconds_left is not None and not timed
+        if now.stage != stage or first_estimate or time.monotonic() - printed >= LINE_EVERY_S:
+            stage, printed, timed = now.stage, time.monotonic(), now.seconds_left is not None
+            say(f"{now.stage}: {_describe(now)}")
+
+    return show

@@ -1,0 +1,76 @@
+"""`vidmine status` and `vidmine settings`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from vidmine_db.cli import summary
+from vidmine_db.cli.context import collection
+from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
+from vidmine_db.errors import UsageError
+from vidmine_db.jobs.report import Failure, SettingValue, StageStatus, Totals, WorkerStatus
+
+commands = typer.Typer()
+
+
+class Section(StrEnum):
+    """A part of the status."""
+
+    TOTALS = "totals"
+    STAGES = "stages"
+    WORKERS = "workers"
+    FAILURES = "failures"
+
+
+@commands.command()
+def status(
+    ctx: typer.Context,
+    show: Annotated[
+        Section | None, typer.Option(help="Print one part in full. CSV and JSON default to stages.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show the collection's size, the backlog of each stage, live workers and failures."""
+    opened = collection(ctx)
+    if show is Section.TOTALS:
+        print_records(Totals, [opened.totals()], form)
+    elif show is Section.WORKERS:
+        print_records(WorkerStatus, opened.workers(), form, empty="No worker is running.")
+    elif show is Section.FAILURES:
+        print_records(Failure, opened.failures(), form, empty="Nothing has failed.")
+    elif show or form is not Format.TABLE:
+        print_records(StageStatus, opened.stages(), form)
+    else:
+        summary.show_totals(opened.totals())
+        summary.show()
+        print_records(StageStatus, opened.stages(), form, empty="Nothing has been added yet.")
+        summary.show()
+        if workers := opened.workers():
+            print_records(WorkerStatus, workers, form)
+        else:
+            summary.show("No worker is running.")
+        failures = opened.failures()
+        heading = f"{counted(len(failures), 'failure')}; `vidmine retry` tries files and jobs again:"
+        summary.show_failures(heading, failures)
+
+
+@commands.command()
+def settings(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Such as copies.method.")] = None,
+    value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Go back to the default.")] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show the settings, or change one for all workers."""
+    if reset and (name is None or value is not None):
+        raise UsageError("--reset takes the name of a setting, and no value.")
+    opened = collection(ctx)
+    if name is None or (value is None and not reset):
+        print_records(SettingValue, opened.settings(name), form)
+        return
+    recomputes = opened.change_setting(name, value)
+    say(f"{name} is {'back at its default' if reset else value}.")
+    if recomputes:
+        say(f"{recomputes} Workers, or `vidmine run`, will do that.")

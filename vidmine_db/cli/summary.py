@@ -1,0 +1,95 @@
+"""Put what was added, and what a run came to, into a few lines."""
+
+import shlex
+from collections.abc import Sequence
+
+import typer
+
+from vidmine_db.cli.context import REFUSED_SOME
+from vidmine_db.cli.output import counted
+from vidmine_db.export import one_line
+from vidmine_db.ingest.report import Added
+from vidmine_db.jobs.report import Summary, Totals
+
+LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.
+
+
+def show(line: str = "") -> None:
+    """Print a line of the result."""
+    print(one_line(line))
+
+
+def show_list(heading: str, items: Sequence[object], rest: str = "") -> None:
+    """Print a heading and the first few items, or nothing if there are none."""
+    if items:
+        show(heading)
+        for item in items[:LISTED]:
+            show(f"  {item}")
+        if len(items) > LISTED:
+            show(f"  and {len(items) - LISTED:,} more{rest}")
+
+
+def show_failures(heading: str, items: Sequence[object]) -> None:
+    """Print the first few failures, and say where the others are."""
+    show_list(heading, items, ": vidmine status --show failures")
+
+
+def show_added(added: Added) -> None:
+    """Say what changed in the catalogue, and how the metadata was understood."""
+    changes = {"updated": added.updated, "moved": added.moved, "missing": added.missing}
+    others = "".join(f", {count:,} {change}" for change, count in changes.items() if count)
+    show(f"Added {counted(added.new, 'video')}{others}.")
+    tables = [
+        f"{it.file}: {counted(it.rows, 'row')}; "
+        + ", ".join(name if name == used else f"{name}={used}" for name, used in it.columns.items())
+        for it in added.metadata
+        if not it.sidecar
+    ]
+    if sidecars := len(added.metadata) - len(tables):
+        tables.append(counted(sidecars, "sidecar file"))
+    show_list("Read metadata, with these columns:", tables)
+    show_list("Passed over, as not being lists of videos:", added.passed_over)
+    emptied = [problem for problem in added.problems if not problem.refused]
+    show_failures(f"Kept the rows, but not {counted(len(emptied), 'value')} in them:", emptied)
+
+
+def show_totals(totals: Totals) -> None:
+    """Say what the collection holds."""
+    length = f"{totals.hours:,.1f} hours" if totals.hours >= 1 else f"{totals.hours:.2f} hours"
+    states = {"pending": totals.pending, "failed": totals.failed, "missing": totals.missing}
+    unready = "".join(f", {count:,} {state}" for state, count in states.items() if count)
+    show(f"Videos:          {totals.videos:,} ({counted(totals.files, 'file')}, {length}{unready})")
+    show(f"Links found:     {totals.links:,}")
+    show(f"Keywords added:  {totals.keywords_added:,}")
+
+
+def finish_run(ctx: typer.Context, summary: Summary, words: str = "WORDS") -> None:
+    """Print a run's summary and what to type next, and exit with the status that it earned."""
+    show_added(summary.added)
+    show()
+    show_totals(summary.totals)
+    if summary.refused or summary.given_up:
+        show()
+    show_failures(f"Refused {counted(len(summary.refused), 'input')}:", summary.refused)
+    show_failures(f"Gave up {counted(len(summary.given_up), 'job')}:", summary.given_up)
+    show()
+    show("Next:")
+    hints = {
+        "copies": "videos that share footage, and where" if summary.totals.links else "",
+        "duplicates": "which copies to keep" if summary.totals.links else "",
+        f"search {words}": "videos by what they are about",
+        "serve": "all of it in a browser",
+    }
+    for command, purpose in hints.items():
+        if purpose:
+            show(f"  {_program(ctx)} {command:<24} # {purpose}")
+    raise typer.Exit(1 if summary.given_up else REFUSED_SOME if summary.refused else 0)
+
+
+def _program(ctx: typer.Context) -> str:
+    """The command as the user must type it to reach the same collection."""
+    given = ctx.find_root().params
+    if given.get("database"):
+        return f"{ctx.find_root().info_name} --database URL"  # It may hold a password.
+    home = f" --home {shlex.quote(str(given['home']))}" if given.get("home") else ""
+    return f"{ctx.find_root().info_name}{home}"

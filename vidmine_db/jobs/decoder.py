@@ -1,0 +1,129 @@
+"""Keep decoding in a long-lived child process, so that a file can crash or hang only that."""
+
+import signal
+import subprocess
+import time
+from dataclasses import dataclass
+from multiprocessing.connection import Pipe
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vidmine_db.errors import UnreadableError
+from vidmine_db.jobs.children import end_child, how_it_ended, start_child
+
+if TYPE_CHECKING:
+    from vidmine_db.media.facts import Facts
+    from vidmine_db.signatures.scheme import Signature
+
+MOST_FAULTS = 2  # Crashes and hangs, after which a file is refused.
+MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file's doing.
+WARM_UP_S = 120  # Added to a new child's first wait, for it to load and compile its code.
+LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalled.
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one file may cost."""
+
+    stall_seconds: float
+    memory_mb: int
+
+
+class DecoderBrokenError(RuntimeError):
+    """The decoder cannot start, which is no file's fault."""
+
+
+class _LostError(Exception):
+    def __init__(self, reason: str, *, killed: bool = False) -> None:
+        super().__init__(reason)
+        self.killed = killed
+
+
+class Decoder:
+    """Hashes and decodes files, one at a time.
+
+    Both raise OSError for a file that cannot be opened, and UnreadableError for a bad one.
+    """
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._memory_mb = 0
+        self._warm: set[str] = set()
+
+    def digest(self, path: Path, limits: Limits) -> bytes:
+        """Hash a file. This too is done in the child, because a dead mount hangs its reader."""
+        return bytes(self._ask(path, None, limits))
+
+    def decode(self, path: Path, scheme: str, limits: Limits) -> "tuple[Signature, Facts]":
+        """Make the one decoding pass over a file."""
+        signature, facts = self._ask(path, scheme, limits)
+        return signature, facts
+
+    def close(self) -> None:
+        """End the child. Another starts when it is needed."""
+        if self._child:
+            end_child(self._child)
+            self._pipe.close()
+            self._child = None
+
+    def _ask(self, path: Path, scheme: str | None, limits: Limits) -> Any:
+        faults = kills = 0
+        while True:
+            try:
+                return self._try(path, scheme, limits)
+            except _LostError as lost:
+                self.close()
+                kills += lost.killed
+                faults += not lost.killed
+                if faults == MOST_FAULTS or kills == MOST_KILLS:
+                    raise UnreadableError(f"{lost}, in each of {faults + kills} tries") from None
+
+    def _try(self, path: Path, scheme: str | None, limits: Limits) -> Any:
+        if not self._child or self._child.poll() is not None or self._memory_mb != limits.memory_mb:
+            self._start(limits.memory_mb)
+        assert self._child
+        give_up = time.monotonic() + LONGEST_S
+        wait = limits.stall_seconds + (WARM_UP_S if scheme and scheme not in self._warm else 0)
+        try:
+            self._pipe.send((bytes(path), scheme))
+            while self._pipe.poll(wait) and time.monotonic() < give_up:
+                kind, value = self._pipe.recv()
+                if kind == "done":
+                    self._warm.add(scheme or "")
+                    return value
+                if kind != "progress":
+                    break
+            else:
+                raise _LostError(f"the decoder hung for {limits.stall_seconds:g} s")
+        except (EOFError, OSError):
+            raise self._death() from None
+        if kind == "fault":
+            raise _LostError(value)
+        raise value
+
+    def _death(self) -> _LostError:
+        assert self._child
+        status = self._child.wait()
+        killed = -status in (signal.SIGKILL, signal.SIGTERM)
+        verb = "was killed" if killed else "crashed"
+        return _LostError(f"the decoder {verb} ({how_it_ended(status)})", killed=killed)
+
+    def _start(self, memory_mb: int) -> None:
+        self.close()
+        self._pipe, theirs = Pipe()
+        with theirs:
+            self._child = start_child(
+                "vidmine_db.jobs.decoder_child",
+                str(theirs.fileno()),
+                str(memory_mb),
+                keep_open=[theirs.fileno()],
+            )
+        self._memory_mb, self._warm = memory_mb, set()
+        try:
+            self._pipe.recv()
+        except (EOFError, OSError):
+            death = self._death()
+            if death.killed:
+                raise death from None
+            self.close()
+            raise DecoderBrokenError(f"{death} while starting") from None

@@ -1,0 +1,161 @@
+"""The first stage: hash each new file, and decode the bytes that have not been seen before."""
+
+import dataclasses
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from vidmine_db import copies
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.connection import Lock
+from vidmine_db.db.stage import Stage
+from vidmine_db.errors import UnreadableError
+from vidmine_db.jobs import settings
+from vidmine_db.jobs.decoder import Decoder, Limits
+from vidmine_db.mounts import Mounts, local_path
+
+if TYPE_CHECKING:
+    from vidmine_db.media.facts import Facts
+
+log = logging.getLogger(__name__)
+
+READ = "read"
+LARGE_BYTES = 4 << 20  # From this size a file is a job of its own.
+RUN_OF_IDS = 8  # Smaller files share a job. More save overhead; fewer spread better over workers.
+
+
+class File(NamedTuple):
+    """A file as the last scan saw it."""
+
+    id: int
+    location: bytes
+    size: int
+    modified_ns: int
+
+
+def _execute(conn: Connection, name: str, **params: Any) -> list[tuple[Any, ...]]:
+    sql = queries("reading")
+    common = {"scheme": copies.current_scheme_name(conn), "large": LARGE_BYTES, "run": RUN_OF_IDS}
+    return conn.execute(sql[name].format(due=sql["due"]), common | params).fetchall()
+
+
+def due_parts(conn: Connection) -> list[str]:
+    """Name the parts that are due, largest first so that the workers finish together."""
+    return [part for (part,) in _execute(conn, "parts")]
+
+
+def remaining(conn: Connection) -> tuple[int, int]:
+    """How many files, and how many bytes, are left to read."""
+    ((files, size),) = _execute(conn, "remaining")
+    return files, size
+
+
+class Reader:
+    """Reads files for one worker, through its mounts and its decoder."""
+
+    def __init__(self, mounts: Mounts, decoder: Decoder, worker: str) -> None:
+        self._mounts, self._decoder, self._worker = mounts, decoder, worker
+
+    @property
+    def stage(self) -> Stage:
+        """This worker's way of doing the read stage."""
+        return Stage(READ, due_parts, self._read_part)
+
+    def visible_among_unseen(self, conn: Connection, after: int) -> Iterator[int]:
+        """The ids of videos that some worker could not open, and that this one can."""
+        for video_id, location in _execute(conn, "unseen", after=after):
+            if os.access(local_path(location, self._mounts), os.R_OK):
+                yield video_id
+
+    def _read_part(self, conn: Connection, part: str) -> None:
+        first, _, last = part.partition("-")
+        limits = Limits(settings.STALL_SECONDS.get(conn), settings.MEMORY_MB.get(conn))
+        scheme = copies.current_scheme_name(conn)
+        for row in _execute(conn, "files_of_part", first=int(first), last=int(last or first)):
+            file = File(*row)
+            path = local_path(file.location, self._mounts)
+            try:
+                self._read(conn, file, path, scheme, limits)
+            except OSError as error:
+                reason = f"worker {self._worker} could not read it: {error.strerror}"
+                conn.execute(queries("reading")["hand_over"], {"id": file.id, "reason": reason})
+                log.info("Left %s to another worker: %s", path, error.strerror)
+
+    def _read(self, conn: Connection, file: File, path: Path, scheme: str, limits: Limits) -> None:
+        sql, digest = queries("reading"), b""
+        try:
+            with _unchanged(path):
+                digest = self._decoder.digest(path, limits)
+                before = path.stat()
+            with _one_worker_at_a_time(conn, digest):
+                decoded = None
+                if not scalar(conn, sql["is_signed"], {"digest": digest, "scheme": scheme}):
+                    with _unchanged(path, before):
+                        decoded = self._decoder.decode(path, scheme, limits)
+                with conn.transaction():
+                    content_id = scalar(conn, sql["content_id"], [digest])
+                    if decoded:
+                        signature, facts = decoded
+                        content_id = content_id or _add_content(conn, digest, before.st_size, facts)
+                        copies.store_signature(conn, content_id, scheme, signature)
+                    # Without one, it was removed just now; the file stays due.
+                    if content_id:
+                        _conclude(conn, file, content_id, None)
+        except UnreadableError as error:
+            _conclude(conn, file, scalar(conn, sql["content_id"], [digest]), str(error))
+            log.info("Refused %s: %s", path, error)
+
+
+@contextmanager
+def _unchanged(path: Path, before: os.stat_result | None = None) -> Iterator[None]:
+    """Trust neither a result nor a refusal for a file that was written to, or lost, meanwhile."""
+    before = before or path.stat()
+    try:
+        yield
+    finally:
+        after = path.stat()
+        if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+            raise OSError(0, "it was being written to")
+
+
+@contextmanager
+def _one_worker_at_a_time(conn: Connection, digest: bytes) -> Iterator[None]:
+    """Make a worker with equal bytes wait for this one's result, rather than decode them too."""
+    key = [Lock.DECODE.value, int.from_bytes(digest[:4], signed=True)]
+    conn.execute("SELECT pg_advisory_lock(%s::int, %s::int)", key)
+    try:
+        yield
+    finally:
+        if not conn.broken:
+            conn.execute("SELECT pg_advisory_unlock(%s::int, %s::int)", key)
+
+
+def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> int:
+    values = {field.name: getattr(facts, field.name) for field in dataclasses.fields(facts)}
+    values |= {"digest": digest, "size": size}
+    content_id = int(scalar(conn, queries("reading")["add_content"], values))
+    conn.cursor().executemany(
+        "INSERT INTO vidmine_data.pictures VALUES (%s, %s, %s, %b)",
+        [(content_id, position, *picture) for position, picture in enumerate(facts.pictures)],
+    )
+    return content_id
+
+
+def _conclude(conn: Connection, file: File, content_id: int | None, problem: str | None) -> None:
+    outcome = {"content_id": content_id, "status": "failed" if problem else "ready"}
+    conn.execute(queries("reading")["conclude"], file._asdict() | outcome | {"problem": problem})
+
+
+def forget_unused_contents(conn: Connection, ids: list[int] | None = None) -> None:
+    """Forget contents that no video has any more, with all that was derived from them."""
+    conn.execute(queries("reading")["forget_unused_contents"], {"ids": ids})
+
+
+TIDY = Stage(
+    "tidy",
+    lambda conn: ["all"] if scalar(conn, queries("reading")["any_unused_content"]) else [],
+    lambda conn, _: forget_unused_contents(conn),
+)

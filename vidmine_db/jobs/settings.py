@@ -1,0 +1,16 @@
+"""What one file may cost the decoder."""
+
+from vidmine_db.db.settings import Setting, between
+
+STALL_SECONDS = Setting(
+    "decode.stall_seconds",
+    120.0,
+    between(1.0, 86_400.0),
+    "How long the decoder may go without progress on a file before it is stopped.",
+)
+MEMORY_MB = Setting(
+    "decode.memory_mb",
+    2048,
+    between(512, 1_000_000),
+    "The most memory that a decoder may take, on Linux.",
+)

@@ -1,0 +1,219 @@
+"""One worker: it drains the queue, plans what comes next, and rides out the database's absence."""
+
+import asyncio
+import itertools
+import logging
+import os
+import socket
+import time
+from contextlib import suppress
+from typing import Any
+
+import procrastinate
+import psycopg
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Job
+
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.connection import Lock, UnreachableError, first_line, open_connection, parse_url
+from vidmine_db.db.versions import require_current, version_of
+from vidmine_db.errors import VidmineError
+from vidmine_db.jobs import planner
+from vidmine_db.jobs.decoder import Decoder, DecoderBrokenError
+from vidmine_db.jobs.reading import READ, Reader
+from vidmine_db.jobs.stages import MINING
+from vidmine_db.mounts import Mounts
+
+log = logging.getLogger(__name__)
+
+MOST_ERRORS = 3  # Tries of a job that fails for another reason than the database's state.
+PAUSE_S = 1.0  # Between tries, and between an idle worker's looks for abandoned jobs.
+REPLAN_S = 10.0  # How often an idle worker looks for work that nobody has queued.
+CLAIMS = 16  # How many unseen files a worker takes at once; others may see them too.
+
+SESSION = """
+    -- A crash may lose the last commits, but with them the marks that say the work is done.
+    SET synchronous_commit = off;
+    -- The workers already fill the cores.
+    SET max_parallel_workers_per_gather = 0;
+    SET work_mem = '64MB';
+    -- So that the server frees a dead worker's job, even in mid-query or if its machine vanished.
+    SET client_connection_check_interval = '1s';
+    SET tcp_keepalives_idle = 10;
+    SET tcp_keepalives_interval = 5;
+    SET tcp_keepalives_count = 3;
+"""
+KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+
+
+class GivenUpError(Exception):
+    """A job has failed too often to be tried again."""
+
+
+class _UnlessGivenUp(procrastinate.BaseRetryStrategy):
+    def get_retry_decision(
+        self, *, exception: BaseException, job: Job
+    ) -> procrastinate.RetryDecision | None:
+        if isinstance(exception, GivenUpError):
+            return None
+        return procrastinate.RetryDecision(retry_in={"seconds": int(PAUSE_S)})
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether an error comes from the server's state: a restart, a full disk or a deadlock."""
+    if isinstance(error, psycopg.OperationalError):
+        return not (error.sqlstate or "").startswith("54")  # Class 54 is a limit of PostgreSQL's.
+    if isinstance(error, ConnectorException):
+        return not isinstance(error.__cause__, psycopg.ProgrammingError)
+    return isinstance(error, UnreachableError)
+
+
+class Worker:
+    """Does jobs until it is killed, which is safe at any moment."""
+
+    def __init__(self, url: str, mounts: Mounts, patience_s: float | None) -> None:
+        """Give up after `patience_s` of an outage, or with None never."""
+        self.name = f"{socket.gethostname()[:36]}:{os.getpid()}"
+        self._parameters = KEEPALIVES | parse_url(url)
+        self._patience_s = patience_s
+        self._reader = Reader(mounts, Decoder(), self.name)
+        self._stages = {stage.name: stage for stage in (self._reader.stage, *MINING)}
+        self._queues = [planner.SHARED_QUEUE, self.name]
+        self._outage_began: float | None = None
+        self._claimed_up_to, self._next_claim = 0, 0.0
+
+    def run(self) -> None:
+        """Work, and raise VidmineError only for what waiting cannot mend."""
+        while True:
+            try:
+                with self._connect() as self._conn:
+                    asyncio.run(self._serve())
+            except Exception as error:
+                if not is_outage(error):
+                    raise
+                self._endure(error)
+
+    def _connect(self) -> Connection:
+        named = self._parameters | {"application_name": f"vidmine worker {self.name}"}
+        conn = open_connection(psycopg.conninfo.make_conninfo(**named))
+        conn.execute(SESSION)
+        conn.execute("LISTEN procrastinate_any_queue_v1")
+        return conn
+
+    def _endure(self, error: BaseException) -> None:
+        reason = first_line(error.__cause__ or error)
+        if self._outage_began is None:
+            self._outage_began = time.monotonic()
+            # A deadlock is routine: the next try goes through.
+            routine = isinstance(error, psycopg.errors.DeadlockDetected)
+            log.log(logging.INFO if routine else logging.WARNING, "Trying again: %s", reason)
+        if self._patience_s and time.monotonic() - self._outage_began > self._patience_s:
+            raise VidmineError(f"The database kept failing, and nothing is lost: {reason}")
+        time.sleep(PAUSE_S)
+
+    async def _serve(self) -> None:
+        async def use_queue_schema(conn: psycopg.AsyncConnection[Any]) -> None:
+            await conn.execute("SET search_path = vidmine_jobs; SET synchronous_commit = off")
+
+        connector = procrastinate.PsycopgConnector(
+            kwargs=self._parameters | {"autocommit": True},
+            configure=use_queue_schema,
+            min_size=1,
+            max_size=1,
+            timeout=3,
+        )
+        app = procrastinate.App(connector=connector)
+        app.task(name=planner.TASK, pass_context=True, retry=_UnlessGivenUp())(self._do)
+        async with app.open_async():
+            while True:
+                self._wait_for_jobs()
+                await self._drain(app)
+
+    async def _drain(self, app: procrastinate.App) -> None:
+        self._interruption: BaseException | None = None
+        self._loop = asyncio.get_running_loop()
+        self._draining = asyncio.create_task(
+            app.run_worker_async(
+                queues=self._queues,
+                wait=False,
+                listen_notify=False,
+                install_signal_handlers=False,
+                delete_jobs="successful",
+                # Life is judged by locks: a heartbeat stops while compiled code holds the GIL.
+                stalled_worker_timeout=3600,
+            )
+        )
+        with suppress(asyncio.CancelledError):
+            await self._draining
+        if self._interruption:
+            raise self._interruption
+        self._conn.execute("SELECT pg_advisory_unlock_all()")
+
+    def _wait_for_jobs(self) -> None:
+        conn, next_plan = self._conn, 0.0
+        while True:
+            planner.rescue(conn)
+            if time.monotonic() >= next_plan:
+                require_current(version_of(conn))
+                if not planner.plan(conn):
+                    self._outage_began = None
+                next_plan = time.monotonic() + REPLAN_S
+            self._claim_unseen_files()
+            if scalar(conn, queries("jobs")["can_fetch"], [self._queues]):
+                return
+            list(conn.notifies(timeout=PAUSE_S, stop_after=1))
+
+    def _claim_unseen_files(self) -> None:
+        if (began := time.monotonic()) < self._next_claim:
+            return
+        visible = self._reader.visible_among_unseen(self._conn, self._claimed_up_to)
+        if video_ids := list(itertools.islice(visible, CLAIMS)):
+            planner.claim(self._conn, video_ids, self.name)
+            self._claimed_up_to = video_ids[-1]
+        else:
+            # Looking takes at most a twentieth of the time, however many files there are.
+            self._next_claim = began + max(3 * PAUSE_S, 20 * (time.monotonic() - began))
+            self._claimed_up_to = 0
+
+    def _do(self, context: procrastinate.JobContext, /, stage: str, part: str) -> None:
+        assert context.job.id
+        try:
+            self._take(context.job.id)
+            self._attempt(context.job.id, stage, part)
+        except Exception as error:
+            if is_outage(error) or isinstance(error, VidmineError):
+                # This worker's trouble and not the job's: stop fetching, and let `run` decide.
+                self._interruption = error
+                self._loop.call_soon_threadsafe(self._draining.cancel)
+            raise
+
+    def _take(self, job_id: int) -> None:
+        # The last job's lock goes only now, when procrastinate has surely marked it as finished.
+        self._conn.execute("SELECT pg_advisory_unlock_all()")
+        self._conn.execute("SELECT pg_advisory_lock(%s::int, %s::int)", [Lock.JOB.value, job_id])
+        require_current(version_of(self._conn))
+        planner.rescue(self._conn)
+
+    def _attempt(self, job_id: int, stage: str, part: str) -> None:
+        conn, sql, began = self._conn, queries("jobs"), time.monotonic()
+        try:
+            self._stages[stage].run(conn, part)
+        except DecoderBrokenError as error:
+            raise VidmineError(f"This worker cannot decode: {error}") from error
+        except Exception as error:
+            if is_outage(error):
+                raise
+            reason = f"{type(error).__name__}: {first_line(error)}"
+            trouble = {"job": job_id, "errors": 1, "deaths": 0, "reason": reason}
+            ((errors, _),) = conn.execute(sql["record_trouble"], trouble)
+            if errors < MOST_ERRORS:
+                log.info("Stage %s, part %s failed, and will be tried again: %s", stage, part, reason)
+                raise RuntimeError(reason) from error
+            debug = bool(os.environ.get("VIDMINE_DEBUG"))
+            log.error("Gave up stage %s, part %s: %s", stage, part, reason, exc_info=debug)
+            raise GivenUpError from error
+        seconds = time.monotonic() - began
+        conn.execute(sql["record_finish"], {"job": job_id, "stage": stage, "seconds": seconds})
+        self._outage_began = None
+        what = f"videos {part}" if stage == READ else f"part {part}"
+        log.info("Finished stage %s, %s, in %.1f s", stage, what, seconds)
