@@ -1,8 +1,11 @@
 """Do a collection's work inside the test's own process, which spares starting workers."""
 
+from vidmine_db.jobs.decoder import Decoder
+from vidmine_db.jobs.reading import Reader
 from vidmine_db.jobs.stages import MINING
 
 MOST_ROUNDS = 200
+STAGES = [Reader({}, Decoder(), "test").stage, *MINING]
 
 
 def settle(collection, *paths):
@@ -11,8 +14,11 @@ def settle(collection, *paths):
     if paths:
         collection.add(*paths)
     for _ in range(MOST_ROUNDS):
-        due = next(((stage, parts) for stage in MINING if (parts := stage.pending(conn))), None)
+        due = next(((stage, parts) for stage in STAGES if (parts := stage.pending(conn))), None)
         if not due:
+            # The jobs that `add` queued have nothing left to do.
+            with conn.transaction():
+                conn.execute("SET LOCAL search_path = vidmine_jobs; DELETE FROM procrastinate_jobs")
             return
         for part in due[1]:
             due[0].run(conn, part)

@@ -51,7 +51,9 @@ def status(
         else:
             summary.show("No worker is running.")
         failures = opened.failures()
-        heading = f"{counted(len(failures), 'failure')}; `vidmine retry` tries files and jobs again:"
+        heading = (
+            f"{counted(len(failures), 'failure')}; `vidmine retry` tries files and jobs again:"
+        )
         summary.show_failures(heading, failures)
 
 

@@ -4,9 +4,12 @@ from typing import Any
 
 from vidmine_db.db.settings import Setting
 from vidmine_db.db.stage import Stage
+from vidmine_db.jobs.reading import TIDY
+from vidmine_db.jobs.settings import MEMORY_MB, STALL_SECONDS
 
 # What follows the reading of files, in order. A stage starts when those before it have nothing due.
 MINING: list[Stage] = [
+    TIDY,
     # copies
     #
     # graphs
@@ -19,6 +22,8 @@ MINING: list[Stage] = [
 ]
 
 SETTINGS: list[Setting[Any]] = [
+    MEMORY_MB,
+    STALL_SECONDS,
     # copies
     #
     # graphs
