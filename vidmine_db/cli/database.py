@@ -75,3 +75,36 @@ def upgrade(
     else:
         address(ctx).upgrade()
         say("The database is up to date.")
+
+
+@db.command()
+def grant(
+    ctx: typer.Context,
+    duty: Annotated[Duty, typer.Argument(help="An analyst only reads; a worker also writes.")],
+    role: Annotated[str, typer.Argument(help="An existing PostgreSQL role.")],
+) -> None:
+    """Give a role the rights of an analyst or a worker. They outlast upgrades."""
+    collection(ctx).grant(duty, role)
+    say(f"{role} now has the rights of {'an analyst' if duty is Duty.ANALYST else 'a worker'}.")
+
+
+@db.command()
+def backup(
+    ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A new file, such as a.zip.")]
+) -> None:
+    """Write the whole collection to one file, which any supported PostgreSQL can restore."""
+    collection(ctx).backup(file)
+    say(f"Wrote {file}.")
+
+
+@db.command()
+def restore(
+    ctx: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A file from `vidmine db backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite the collection that is there.")
+    ] = False,
+) -> None:
+    """Load a backup, and migrate it to this release."""
+    collection(ctx, create=True).restore(file, replace=replace)
+    say(f"Restored {file}.")

@@ -1,0 +1,44 @@
+-- Backups ask the catalogue what to copy, so that they serve the tables of any revision.
+
+-- name: tables
+-- Each table with its stored columns and the tables that it refers to. Jobs are left out: they
+-- are planned again from what is due.
+SELECT t.relname::text,
+       ARRAY(SELECT attname::text FROM pg_attribute
+             WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+             ORDER BY attnum),
+       ARRAY(SELECT DISTINCT parent.relname::text
+             FROM pg_constraint JOIN pg_class parent ON parent.oid = confrelid
+             WHERE conrelid = t.oid AND confrelid <> t.oid)
+FROM pg_class t
+WHERE t.relnamespace = 'vidmine_data'::regnamespace AND t.relkind IN ('r', 'p')
+  AND NOT t.relispartition
+  AND t.relname NOT IN ('alembic_version', 'job_troubles')
+ORDER BY 1;
+
+-- name: sequences
+-- The next ids, so that those of removed videos are not given out again.
+SELECT sequencename::text, last_value FROM pg_sequences WHERE schemaname = 'vidmine_data';
+
+-- name: holds_anything
+-- Whether a restore would overwrite something that a person put there.
+SELECT EXISTS (SELECT FROM vidmine_data.videos) OR EXISTS (SELECT FROM vidmine_data.settings);
+
+-- name: clear_queue
+-- Jobs name parts of the collection that is going.
+TRUNCATE vidmine_jobs.procrastinate_jobs, vidmine_data.job_troubles CASCADE;
+
+-- name: foreign_dependants
+-- Other people's views, functions and keys that dropping our schemas would take with them.
+SELECT DISTINCT pg_describe_object(d.classid, d.objid, 0)
+FROM pg_depend d,
+     pg_identify_object(d.refclassid, d.refobjid, 0) ours,
+     pg_identify_object_as_address(d.classid, d.objid, 0) theirs
+WHERE d.deptype = 'n'
+  AND ours.schema IN ('vidmine', 'vidmine_data', 'vidmine_jobs')
+  AND split_part(theirs.object_names[1], '.', 1) NOT IN ('vidmine', 'vidmine_data', 'vidmine_jobs')
+ORDER BY 1;
+
+-- name: drop_schemas
+-- Make way for the tables of an earlier revision.
+DROP SCHEMA vidmine, vidmine_data, vidmine_jobs CASCADE;

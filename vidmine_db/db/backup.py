@@ -1,0 +1,146 @@
+"""Backups: a zip of each table in COPY's text format, with a manifest.
+
+`pg_dump` would not do, since its output is bound to the server's version and the embedded
+server's is newer than some that we support. A restore builds the tables by migration instead.
+"""
+
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from psycopg import sql
+
+from vidmine_db.db import migrate, sql_files
+from vidmine_db.db.connection import Connection, Lock, lock_until_commit, scalar
+from vidmine_db.errors import VidmineError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+BLOCK_BYTES = 1 << 20
+
+
+def write(conn: Connection, path: Path) -> None:
+    """Write a consistent snapshot, readable only by its owner. Workers may go on meanwhile."""
+    if path.exists():
+        raise VidmineError(f"{path} exists already. Choose another name, or remove it first.")
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
+        try:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                _dump(conn, archive)
+            file.flush()
+            os.fsync(file.fileno())
+            os.rename(file.name, path)
+        finally:
+            Path(file.name).unlink(missing_ok=True)
+
+
+def _dump(conn: Connection, archive: zipfile.ZipFile) -> None:
+    with conn.transaction():
+        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        conn.execute("SET LOCAL extra_float_digits = 3")
+        tables = _tables(conn)
+        for table, columns in tables.items():
+            query = sql.SQL("COPY (SELECT {} FROM {}) TO STDOUT")
+            with (
+                conn.cursor().copy(query.format(_names(columns), _ours(table))) as copy,
+                archive.open(f"{table}.tsv", "w", force_zip64=True) as member,
+            ):
+                for block in copy:
+                    member.write(block)
+        manifest = {
+            "vidmine_backup": FORMAT,
+            "revision": scalar(conn, "SELECT revision FROM vidmine.version"),
+            "tables": tables,
+            "sequences": dict(conn.execute(sql_files.queries("backup")["sequences"]).fetchall()),
+        }
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+
+
+def restore(url: str, path: Path, *, replace: bool) -> None:
+    """Load a backup in one transaction, so that a failure leaves the database as it was."""
+    statements = sql_files.queries("backup")
+    try:
+        with zipfile.ZipFile(path) as archive, migrate.transaction(url) as connection:
+            manifest = _manifest(archive, path)
+            conn = connection.connection.driver_connection
+            assert conn
+            lock_until_commit(conn, Lock.MIGRATE)
+            conn.execute("LOCK vidmine_data.videos IN EXCLUSIVE MODE")
+            if not replace and scalar(conn, statements["holds_anything"]):
+                raise VidmineError(
+                    "This database holds a collection already, so nothing was restored. "
+                    "Restore into another, or add --replace to overwrite it."
+                )
+            if manifest["revision"] != sql_files.revisions()[-1]:
+                _drop_schemas(conn)
+                migrate.upgrade(connection, manifest["revision"])
+            conn.execute(statements["clear_queue"])
+            _load(conn, archive, manifest)
+            migrate.upgrade(connection)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+        raise VidmineError(
+            f"{path} is not a whole vidmine backup ({error}), so nothing was restored."
+        ) from error
+
+
+def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
+    if manifest["vidmine_backup"] != FORMAT or manifest["revision"] not in sql_files.revisions():
+        raise VidmineError(f"{path} was written by a newer vidmine. Install that to restore it.")
+    return manifest
+
+
+def _drop_schemas(conn: Connection) -> None:
+    statements = sql_files.queries("backup")
+    if dependants := [name for (name,) in conn.execute(statements["foreign_dependants"])]:
+        raise VidmineError(
+            "This backup is of an earlier release, and rebuilding its tables here would drop "
+            f"{', '.join(dependants)}. Restore it into an empty database."
+        )
+    conn.execute(statements["drop_schemas"])
+
+
+def _load(conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    tables = list(_tables(conn))
+    everything = sql.SQL(", ").join(map(_ours, tables))
+    conn.execute(sql.SQL("TRUNCATE {}").format(everything))
+    for table in tables:
+        # Our triggers would mark as due the work whose results are being loaded.
+        conn.execute(sql.SQL("ALTER TABLE {} DISABLE TRIGGER USER").format(_ours(table)))
+        query = sql.SQL("COPY {} ({}) FROM STDIN")
+        with (
+            archive.open(f"{table}.tsv") as member,
+            conn.cursor().copy(
+                query.format(_ours(table), _names(manifest["tables"][table]))
+            ) as copy,
+        ):
+            while block := member.read(BLOCK_BYTES):
+                copy.write(block)
+        conn.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        conn.execute(sql.SQL("ALTER TABLE {} ENABLE TRIGGER USER").format(_ours(table)))
+    for sequence, value in manifest["sequences"].items():
+        # Unlike setval, this is undone if the restore fails.
+        restart = sql.SQL("ALTER SEQUENCE {} RESTART WITH {}")
+        conn.execute(restart.format(_ours(sequence), int(value or 0) + 1))
+    conn.execute(sql.SQL("ANALYZE {}").format(everything))
+
+
+def _tables(conn: Connection) -> dict[str, list[str]]:
+    """Each table's columns, with a table after those that it refers to."""
+    rows = conn.execute(sql_files.queries("backup")["tables"]).fetchall()
+    columns = {table: names for table, names, _ in rows}
+    order = TopologicalSorter({table: parents for table, _, parents in rows}).static_order()
+    return {table: columns[table] for table in order}
+
+
+def _ours(name: str) -> sql.Identifier:
+    return sql.Identifier("vidmine_data", name)
+
+
+def _names(columns: list[str]) -> sql.Composed:
+    return sql.SQL(", ").join(map(sql.Identifier, columns))
