@@ -40,9 +40,8 @@ def duration(seconds: float) -> str:
 
 
 def _describe(progress: Progress) -> str:
-    text = (
-        f"{progress.done:,} of {progress.total:,} {'files' if progress.stage == READ else 'jobs'}"
-    )
+    unit = "files" if progress.stage == READ else "jobs"
+    text = f"{progress.done:,} of {progress.total:,} {unit}"
     if progress.seconds_left is None:
         return text
     return f"{text}, about {duration(progress.seconds_left)} left"

@@ -51,9 +51,7 @@ def status(
         else:
             summary.show("No worker is running.")
         failures = opened.failures()
-        heading = (
-            f"{counted(len(failures), 'failure')}; `vidmine retry` tries files and jobs again:"
-        )
+        heading = f"{counted(len(failures), 'failure')} (see `vidmine retry`):"
         summary.show_failures(heading, failures)
 
 

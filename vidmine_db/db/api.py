@@ -1,11 +1,13 @@
-"""The calls that any collection answers: plain SQL, and its videos."""
+"""The calls that any collection answers: plain SQL, single videos, roles and backups."""
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from psycopg.abc import Params
 
+from vidmine_db.db import roles
 from vidmine_db.db.session import Session, VideoRef
 
 
@@ -41,7 +43,7 @@ class Answer:
 
 
 class DatabaseApi(Session):
-    """Plain SQL, and single videos."""
+    """Plain SQL, single videos, roles and backups."""
 
     def sql(self, query: str, params: Params | None = None) -> Answer:
         """Run SQL, with psycopg's `%s` for any parameters, and return its last rows.
@@ -61,6 +63,22 @@ class DatabaseApi(Session):
         """Look up one video."""
         query = f"SELECT {', '.join(Video.__annotations__)} FROM vidmine.videos WHERE id = %s"
         return self._rows(Video, query, [self.video_id(video)])[0]
+
+    def grant(self, duty: roles.Duty | str, role: str) -> None:
+        """As the owner, let an existing PostgreSQL role act as an `analyst` or a `worker`."""
+        roles.grant(self.conn, roles.Duty(duty), role)
+
+    def backup(self, path: str | Path) -> None:
+        """Write the whole collection, as it is at one moment, to a new file."""
+        from vidmine_db.db import backup
+
+        backup.write(self.conn, Path(path))
+
+    def restore(self, path: str | Path, *, replace: bool = False) -> None:
+        """Load a backup of this or an earlier release. Only `replace` overwrites anything."""
+        from vidmine_db.db import backup
+
+        backup.restore(self.url, Path(path), replace=replace)
 
 
 def _distinct(names: list[str]) -> list[str]:

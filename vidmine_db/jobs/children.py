@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 # There is a process for each core, so a library's own threads would only fight over them.
 ONE_THREAD = dict.fromkeys(
@@ -19,9 +18,7 @@ def start_child(
 ) -> "subprocess.Popen[bytes]":
     """Run a module of this package. It must call `exit_with_parent`."""
     # The child takes our import path, and not its working folder, which may hold anyone's files.
-    search_path = os.pathsep.join(
-        os.path.abspath(entry) for entry in sys.path if Path(entry).exists()
-    )
+    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
     # A blocked signal is inherited, which leaves Ctrl-C to the parent from the very start.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:

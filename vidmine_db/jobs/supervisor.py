@@ -9,7 +9,7 @@ import psycopg
 
 from vidmine_db.db.connection import UnreachableError, open_connection
 from vidmine_db.db.session import Session
-from vidmine_db.jobs import planner
+from vidmine_db.jobs import planner, reading
 from vidmine_db.jobs.crew import Crew
 from vidmine_db.jobs.progress import Gauge, Progress
 from vidmine_db.mounts import Mounts
@@ -50,6 +50,12 @@ def work_until_done(
                 if progress and on_progress:
                     on_progress(progress)
             time.sleep(LOOK_EVERY_S)
+
+
+def catch_up(session: Session) -> None:
+    """Work out what a small change leads to, unless that means waiting for files to be read."""
+    if not reading.remaining(session.conn)[0]:
+        work_until_done(session, 1, None)
 
 
 def work_for_good(url: str, workers: int, mounts: Mounts) -> NoReturn:

@@ -207,9 +207,7 @@ class Worker:
             trouble = {"job": job_id, "errors": 1, "deaths": 0, "reason": reason}
             ((errors, _),) = conn.execute(sql["record_trouble"], trouble)
             if errors < MOST_ERRORS:
-                log.info(
-                    "Stage %s, part %s failed, and will be tried again: %s", stage, part, reason
-                )
+                log.info("Will try stage %s, part %s again: %s", stage, part, reason)
                 raise RuntimeError(reason) from error
             debug = bool(os.environ.get("VIDMINE_DEBUG"))
             log.error("Gave up stage %s, part %s: %s", stage, part, reason, exc_info=debug)
