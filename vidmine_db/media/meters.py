@@ -1,0 +1,129 @@
+"""The traces of sharpness and loudness that are taken while a video decodes."""
+
+import math
+from array import array
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.compiled import kernel
+from vidmine_db.media import sound
+from vidmine_db.media.detail import STEPS_AN_OCTAVE
+
+TILES = 8
+"""Tiles along each side. Each votes alone, so that a sharp logo cannot lift a blurred picture."""
+LINES = 96
+"""About this many rows are measured, however tall the frame."""
+FAINT = 12.0
+"""Grey levels of deviation at which a tile has half a vote. Fainter ones are mostly artefacts."""
+BLACK = 32
+"""Grey level up to which a margin is a bar and no part of the picture."""
+
+
+class SharpnessMeter:
+    """Builds `Facts.sharpness`."""
+
+    def __init__(self) -> None:
+        self._trace = bytearray()
+
+    def feed(self, second: int, luma: NDArray[np.uint8]) -> None:
+        self._hold(second)
+        cycles = typical_frequency(np.ascontiguousarray(luma))
+        self._trace.append(min(255, round(STEPS_AN_OCTAVE * math.log2(max(cycles, 1)))))
+
+    def finish(self, seconds: float) -> bytes:
+        self._hold(round(seconds))
+        return bytes(self._trace)
+
+    def _hold(self, until: int) -> None:
+        """A frame stays on the screen until the next one."""
+        self._trace += (self._trace[-1:] or b"\0") * (until - len(self._trace))
+
+
+@kernel
+def typical_frequency(luma: NDArray[np.uint8]) -> float:
+    """The weighted geometric mean, over tiles, of the r.m.s. frequency in cycles a picture."""
+    height, width = luma.shape
+    top, left = height // 2, width // 2
+    for y in range(0, height, max(1, height // LINES)):
+        for x in range(left):
+            if max(luma[y, x], luma[y, width - 1 - x]) > BLACK:
+                left = x
+                break
+    for y in range(top):
+        lit = 0
+        for x in range(0, width, 4):
+            lit |= max(luma[y, x], luma[height - 1 - y, x]) > BLACK
+        if lit:
+            top = y
+            break
+    # Two more pixels keep the bars' edges out.
+    top, left = top + 2, left + 2
+    tile_height, tile_width = (height - 2 * top - 2) // TILES, (width - 2 * left - 2) // TILES
+    if min(tile_height, tile_width) < 2:
+        return 0.0
+
+    stride = max(1, tile_height * TILES // LINES) | 1  # Odd, to be out of step with codec blocks.
+    total = votes = 0.0
+    for tile in range(TILES * TILES):
+        x0, y0 = left + tile % TILES * tile_width, top + tile // TILES * tile_height
+        count = level = square = across = down = 0.0
+        for y in range(y0, y0 + tile_height, stride):
+            row, below, further = luma[y, x0:], luma[y + 1, x0:], luma[y + 2, x0:]
+            row_level = row_square = row_across = row_down = np.float32(0)
+            for x in range(tile_width):
+                value = np.float32(row[x])
+                row_level += value
+                row_square += value * value
+                # Steps of one pixel alone understate fine detail, which would reward enlarging.
+                near, far = np.float32(row[x + 1]) - value, np.float32(row[x + 2]) - value
+                row_across += np.float32(16) * near * near - far * far
+                near, far = np.float32(below[x]) - value, np.float32(further[x]) - value
+                row_down += np.float32(16) * near * near - far * far
+            count += tile_width
+            level, square = level + row_level, square + row_square
+            across, down = across + row_across, down + row_down
+        variance = square / count - (level / count) ** 2
+        slope = (across * tile_width**2 + down * tile_height**2) / (12 * count)
+        if variance > 1 and slope > 0:
+            vote = variance / (variance + FAINT**2)
+            total += vote * math.log(slope / variance) / 2
+            votes += vote
+    return math.exp(total / votes) * TILES / (2 * math.pi) if votes else 0.0
+
+
+class LoudnessMeter:
+    """Builds `Facts.loudness`."""
+
+    def __init__(self) -> None:
+        self._seconds = array("f")
+        self._power = array("f")
+
+    def feed(self, seconds: float, frame: av.AudioFrame) -> None:
+        """Take a frame of sound whose middle is at `seconds`."""
+        samples = frame.to_ndarray()
+        if samples.dtype.kind != "f":
+            limits = np.iinfo(samples.dtype)
+            half = (limits.max - limits.min + 1) / 2
+            samples = samples.astype(np.float32) / half - (limits.min == 0)
+        if samples.size:
+            self._seconds.append(seconds)
+            self._power.append(min(1.0, float(np.vdot(samples, samples)) / samples.size))
+
+    def finish(self) -> bytes:
+        """The trace, or nothing when all was silence."""
+        if not self._power:
+            return b""
+        # Frames and steps do not line up, so take differences of the accumulated energy.
+        middles = np.frombuffer(self._seconds, np.float32).astype(np.float64)
+        lengths = np.gradient(middles) if len(middles) > 1 else np.ones(1) / sound.RATE
+        energy = np.cumsum(np.r_[0, np.frombuffer(self._power, np.float32) * lengths])
+        edges = np.r_[middles[0] - lengths[0] / 2, middles + lengths / 2]
+        steps = np.arange(max(1, round(edges[-1] * sound.RATE)) + 1) / sound.RATE
+        power = np.diff(np.interp(steps, edges, energy)) * sound.RATE
+        decibels = 10 * np.log10(np.maximum(power, 10 ** (sound.FLOOR_DB / 10)))
+        if decibels.max() <= sound.SILENCE_DB:
+            return b""
+        levels = np.rint((decibels - sound.FLOOR_DB) * sound.STEPS_A_DECIBEL)
+        return bytes(levels.clip(0, 255).astype(np.uint8))

@@ -1,0 +1,202 @@
+"""The one decoding pass over a file."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import av
+import cv2
+from av.container import InputContainer
+
+from vidmine_db.errors import UnreadableError
+from vidmine_db.media.container import (
+    MAX_PIXELS,
+    MAX_SECONDS,
+    Clock,
+    Packet,
+    Packets,
+    Path,
+    check_frame_size,
+    check_length,
+    declared_seconds,
+    moving_pictures,
+    open_container,
+)
+from vidmine_db.media.detail import detail_between
+from vidmine_db.media.facts import Facts
+from vidmine_db.media.frames import Album, Display, Sampler
+from vidmine_db.media.meters import LoudnessMeter, SharpnessMeter
+from vidmine_db.signatures.scheme import Extractor, Signature
+
+HASTY_INTERVAL_S = 0.1
+"""An extractor that asks for no more samples than this gets the decoder's short cuts."""
+HASTY_RATE = 20
+"""Frames a second. In a slower video, skipping frames would leave too few samples."""
+EARLY_S = 0.021
+"""A frame this much too early still serves as the next sample, since stamps are rounded."""
+MISSING_S, MISSING_SHARE = 1.0, 0.02
+"""A file is reported as cut short when it lacks both this much time and this share."""
+
+
+def read(
+    path: Path, extractor: Extractor, on_progress: Callable[[float], None] | None
+) -> tuple[Signature, Facts]:
+    # The workers already fill the cores.
+    cv2.setNumThreads(1)
+    try:
+        with open_container(path) as container:
+            if declared_seconds(container) > MAX_SECONDS:
+                _check_true_length(path)
+            return _Reading(container, extractor, on_progress).run()
+    except (av.FFmpegError, OSError) as error:
+        raise UnreadableError(f"cannot be decoded: {error.strerror}") from error
+
+
+def _check_true_length(path: Path) -> None:
+    """Headers lie, so look for a packet past the limit before refusing. It takes no decoding."""
+    with open_container(path) as container:
+        stream = moving_pictures(container)
+        clock = Clock(container, stream)
+        try:
+            container.seek((container.start_time or 0) + MAX_SECONDS * av.time_base)
+        except av.FFmpegError:
+            return  # The decoding pass checks every frame's time as well.
+        for packet in Packets(container, [stream]):
+            check_length(clock.place(packet.dts, 0.0))
+
+
+class _Reading:
+    """One file on its way through the decoders, the extractor and the meters."""
+
+    def __init__(
+        self,
+        container: InputContainer,
+        extractor: Extractor,
+        on_progress: Callable[[float], None] | None,
+    ) -> None:
+        self._container = container
+        self._extractor = extractor
+        self._on_progress = on_progress
+        self._video = moving_pictures(container)
+        self._rate = float(self._video.guessed_rate or self._video.average_rate or 25)
+        self._loudness = LoudnessMeter()
+        self._damaged = 0
+        self._end = 0.0
+
+        decoder = self._video.codec_context
+        decoder.thread_count = 1
+        options = {"max_pixels": str(MAX_PIXELS)}
+        if extractor.interval >= HASTY_INTERVAL_S:
+            # Together these halve the cost of H.264 and HEVC, and change a sample very little.
+            options["skip_loop_filter"] = "all"
+            stamped = not container.format.flags & av.format.Flags.no_timestamps.value
+            if stamped and float(self._video.average_rate or self._rate) >= HASTY_RATE:
+                decoder.skip_frame = "NONREF"
+        decoder.options = options
+
+    def run(self) -> tuple[Signature, Facts]:
+        frames = self._frames()
+        first = next(frames, None)
+        if first is None:
+            raise UnreadableError("no picture decodes: the video is damaged or cut short")
+        display = Display.of(self._video, first[1])
+        sampler = Sampler(display, self._extractor.width)
+        album = Album(display, declared_seconds(self._container))
+        sharpness = SharpnessMeter()
+        interval, due, measured = self._extractor.interval, 0.0, -1
+
+        timed: tuple[float, av.VideoFrame] | None = first
+        while timed:
+            seconds, frame = timed
+            if seconds >= due:
+                luma = sampler.luma(frame)
+                self._extractor.feed(seconds, sampler.sample(luma))
+                album.offer(seconds, frame)
+                due = _next_sample(seconds, interval)
+                if int(seconds) > measured:
+                    measured = int(seconds)
+                    sharpness.feed(measured, luma)
+                    if self._on_progress:
+                        self._on_progress(seconds)
+            timed = next(frames, None)
+
+        length = self._end
+        sharp, loud = sharpness.finish(length), self._loudness.finish()
+        return self._extractor.finish(length), Facts(
+            seconds=length,
+            width=display.width,
+            height=display.height,
+            codec=self._video.codec_context.codec.canonical_name,
+            detail=detail_between(sharp, 0, length),
+            sharpness=sharp,
+            has_sound=bool(loud),
+            loudness=loud,
+            pictures=album.finish(),
+            problem=self._problem(length),
+        )
+
+    def _frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield the pictures with their times, and meter the sound on the way."""
+        container, video = self._container, self._video
+        audio: Any = container.streams.best("audio")
+        if audio is not None and audio.codec_context is None:
+            audio = None
+        video_clock = Clock(container, video)
+        audio_clock = Clock(container, audio or video)
+        packets = Packets(container, [video, audio] if audio else [video])
+        index, step, tick = video.index, 1 / self._rate, float(video.time_base or 0)
+        last_stamp, last_ticks = None, 0
+
+        def pictures(packet: Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+            for frame in self._decode(video, packet):
+                seconds = video_clock.place(frame.pts, step)
+                check_length(seconds)
+                check_frame_size(frame.width, frame.height)
+                self._end = max(self._end, seconds + (frame.duration * tick or step))
+                yield seconds, frame
+
+        for packet in packets:
+            if packet.stream_index == index:
+                stamp = packet.pts
+                if stamp is not None and not packet.is_discard:
+                    if last_stamp is None or not 0 <= (last_stamp - stamp) * tick < 1:
+                        last_stamp, last_ticks = stamp, packet.duration or 0
+                yield from pictures(packet)
+                continue
+            for sound in self._decode(audio, packet):
+                length = sound.samples / (sound.sample_rate or math.inf)
+                seconds = audio_clock.place(sound.pts, length)
+                check_length(seconds)
+                self._loudness.feed(seconds + length / 2, sound)
+                self._end = max(self._end, seconds + length)
+        yield from pictures(None)
+
+        self._damaged += packets.broken
+        if last_stamp is not None:
+            # The last frames may have been skipped, but their packets were seen.
+            end = video_clock.stamp(last_stamp) + (last_ticks * tick or step)
+            if end < self._end + 1:
+                self._end = max(self._end, end)
+        check_length(self._end)
+
+    def _decode(self, stream: Any, packet: Packet | None) -> Any:
+        try:
+            return stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            self._damaged += stream is self._video
+            return ()
+
+    def _problem(self, length: float) -> str | None:
+        declared = declared_seconds(self._container)
+        # Some containers count their duration from zero and not from the first frame.
+        missing = declared - length - max(self._container.start_time or 0, 0) / av.time_base
+        if missing > max(MISSING_S, MISSING_SHARE * declared):
+            return f"cut short: {length:.1f} s decode of the {declared:.1f} s that it declares"
+        return "damaged or cut short: some frames do not decode" if self._damaged else None
+
+
+def _next_sample(seconds: float, interval: float) -> float:
+    """When the sample after the one at `seconds` is due: on a grid, so that errors do not add."""
+    if interval <= EARLY_S:
+        return math.nextafter(seconds, math.inf)
+    return (math.floor((seconds + EARLY_S) / interval) + 1) * interval - EARLY_S
