@@ -180,8 +180,7 @@ def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
     with conn.cursor() as cursor:
         for source, line in cursor.stream(sql["rows_without_video"]):
             table = incoming.tables[source]
-            cause = "it has no title and no path, and no video has its id"
-            table.reader.report(line, table.sheet, cause, refused=True)
+            table.reader.report_unmatched(line, table.sheet)
     new = conn.execute(sql["insert_videos"]).rowcount
     if new >= ANALYZE_VIDEOS:
         conn.execute("SELECT vidmine_data.refresh_statistics('videos')")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from vidmine_db.errors import UsageError
+from vidmine_db.ingest.values import tidy
 
 # For each field, its usual names, best first. Letter case, spaces and punctuation do not count.
 # The dotted names are those of nested JSON: the YouTube Data API's and Bilibili's.
@@ -101,8 +102,9 @@ class Columns:
                     f"--column names no field {field!r}; the fields are {', '.join(FIELDS)}"
                 )
         self._unseen = {field for field, name in self.chosen.items() if name.strip()}
+        self.layout = lru_cache(maxsize=256)(self._layout)
 
-    def layout(self, names: Sequence[str]) -> Layout:
+    def _layout(self, names: tuple[str, ...]) -> Layout:
         plain_names = [plain(name) for name in names]
         positions = {name: at for at, name in reversed(list(enumerate(plain_names))) if name}
         chosen = {
@@ -120,13 +122,13 @@ class Columns:
                 places[field] = (chosen[field],)
             elif self.chosen.get(field) != "" and (at := [free[n] for n in usual if n in free]):
                 places[field] = tuple(at)
-        return Layout(tuple(names), places, frozenset(chosen))
+        return Layout(names, places, frozenset(chosen))
 
     def find_header(self, rows: Iterable[Sequence[str]]) -> int | None:
         """Of a table's first rows, the one that names most fields."""
         best, most = None, 0
         for index, row in enumerate(rows):
-            layout = self.layout(row)
+            layout = self._layout(tuple(row))
             if layout.usable and len(layout.places) > most:
                 best, most = index, len(layout.places)
         return best
@@ -137,9 +139,7 @@ class Columns:
 
 
 def no_columns_message(names: Iterable[str]) -> str:
-    shown = ", ".join([name[:30] for name in names if name][:12])
-    if not shown.isprintable():
-        return "it is not a table or JSON in a known encoding; save it as UTF-8"
+    shown = ", ".join([tidy(name[:30]) for name in names if name][:12])
     return (
         f"no column holds a title or a path (found: {shown}); "
         "name one with --column title=NAME or --column path=NAME"

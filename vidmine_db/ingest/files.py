@@ -124,14 +124,17 @@ class Files:
     def _moves(self, new: list[File], on_hash: Callable[[], None]) -> Iterator[tuple[Known, File]]:
         """Pair new paths with the videos whose bytes they hold and whose own path does not."""
         displaced: dict[tuple[object, ...], dict[int, Known]] = defaultdict(dict)
+        new_sizes = {file.size for file in new} - {None}
         hashed_sizes = set()
         for video, file in zip(self._known, self._on_disk, strict=True):
-            if video.size is not None and not _same_stamp(video, file):
-                if video.digest:
-                    hashed_sizes.add(video.size)
-                content = (video.size, video.digest or video.modified_ns)
-                for likeness in _likenesses(video):
-                    displaced[*content, likeness][video.id] = video
+            if video.size not in new_sizes or _same_stamp(video, file):
+                continue
+            if video.digest:
+                if file.size == video.size and _digest(file, on_hash) == video.digest:
+                    continue
+                hashed_sizes.add(video.size)
+            for likeness in _likenesses(video):
+                displaced[video.size, video.digest or video.modified_ns, likeness][video.id] = video
         contents = {
             file: [file.modified_ns, _digest(file, on_hash) if file.size in hashed_sizes else b""]
             for file in new

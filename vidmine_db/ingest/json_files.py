@@ -8,19 +8,19 @@ from typing import Any, TextIO
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.ingest import limits, streams
+from vidmine_db.ingest.columns import Columns
 from vidmine_db.ingest.records import BadRecord, Record
 
-# The keys under which replies and exports hold their videos, at any depth.
-LIST_KEYS = frozenset(
-    {"items", "videos", "entries", "data", "list", "vlist", "archives", "result", "results"}
-    | {"rows", "records"}
-)
+# The keys under which replies and exports hold their videos. One video may have a vague key too.
+VAGUE_KEYS = frozenset({"archives", "data", "list", "records", "result", "results", "rows"})
+LIST_KEYS = VAGUE_KEYS | {"entries", "items", "videos", "vlist"}
 # yt-dlp's and the YouTube Data API's names for what has a title and is no video.
 OTHER_KINDS = ("playlist", "multi_video", "youtube#channel", "youtube#playlist")
 CHUNK_CHARS = 1 << 20
-# Keys of an outer object, which is held in memory, and of a nested one that gives columns.
+# Keys of an outer object, which is held in memory.
 MAX_MEMBERS = 10_000
-MAX_NESTED_MEMBERS = 100
+# A nested object gives columns only if it has at most this many keys, and characters in its name.
+MAX_NESTED = 100
 TOO_DEEP = "it is nested too deeply"
 
 # Line breaks and tabs inside strings are not JSON, but their meaning is plain.
@@ -33,14 +33,16 @@ def is_json(start: str) -> bool:
     return bool(re.match(r'\{\s*["}]|\[\s*[{\[\]]', _skip_space(start)))
 
 
-def records(file: TextIO, start: str, *, lines: bool) -> Iterator[Record | BadRecord]:
+def records(
+    file: TextIO, columns: Columns, start: str, lines: bool
+) -> Iterator[Record | BadRecord]:
     """Read a file that begins with `start`, and whose name says whether it is JSON Lines."""
     start = _skip_space(start)
     if lines:
         lines = not re.match(r"\[|\{ *\n", start)
     else:
         lines = bool(re.match(r"\{[^\n]*\} *\n+\{", start))
-    return _line_records(file) if lines else _document_records(file)
+    return (_line_records if lines else _document_records)(file, columns)
 
 
 def _skip_space(text: str) -> str:
@@ -52,7 +54,7 @@ def _space_end(text: str, start: int) -> int:
     return found.end() if found else start
 
 
-def _line_records(file: TextIO) -> Iterator[Record | BadRecord]:
+def _line_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
     for number, line in enumerate(streams.lines(file), 1):
         text = line.strip(" \t\n,\ufeff")
         if not text or text.startswith(("//", "#", "```")):
@@ -64,12 +66,12 @@ def _line_records(file: TextIO) -> Iterator[Record | BadRecord]:
         except RecursionError:
             yield BadRecord(number, TOO_DEEP)
         else:
-            yield from _records(value, number)
+            yield from _records(value, number, columns)
 
 
-def _document_records(file: TextIO) -> Iterator[Record | BadRecord]:
+def _document_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
     """Stream a document. If it breaks off, the videos before the break are still given."""
-    document = _Document(file)
+    document = _Document(file, columns)
     try:
         while document.peek():
             yield from document.records(0)
@@ -87,8 +89,9 @@ def _syntax_cause(error: ValueError) -> str:
 class _Document:
     """Walks the outer levels of a document, and hands each video in them to the JSON parser."""
 
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, file: TextIO, columns: Columns) -> None:
         self._file = file
+        self._columns = columns
         self._text = ""
         self._at = 0
         self.line = 1
@@ -98,13 +101,13 @@ class _Document:
         if self._take("["):
             while not self._take("]"):
                 line = self.line
-                yield from _records(self._value(), line)
+                yield from _records(self._value(), line, self._columns)
         elif self._take("{"):
             members, wraps = yield from self._members(depth)
             if not wraps:
-                yield from _records(members, line)
+                yield from _records(members, line, self._columns)
         else:
-            yield from _records(self._value(), line)
+            yield from _records(self._value(), line, self._columns)
 
     def _members(
         self, depth: int
@@ -116,7 +119,7 @@ class _Document:
             key = str(self._value())
             if not self._take(":"):
                 raise json.JSONDecodeError("Expecting ':' delimiter", "", 0)
-            inside = key in LIST_KEYS and depth < limits.MAX_WRAPPERS and not _is_video(members)
+            inside = depth < limits.MAX_WRAPPERS and _may_hold_videos(members, key, self._columns)
             if inside and self.peek() == "[":
                 wraps = True
                 yield from self.records(depth + 1)
@@ -177,39 +180,48 @@ class _Document:
         return bool(more)
 
 
-def _is_video(members: dict[str, Any]) -> bool:
-    """Whether an object is a video that happens to have a key such as `data`."""
-    return "title" in members and not {"tags", "path", "published_at"}.isdisjoint(members)
+def _may_hold_videos(members: dict[str, Any], key: str, columns: Columns) -> bool:
+    if key not in VAGUE_KEYS:
+        return key in LIST_KEYS
+    return not columns.layout(tuple(members)).usable
 
 
-def _records(value: object, line: int, depth: int = 0) -> Iterator[Record | BadRecord]:
-    if isinstance(value, list) and depth < limits.MAX_WRAPPERS:
+def _records(
+    value: object, line: int, columns: Columns, depth: int = 0
+) -> Iterator[Record | BadRecord]:
+    if depth > 2 * limits.MAX_WRAPPERS:
+        yield BadRecord(line, TOO_DEEP)
+    elif isinstance(value, list):
         for item in value:
-            yield from _records(item, line, depth + 1)
-        return
-    if not isinstance(value, dict):
+            yield from _records(item, line, columns, depth + 1)
+    elif not isinstance(value, dict):
         yield BadRecord(line, "it is not a JSON object")
-        return
-    wraps = "title" not in value or value.get("_type") in OTHER_KINDS
-    if wraps and depth < limits.MAX_WRAPPERS:
-        inner = [
+    else:
+        flat = _flatten(value) if dict in map(type, value.values()) else value
+        if inner := _inner_videos(value, flat, columns):
+            yield from _records(inner, line, columns, depth + 1)
+        elif (flat.get("_type") or flat.get("id.kind") or flat.get("kind")) not in OTHER_KINDS:
+            _mend_youtube_item(flat)
+            yield Record(line, tuple(flat), tuple(flat.values()))
+
+
+def _inner_videos(value: dict[str, Any], flat: dict[str, Any], columns: Columns) -> list[Any]:
+    """The members that hold videos, if the object is a reply or a playlist and not a video."""
+    if not columns.layout(tuple(flat)).usable:
+        return [
             member
             for key, member in value.items()
-            if (key in LIST_KEYS and isinstance(member, list | dict)) or _lists_titles(member)
+            if (key in LIST_KEYS and isinstance(member, list | dict))
+            or columns.layout(tuple(_first_object(member))).titled
         ]
-        if inner and (len(value) == 1 or "path" not in value):
-            yield from _records(inner, line, depth + 1)
-            return
-    if dict in map(type, value.values()):
-        value = _flatten(value)
-        _mend_youtube_item(value)
-    if (value.get("_type") or value.get("id.kind") or value.get("kind")) not in OTHER_KINDS:
-        yield Record(line, tuple(value), tuple(value.values()))
+    if LIST_KEYS.isdisjoint(value):
+        return []
+    return [value[key] for key in sorted(LIST_KEYS - VAGUE_KEYS) if _first_object(value.get(key))]
 
 
-def _lists_titles(member: object) -> bool:
+def _first_object(member: object) -> dict[str, Any]:
     first = member[0] if isinstance(member, list) and member else None
-    return isinstance(first, dict) and "title" in first and "start_time" not in first
+    return first if isinstance(first, dict) else {}
 
 
 def _flatten(value: dict[str, Any], prefix: str = "", levels: int = 2) -> dict[str, Any]:
@@ -217,7 +229,7 @@ def _flatten(value: dict[str, Any], prefix: str = "", levels: int = 2) -> dict[s
     flat = {}
     for key, member in value.items():
         flat[prefix + key] = member
-        if isinstance(member, dict) and levels and len(member) <= MAX_NESTED_MEMBERS:
+        if isinstance(member, dict) and levels and max(len(member), len(key)) <= MAX_NESTED:
             flat.update(_flatten(member, f"{prefix}{key}.", levels - 1))
     return flat
 

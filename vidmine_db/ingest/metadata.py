@@ -73,10 +73,11 @@ class MetadataReader:
         self._unlisted = {True: 0, False: 0}
         self._used: dict[str, str] = {}
         self._count = 0
+        self._unmatched = 0
+        self._names: tuple[str, ...] = ()
         self._accepted = self.named or self.path.lower().endswith(names.SIDECAR)
         self._sidecar = False
         self._dates: dict[str, Dates] = {}
-        self._layout = lru_cache(maxsize=256)(self.columns.layout)
         self._is_table = True
 
     @property
@@ -86,10 +87,18 @@ class MetadataReader:
 
     @property
     def problems(self) -> list[Problem]:
-        kinds = {True: "rows were refused", False: "values were left empty"}
+        counted = [
+            (self._unlisted[True], "more rows were refused", True),
+            (self._unlisted[False], "more values were left empty", False),
+            (
+                self._unmatched,
+                f"of its ids are unknown, and {no_columns_message(self._names)}",
+                True,
+            ),
+        ]
         return self._problems + [
-            Problem(names.shown(self.path), None, f"{count:,} more {kinds[refused]}", refused)
-            for refused, count in self._unlisted.items()
+            Problem(names.shown(self.path), None, f"{count:,} {cause}", refused)
+            for count, cause, refused in counted
             if count
         ]
 
@@ -99,6 +108,13 @@ class MetadataReader:
             return
         cause = values.tidy(f"in sheet {sheet}, {cause}" if sheet else cause)
         self._problems.append(Problem(names.shown(self.path), line, cause, refused))
+
+    def report_unmatched(self, line: int, sheet: str) -> None:
+        """Report a row that has only an id to go by, which no video has."""
+        if "title" in self._used or "path" in self._used:
+            self.report(line, sheet, "it has no title and no path", refused=True)
+        else:
+            self._unmatched += 1
 
     def rows(self) -> Iterator[Row]:
         try:
@@ -148,7 +164,7 @@ class MetadataReader:
         with streams.open_text(self.path, encoding) as file:
             if suffix in names.JSON or json_files.is_json(start):
                 self._is_table = False
-                yield from json_files.records(file, start, lines=suffix in names.JSON_LINES)
+                yield from json_files.records(file, self.columns, start, suffix in names.JSON_LINES)
             else:
                 from vidmine_db.ingest.csv_files import csv_records
 
@@ -162,15 +178,16 @@ class MetadataReader:
         if not self._accepted and not any(self._is_video(r, len(first) == 1) for r in records):
             raise UnrelatedError
         self._accepted = True
-        layouts = [self._layout(record.names) for record in records]
+        layouts = [self.columns.layout(record.names) for record in records]
+        self._names = records[0].names if records else ()
         if layouts and not any(map(self._is_usable, layouts)):
-            raise UnreadableError(no_columns_message(records[0].names))
+            raise UnreadableError(no_columns_message(self._names))
 
     def _is_usable(self, layout: Layout) -> bool:
         return layout.usable or bool(self._sidecar and self.beside and layout.places)
 
     def _is_video(self, record: Record, alone: bool) -> bool:
-        layout = self._layout(record.names)
+        layout = self.columns.layout(record.names)
         given = {name: str(record.values[at[0]]) for name, at in layout.places.items()}
         signs = layout.signs_of_video + bool(values.ID_IN_URL.search(given.get("id", "")[:200]))
         if self._sidecar or names.suffix(given.get("path", "").strip()) in names.VIDEOS:
@@ -183,7 +200,7 @@ class MetadataReader:
         return layout.titled and (signs > 0 or in_plain_format)
 
     def _steps(self, record_names: tuple[str, ...], sheet: str) -> list[_Step]:
-        layout = self._layout(record_names)
+        layout = self.columns.layout(record_names)
         readers: dict[str, Callable[[object], Any]] = {
             "id": values.read_id,
             "title": values.read_title,
@@ -210,7 +227,7 @@ class MetadataReader:
     def _date_column(self, sheet: str) -> Iterator[tuple[int, object]]:
         for record in self._records():
             if isinstance(record, Record) and record.sheet == sheet:
-                for at in self._layout(record.names).places.get("published_at", ())[:1]:
+                for at in self.columns.layout(record.names).places.get("published_at", ())[:1]:
                     yield record.line, record.values[at]
 
     def _row(self, record: Record, steps: list[_Step]) -> Row | None:

@@ -47,7 +47,8 @@ def table_records(
                 continue
             cells = [*cells, *[None] * (len(names) - len(cells))][: len(names)]
         repeats_header = all(cells[at] == names[at] for at in used)
-        if not repeats_header and not _is_total(cells, used):
+        ends_code_block = cells[0] == "```"
+        if not (repeats_header or ends_code_block or _is_total(cells, used)):
             yield Record(line, names, cells, sheet)
 
 
