@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 from datetime import datetime
+from typing import Any
 
 from vidmine_db.ingest import limits
 from vidmine_db.ingest.records import BadValueError
@@ -149,17 +150,27 @@ def read_tags(value: object) -> list[str] | None:
         value = _split_tags(text)
     if len(value) > limits.MAX_TAGS:
         raise BadValueError(f"has more than the limit of {limits.MAX_TAGS:,} tags")
-    tags = [
-        read_text(
-            tag.get("name", tag.get("tag_name", tag)) if isinstance(tag, dict) else tag,
-            limits.MAX_NAME_CHARS,
-        )
-        for tag in value
-    ]
+    tags = map(str.strip, value) if _need_no_tidying(value) else map(_read_tag, value)
     return list(dict.fromkeys(filter(None, tags)))
 
 
-def _split_tags(text: str) -> list[object]:
+def _need_no_tidying(tags: list[Any]) -> bool:
+    """Checking a row's tags together is several times faster than reading each."""
+    try:
+        text = " ".join(tags)
+    except TypeError:
+        return False
+    short = len(text) <= limits.MAX_NAME_CHARS
+    return short and text.isprintable() and unicodedata.is_normalized("NFC", text)
+
+
+def _read_tag(tag: object) -> str | None:
+    if isinstance(tag, dict):
+        tag = tag.get("name", tag.get("tag_name", tag))
+    return read_text(tag, limits.MAX_NAME_CHARS)
+
+
+def _split_tags(text: str) -> list[Any]:
     if len(text) > MAX_TAG_LIST_CHARS:
         raise BadValueError(f"is longer than the limit of {MAX_TAG_LIST_CHARS:,} characters")
     if text in SPREADSHEET_ERRORS:
@@ -172,20 +183,20 @@ def _split_tags(text: str) -> list[object]:
         if not set(text[1:-1]) & set(text[0] + text[-1]):
             text = text[1:-1]
     if QUOTED_WORDS.fullmatch(text):
-        return list(text.split('"')[1::2])
+        return text.split('"')[1::2]
     if HASHTAGS.fullmatch(text):
-        return list(text.split("#"))
+        return text.split("#")
     # A tag may hold one of the other separators, so only the commonest counts.
     unquoted = re.sub(r'"[^"]*"', "", text)
     separator = max(TAG_SEPARATORS, key=unquoted.count)
     if '"' not in text:
-        return list(text.split(separator))
+        return text.split(separator)
     cells = BREAKS.sub(" ", text.replace(separator, "\x1f"))
     tags = next(csv.reader([cells], delimiter="\x1f", skipinitialspace=True))
     return [tag.replace("\x1f", separator) for tag in tags]
 
 
-def _written_list(text: str) -> list[object] | None:
+def _written_list(text: str) -> list[Any] | None:
     """The items of a list as JSON or Python writes it."""
     for parse in (json.loads, ast.literal_eval):
         try:
