@@ -1,0 +1,83 @@
+"""The stored form of a signature. A change here needs a new `NAME`.
+
+A keyframe is one row of `KEYFRAME`. The trace is `HEADER` and then one row of `MOMENT` for every
+quarter of a second. A box is the picture without its bars: (left, top, right, bottom) in 64ths of
+the frame.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.signatures.scheme import Signature
+
+POINTS = 48
+"""The most points a keyframe. More find smaller insets, at 11 bytes each."""
+SENTENCES = 24
+"""How many of them are indexed. Chance collisions grow with its square."""
+WORDS = 5
+"""Words a sentence, a byte each. One more halves the collisions, true ones nearly as much."""
+SIDE_PX = 192
+"""Points are found in the picture scaled to the area of a square of this side."""
+SCALE_STEPS = 32
+"""A point's scale is stored as this many times log2 of its σ in those pixels."""
+BOX_STEPS = 64
+CELLS = 16
+"""A moment of the trace is the picture averaged in this many cells a side."""
+RATE = 4
+"""Moments a second. It sets the precision of a link's ends, and most of a signature's size."""
+
+KEYFRAME = np.dtype(
+    [
+        ("code", "<u8", POINTS),
+        ("x", "u1", POINTS),  # In 256ths of the box.
+        ("y", "u1", POINTS),
+        ("scale", "u1", POINTS),
+        ("words", "u1", (SENTENCES, WORDS)),  # Of the first points.
+        ("box", "u1", 4),
+        ("count", "<u4"),
+    ]
+)
+X_AT, Y_AT, SCALE_AT, BOX_AT, COUNT_AT = (
+    KEYFRAME.fields[name][1]  # type: ignore[index]
+    for name in ("x", "y", "scale", "box", "count")
+)
+HEADER = np.dtype([("aspect", "<f4"), ("seconds", "<f4")])
+MOMENT = np.dtype([("box", "u1", 4), ("cells", "u1", (CELLS, CELLS))])
+
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+
+
+class Video(NamedTuple):
+    """A signature as the kernels read it.
+
+    Positions are measured from the middle of the frame, in units that give the frame an area of 1.
+    """
+
+    seconds: Floats
+    keyframes: Bytes
+    moments: Bytes
+    width: float
+    length: float
+
+
+def unpack(signature: Signature) -> Video:
+    aspect, length = np.frombuffer(signature.trace, HEADER, 1).item()
+    moments = np.frombuffer(signature.trace, np.uint8, offset=HEADER.itemsize)
+    return Video(
+        _frozen(signature.seconds),
+        _frozen(signature.glocal),
+        _frozen(moments.reshape(-1, MOMENT.itemsize)),
+        math.sqrt(aspect),
+        length,
+    )
+
+
+def _frozen(array: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]
+    """Numba would compile every kernel again for each mix of writable and read-only arrays."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

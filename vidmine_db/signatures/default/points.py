@@ -1,0 +1,211 @@
+"""A keyframe's points: blobs in scale space, and the patch of picture around each."""
+
+import math
+from typing import cast
+
+import cv2
+import numpy as np
+
+from vidmine_db.compiled import kernel
+from vidmine_db.signatures.default import codes, layout
+from vidmine_db.signatures.default.bars import Box
+from vidmine_db.signatures.default.codes import PATCH
+from vidmine_db.signatures.default.layout import BOX_STEPS, POINTS, SENTENCES, Bytes, Floats
+
+OCTAVES, LEVELS = 3, 3
+FINEST = 2.0
+"""σ of the smallest blobs, in pixels. Smaller ones do not survive recompression."""
+FAINTEST = 0.5
+"""The least response of a blob, in grey levels. Lower finds points in dark footage and in noise."""
+REACH = 6.0
+"""A patch's radius, in σ. Wider is more distinctive, and is more often cut by a logo or crop."""
+BORDER = 2.0
+"""Blobs nearer than this many σ to the picture's edge are dropped."""
+SHORTLIST = 2 * POINTS
+"""The strongest blobs, which are ranked again by their contrast against their surroundings."""
+CONTRAST_FLOOR = 5.0
+"""Grey levels added to that contrast. More favours bold blobs, among them captions."""
+SIZE_POWER = 0.5
+ROUNDING = 0.5
+"""How far a patch is stretched towards equal slopes in x and y, which undoes a changed aspect."""
+FEWEST_POINTS = 4
+"""A picture with fewer is blank, and is no keyframe."""
+
+SIGMAS = FINEST * 2 ** (np.arange(-1, LEVELS + 1) / LEVELS)
+BLURS = [
+    cv2.getGaussianKernel(2 * math.ceil(2.6 * sigma) + 1, sigma, cv2.CV_32F)
+    for sigma in np.sqrt(np.diff(SIGMAS**2, prepend=0.25))
+]
+
+
+def scaled_picture(luma: Bytes, box: Box) -> Bytes:
+    """Cut the bars, and scale to a fixed area, which a quarter turn does not change."""
+    height, width = luma.shape
+    left, top = box[0] * width // BOX_STEPS, box[1] * height // BOX_STEPS
+    picture = luma[top : height - top, left : width - left]
+    height, width = picture.shape
+    scale = layout.SIDE_PX / math.sqrt(width * height)
+    size = max(8, round(width * scale)), max(8, round(height * scale))
+    if scale < 0.5:
+        doubled = cv2.resize(picture, (2 * size[0], 2 * size[1]))
+        return cast(Bytes, cv2.resize(doubled, size, interpolation=cv2.INTER_AREA))
+    return cast(Bytes, cv2.resize(picture, size))
+
+
+def describe_picture(picture: Bytes, box: Box) -> bytes:
+    """A row of `layout.KEYFRAME`, or nothing for a blank picture."""
+    pyramid, blobs = scale_space(picture)
+    height, width = picture.shape
+    strength = blobs[:, 3] * blobs[:, 2] ** SIZE_POWER
+    shortlist = np.argsort(-strength)[:SHORTLIST]
+    if len(shortlist) < FEWEST_POINTS:
+        return b""
+    blobs = blobs[shortlist]
+    _, shapes = cut_patches(pyramid, width, height, blobs, np.ones(len(blobs), np.float32))
+    rank = strength[shortlist] / (shapes[:, 0] + CONTRAST_FLOOR)
+    best = np.argsort(-rank)[:POINTS]
+    blobs = blobs[best]
+    slopes, _ = cut_patches(pyramid, width, height, blobs, shapes[best, 1] ** (ROUNDING / 2))
+    code, words, margin = codes.describe(slopes)
+    order = np.argsort(-codes.priority(rank[best], margin, blobs))
+
+    count = len(order)
+    blobs = blobs[order]
+    row = np.zeros((), layout.KEYFRAME)
+    row["code"][:count] = code[order]
+    row["x"][:count] = (blobs[:, 0] + 0.5) * (256 / width)
+    row["y"][:count] = (blobs[:, 1] + 0.5) * (256 / height)
+    row["scale"][:count] = np.log2(blobs[:, 2]) * layout.SCALE_STEPS + 0.5
+    row["words"][:count] = words[order[:SENTENCES]]
+    row["box"], row["count"] = box, count
+    return row.tobytes()
+
+
+def scale_space(picture: Bytes) -> tuple[Floats, Floats]:
+    """Every blurred level of every octave, end to end, and rows of (x, y, σ, response, level)."""
+    height, width = picture.shape
+    shapes = [(-(-height >> octave), -(-width >> octave)) for octave in range(OCTAVES)]
+    pyramid = np.empty(len(SIGMAS) * sum(h * w for h, w in shapes), np.float32)
+    found, start = [], 0
+    base = cv2.sepFilter2D(picture.astype(np.float32), -1, BLURS[0], BLURS[0])
+    for octave, shape in enumerate(shapes):
+        end = start + len(SIGMAS) * shape[0] * shape[1]
+        levels = pyramid[start:end].reshape(-1, *shape)
+        levels[0] = base
+        for level in range(1, len(SIGMAS)):
+            cv2.sepFilter2D(levels[level - 1], -1, BLURS[level], BLURS[level], levels[level])
+        found.append(find_blobs(levels, octave))
+        base, start = levels[LEVELS, ::2, ::2], end
+    return pyramid, np.concatenate(found)
+
+
+@kernel
+def find_blobs(levels: Floats, octave: int) -> Floats:
+    """Maxima of the determinant of the Hessian over position and scale, in one octave."""
+    count, height, width = levels.shape
+    response = np.zeros((count, height, width), np.float32)
+    for z in range(count):
+        gain = np.float32(SIGMAS[z] ** 4)
+        for y in range(1, height - 1):
+            above, row, below, out = levels[z, y - 1], levels[z, y], levels[z, y + 1], response[z, y]
+            for x in range(width - 2):
+                twice = row[x + 1] + row[x + 1]
+                xy = (above[x] - above[x + 2] - below[x] + below[x + 2]) * np.float32(0.25)
+                xx, yy = row[x] + row[x + 2] - twice, above[x + 1] + below[x + 1] - twice
+                out[x + 1] = (xx * yy - xy * xy) * gain
+
+    blobs = np.empty((height * width // 8 + 1, 5), np.float32)
+    peaks = np.zeros(width, np.bool_)
+    found, zoom, least = 0, 2**octave, np.float32(FAINTEST**2)
+    for z in range(1, count - 1):
+        border = int(BORDER * SIGMAS[z]) + 1
+        for y in range(border, height - border):
+            above, row, below = response[z, y - 1], response[z, y], response[z, y + 1]
+            finer, coarser = response[z - 1, y], response[z + 1, y]
+            # The six nearest neighbours, without branches, leave few places to look at closely.
+            for x in range(width - 2):
+                here = row[x + 1]
+                flat = (here > least) & (here > row[x]) & (here >= row[x + 2])
+                flat &= (here > above[x + 1]) & (here >= below[x + 1])
+                peaks[x + 1] = flat & (here > finer[x + 1]) & (here >= coarser[x + 1])
+            for x in range(border, width - border):
+                if not peaks[x] or found == len(blobs):
+                    continue
+                here, highest = row[x], True
+                for level in range(z - 1, z + 2):
+                    for v in range(y - 1, y + 2):
+                        for u in range(x - 1, x + 2):
+                            highest &= here >= response[level, v, u]
+                if highest:
+                    blobs[found, 0] = (x + _vertex(row[x - 1], here, row[x + 1])) * zoom
+                    blobs[found, 1] = (y + _vertex(above[x], here, below[x])) * zoom
+                    between = _vertex(finer[x], here, coarser[x])
+                    blobs[found, 2] = SIGMAS[z] * 2 ** (between / LEVELS) * zoom
+                    blobs[found, 3] = math.sqrt(here)
+                    blobs[found, 4] = octave * count + z - 1
+                    found += 1
+    return blobs[:found]
+
+
+@kernel
+def _vertex(before: float, peak: float, after: float) -> float:
+    """Where a parabola through three values peaks, from -0.5 to 0.5."""
+    return (before - after) / (2 * (before + after - 2 * peak) - 1e-9)
+
+
+@kernel
+def cut_patches(
+    pyramid: Floats, width: int, height: int, blobs: Floats, stretch: Floats
+) -> tuple[Floats, Floats]:
+    """Each blob's field of slopes, evened in strength, and rows of (contrast, elongation)."""
+    inner = PATCH - 2
+    slopes = np.empty((len(blobs), 2 * inner * inner), np.float32)
+    shapes = np.empty((len(blobs), 2), np.float32)
+    patch = np.empty((PATCH, PATCH), np.float32)
+    columns, shares = np.empty(PATCH, np.uint32), np.empty(PATCH, np.float32)
+    steepness = np.empty(inner * inner, np.float32)
+    for point in range(len(blobs)):
+        octave, level = divmod(int(blobs[point, 4]), len(SIGMAS))
+        start, w, h = 0, width, height
+        for _ in range(octave):
+            start, w, h = start + len(SIGMAS) * w * h, (w + 1) // 2, (h + 1) // 2
+        start += level * w * h
+        zoom = 0.5**octave
+        step = blobs[point, 2] * zoom * 2 * REACH / (PATCH - 1)
+        for u in range(PATCH):
+            x = blobs[point, 0] * zoom + (u - (PATCH - 1) / 2) * step * stretch[point]
+            x = min(max(x, 0.0), w - 1.001)
+            columns[u], shares[u] = int(x), x - int(x)
+        total = square = np.float32(0)
+        for v in range(PATCH):
+            y = blobs[point, 1] * zoom + (v - (PATCH - 1) / 2) * step / stretch[point]
+            y = min(max(y, 0.0), h - 1.001)
+            line, down = np.uint32(start + int(y) * w), np.float32(y - int(y))
+            for u in range(PATCH):
+                at = line + columns[u]
+                under, one = at + np.uint32(w), np.uint32(1)
+                upper = pyramid[at] + (pyramid[at + one] - pyramid[at]) * shares[u]
+                lower = pyramid[under] + (pyramid[under + one] - pyramid[under]) * shares[u]
+                value = upper + (lower - upper) * down
+                patch[v, u] = value
+                total, square = total + value, square + value * value
+        shapes[point, 0] = math.sqrt(max(square / PATCH**2 - (total / PATCH**2) ** 2, 0.0))
+
+        across, down_ = slopes[point, : inner * inner], slopes[point, inner * inner :]
+        for v in range(inner):
+            for u in range(inner):
+                across[v * inner + u] = patch[v + 1, u + 2] - patch[v + 1, u]
+                down_[v * inner + u] = patch[v + 2, u + 1] - patch[v, u + 1]
+        total, sideways, upward = np.float32(0), np.float32(1e-3), np.float32(1e-3)
+        for at in range(inner * inner):
+            steepness[at] = np.sqrt(across[at] * across[at] + down_[at] * down_[at])
+            total += steepness[at]
+            sideways += codes.FOCUS[at] * across[at] * across[at]
+            upward += codes.FOCUS[at] * down_[at] * down_[at]
+        shapes[point, 1] = min(max(math.sqrt(upward / sideways), 0.4), 2.5)
+        floor = np.float32(0.2 * total / inner**2 + 1e-6)
+        for at in range(inner * inner):
+            gain = np.float32(1) / (steepness[at] + floor)
+            across[at] *= gain
+            down_[at] *= gain
+    return slopes, shapes

@@ -1,0 +1,145 @@
+"""Finding the line through a comparison of two traces along which they agree, and its ends."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.compiled import kernel
+from vidmine_db.signatures.default.trace import Comparison
+
+SAME_LOOK = 0.5
+"""Looks that correlate less speak against a match, and more for it."""
+LOOK_WORTH = 0.25
+"""The most that the look can say for a moment. Changes that disagree outweigh it."""
+SAME_CHANGE = 0.45
+"""The same for changes."""
+PLAIN_SPEED_BONUS = 1.04
+"""The first slope that is tried wins unless another is this much better."""
+
+Steps = NDArray[np.float64]
+"""A row for each moment of a along a line, with these columns:"""
+AT_A, AT_B, LOOK, CHANGE, STIR_A, STIR_B = range(6)
+
+
+@kernel
+def evidence(look: float, change: float, stir_a: float, stir_b: float) -> float:
+    """Above 0 if two moments seem the same, by their products."""
+    seen = min(look - np.float32(SAME_LOOK), np.float32(LOOK_WORTH)) + look * np.float32(0.1)
+    return seen + change - np.float32(SAME_CHANGE / 2) * (stir_a + stir_b)  # type: ignore[return-value]
+
+
+@kernel
+def best_line(
+    table: Comparison, slopes: NDArray[np.float64], row: int, column: float, slack: float
+) -> tuple[float, float]:
+    """The slope and the column at `row` of the line with most evidence, within `slack` columns."""
+    rows, columns = table.look.shape
+    votes = np.empty((rows, columns), np.float32)
+    for i in range(rows):
+        for j in range(columns):
+            vote = evidence(table.look[i, j], table.change[i, j], table.stir_a[i], table.stir_b[j])
+            votes[i, j] = max(vote, np.float32(0)) ** 2
+
+    lowest = math.ceil(column - slack)
+    scores = np.empty(int(column + slack) - lowest + 1, np.float32)
+    best, best_slope, best_column = 0.0, slopes[0], column
+    for index, slope in enumerate(slopes):
+        scores[:] = 0
+        for i in range(rows):
+            shift = lowest + math.floor(slope * (i - row) + 0.5)
+            start, end = max(0, -shift), min(len(scores), columns - shift)
+            for offset in range(max(0, end - start)):
+                scores[np.uint64(start + offset)] += votes[i, np.uint64(start + shift + offset)]
+        # A flat line must not win by visiting each moment of b twice.
+        gain = min(1.0, slope) * (1.0 if index else PLAIN_SPEED_BONUS)
+        for offset in range(len(scores)):
+            # Of equal lines, as in a still picture, the one that was expected wins.
+            score = scores[offset] * gain - 1e-4 * abs(lowest + offset - column)
+            if score > best:
+                best, best_slope, best_column = score, slope, float(lowest + offset)
+    return best_slope, best_column
+
+
+@kernel
+def along(table: Comparison, slope: float, row: int, column: float, steps: Steps) -> int:
+    """Fill `steps` with the products on a line, between b's moments where need be. Count them."""
+    rows, columns = table.look.shape
+    count = 0
+    for i in range(rows):
+        at = column + slope * (i - row)
+        if not -0.75 <= at <= columns - 0.25:
+            continue
+        j = min(max(int(at), 0), max(columns - 2, 0))
+        k, late = min(j + 1, columns - 1), min(max(at - j, 0.0), 1.0)
+        early = 1 - late
+        stir = early * table.stir_b[j] + late * table.stir_b[k]
+        blend = early**2 * table.stir_b[j] + late**2 * table.stir_b[k]
+        blend += 2 * early * late * table.carry_b[j]
+        change = early * table.change[i, j] + late * table.change[i, k]
+        steps[count, AT_A], steps[count, AT_B] = i, at
+        steps[count, LOOK] = early * table.look[i, j] + late * table.look[i, k]
+        steps[count, CHANGE] = change * math.sqrt((stir + 1e-6) / (max(blend, 0.0) + 1e-6))
+        steps[count, STIR_A], steps[count, STIR_B] = table.stir_a[i], stir
+        count += 1
+    return count
+
+
+@kernel
+def best_stretch(steps: Steps, gap: float) -> tuple[int, int, float]:
+    """The run of steps with most evidence that has no `gap` steps in a row against it."""
+    first = best_first = best_end = against = 0
+    total = best = 0.0
+    for index in range(len(steps)):
+        step = steps[index]
+        vote = evidence(
+            np.float32(step[LOOK]),
+            np.float32(step[CHANGE]),
+            np.float32(step[STIR_A]),
+            np.float32(step[STIR_B]),
+        )
+        against = against + 1 if vote < 0 else 0
+        total += vote
+        if total <= 0 or against >= gap:
+            first, total = index + 1, 0.0
+        elif total > best:
+            best, best_first, best_end = total, first, index + 1
+    return best_first, best_end, best
+
+
+@kernel
+def follow(
+    table: Comparison, slopes: NDArray[np.float64], row: int, column: float, slack: float, gap: float
+) -> tuple[Steps, float]:
+    """The steps of the best stretch of the best line, and its slope."""
+    slope, column = best_line(table, slopes, row, column, slack)
+    steps = np.empty((len(table.look), 6))
+    count = along(table, slope, row, column, steps)
+    first, end, best = best_stretch(steps[:count], gap)
+    if end == 0:
+        return steps[:0], slope
+
+    # The search went by whole moments. Shift and tilt the line about the stretch's middle.
+    middle = (first + end) // 2
+    row, column, half = int(steps[middle, AT_A]), steps[middle, AT_B], max(4, (end - first) / 2)
+    for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
+        for sign in (-1, 1):
+            moved, tilted = column + sign * shift, slope + sign * tilt / half
+            count = along(table, tilted, row, moved, steps)
+            score = best_stretch(steps[:count], gap)[2]
+            if score > best * (1.01 if tilt else 1.0001):
+                best, column, slope = score, moved, tilted
+                break
+    count = along(table, slope, row, column, steps)
+    first, end, _ = best_stretch(steps[:count], gap)
+
+    # The change at a stretch's last moments reaches past a cut, so there the look decides alone.
+    sure = max(SAME_LOOK, 0.75 * steps[first:end, LOOK].mean())
+    for _ in range(2):
+        first -= first > 0 and steps[first - 1, LOOK] > sure
+        end += end < count and steps[end, LOOK] > sure
+    while end - first > 1 and steps[first, LOOK] < SAME_LOOK:
+        first += 1
+    while end - first > 1 and steps[end - 1, LOOK] < SAME_LOOK:
+        end -= 1
+    return steps[first:end], slope
