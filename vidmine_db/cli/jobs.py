@@ -62,7 +62,11 @@ def add(
     ctx: typer.Context, paths: Paths = None, column: Columns = None, day_first: DayFirst = None
 ) -> None:
     """Add videos and metadata, and leave the work to the workers."""
-    added = collection(ctx).add(*paths or [], columns=_columns(column), day_first=day_first)
+    columns = _columns(column)
+    with progress_display() as show:
+        added = collection(ctx).add(
+            *paths or [], columns=columns, day_first=day_first, on_progress=show
+        )
     summary.show_added(added)
     summary.show_failures(f"Refused {counted(len(added.refused), 'input')}:", added.refused)
     say("The work is queued for `vidmine worker` or `vidmine run`.")

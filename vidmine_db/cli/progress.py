@@ -40,6 +40,8 @@ def duration(seconds: float) -> str:
 
 
 def _describe(progress: Progress) -> str:
+    if progress.total is None:
+        return f"{progress.done:,}"
     unit = "files" if progress.stage == READ else "jobs"
     text = f"{progress.done:,} of {progress.total:,} {unit}"
     if progress.seconds_left is None:
@@ -55,7 +57,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         return
     columns = [
         bars.SpinnerColumn(),
-        bars.TextColumn("{task.description:<12}"),
+        bars.TextColumn("{task.description:<12}", markup=False),
         bars.BarColumn(),
         bars.TextColumn("{task.fields[detail]}"),
     ]
@@ -63,18 +65,23 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("scan", total=None, detail="")
         yield lambda now: bar.update(
-            task, description=now.stage, completed=now.done, total=now.total, detail=_describe(now)
+            task,
+            description=one_line(now.stage),
+            completed=now.done,
+            total=now.total,
+            detail=_describe(now),
         )
 
 
 def _progress_lines() -> Callable[[Progress], None]:
-    stage, printed, timed = "", 0.0, False
+    stage, printed, timed = "", time.monotonic(), False
 
     def show(now: Progress) -> None:
         nonlocal stage, printed, timed
         first_estimate = now.stage == READ and now.seconds_left is not None and not timed
-        if now.stage != stage or first_estimate or time.monotonic() - printed >= LINE_EVERY_S:
+        new_stage = now.stage != stage and now.total is not None
+        if new_stage or first_estimate or time.monotonic() - printed >= LINE_EVERY_S:
             stage, printed, timed = now.stage, time.monotonic(), now.seconds_left is not None
-            say(f"{now.stage}: {_describe(now)}")
+            say(f"{one_line(now.stage)}: {_describe(now)}")
 
     return show

@@ -35,6 +35,7 @@ class JobsApi(Session):
         *paths: str | Path,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
     ) -> Added:
         """Record folders, video files and metadata files, and queue the work, in one transaction.
 
@@ -44,9 +45,15 @@ class JobsApi(Session):
         from vidmine_db import ingest
         from vidmine_db.jobs import planner
 
+        def report(step: str, count: int) -> None:
+            if on_progress:
+                on_progress(Progress(step, count))
+
         conn = self.conn
         with conn.transaction():
-            added = ingest.add(conn, paths, columns=columns, day_first=day_first)
+            added = ingest.add(
+                conn, paths, columns=columns, day_first=day_first, on_progress=report
+            )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
             planner.plan(conn, reading_first=True)
         return added
@@ -65,7 +72,7 @@ class JobsApi(Session):
         size = _crew_size(workers)
         planner.forget_failed_jobs(self.conn)
         failed_before = set(self.failures(["file"]))
-        added = self.add(*paths, columns=columns, day_first=day_first)
+        added = self.add(*paths, columns=columns, day_first=day_first, on_progress=on_progress)
         supervisor.work_until_done(self, size, on_progress)
         roots = [os.path.realpath(path) for path in paths]
         refused = [Failure("input", None, it.file, it.line, it.cause) for it in added.refused]

@@ -9,12 +9,13 @@ from vidmine_db.jobs import reading
 
 @dataclass(frozen=True)
 class Progress:
-    """The stage that is running. It counts files while they are read, and jobs after that."""
+    """The step that is running. It counts files while they are read, and jobs after that."""
 
     stage: str
     done: int
-    total: int
-    seconds_left: float | None
+    total: int | None = None
+    """Unknown while folders and metadata are being scanned."""
+    seconds_left: float | None = None
 
 
 class Gauge:
