@@ -6,11 +6,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from weakref import WeakSet
 
 # There is a process for each core, so a library's own threads would only fight over them.
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
 )
+EXIT_WAIT_S = 1.0  # Compiled code that holds the GIL can keep a child from exiting when told.
+
+_children: "WeakSet[subprocess.Popen[bytes]]" = WeakSet()
 
 
 def start_child(
@@ -22,7 +27,7 @@ def start_child(
     # A blocked signal is inherited, which leaves Ctrl-C to the parent from the very start.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        return subprocess.Popen(
+        child = subprocess.Popen(
             [sys.executable, "-P", "-m", module, *arguments],
             env=os.environ | ONE_THREAD | {"PYTHONPATH": search_path},
             stdin=subprocess.PIPE,
@@ -32,6 +37,8 @@ def start_child(
         )
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    _children.add(child)
+    return child
 
 
 def exit_with_parent() -> None:
@@ -40,17 +47,24 @@ def exit_with_parent() -> None:
     def watch() -> None:
         while os.read(sys.stdin.fileno(), 1):
             pass
+        # Waiting for our own children makes their CPU time count as ours, for `time` and the like.
+        for child in list(_children):
+            child.kill()
+            child.wait()
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
 def end_child(child: "subprocess.Popen[bytes]") -> None:
-    """Kill a child. None has anything to save: work is committed whole or not at all."""
+    """End a child at once. None has anything to save: work is committed whole or not at all."""
+    assert child.stdin
+    with suppress(BrokenPipeError):
+        child.stdin.close()
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(EXIT_WAIT_S)
     child.kill()
     child.wait()
-    if child.stdin:
-        child.stdin.close()
 
 
 def how_it_ended(status: int) -> str:

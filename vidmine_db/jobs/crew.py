@@ -4,6 +4,7 @@ import json
 import logging
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from types import TracebackType
 from typing import Self
@@ -61,8 +62,8 @@ class Crew:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        for member in self._members:
-            member.end()
+        with ThreadPoolExecutor(self._size) as pool:
+            list(pool.map(_Member.end, self._members))
 
     def check(self) -> None:
         """Replace any worker that was killed, and raise the error of one that gave up."""
