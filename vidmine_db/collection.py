@@ -4,11 +4,13 @@ from pathlib import Path
 
 from vidmine_db.db.address import Address
 from vidmine_db.db.api import DatabaseApi
+from vidmine_db.demo.api import DemoApi
 from vidmine_db.jobs.api import JobsApi
 
 
 class Collection(
     DatabaseApi,
+    DemoApi,
     JobsApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""

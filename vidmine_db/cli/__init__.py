@@ -11,7 +11,7 @@ from typing import Annotated
 import psycopg
 import typer
 
-from vidmine_db.cli import database, jobs, status
+from vidmine_db.cli import database, demo, jobs, status
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
@@ -19,6 +19,7 @@ from vidmine_db.errors import UsageError, VidmineError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (
     jobs.commands,
+    demo.commands,
     status.commands,
     database.commands,
 ):

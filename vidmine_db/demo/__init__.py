@@ -1,0 +1,1 @@
+"""A small synthetic collection, to try vidmine on."""

@@ -1,0 +1,149 @@
+"""Film the scenes, edit them as uploaders do, and write the video files."""
+
+import shutil
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+from vidmine_db.demo import paint, scenes
+from vidmine_db.demo.paint import Image, Random
+
+SIZE = 480, 270
+FRAME_RATE = 12
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Some seconds of a scene."""
+
+    scene: Callable[[Random], scenes.Scene]
+    start: float = 0
+    end: float = 8
+
+
+@dataclass(frozen=True)
+class Edit:
+    """How a file is made."""
+
+    cuts: list[Cut]
+    size: tuple[int, int] = SIZE
+    speed: float = 1
+    mirrored: bool = False
+    logo: bool = False
+    """Cropped, and stamped with a channel's logo."""
+    dubbed: bool = False
+
+
+SMALL = 256, 144
+LAUNCH, MATCH, VOLCANO = (Cut(it, 0, 10) for it in (scenes.launch, scenes.match, scenes.volcano))
+CITY, AURORA, REEF = Cut(scenes.city), Cut(scenes.aurora), Cut(scenes.reef)
+EDITS = {
+    "launch.mp4": Edit([LAUNCH]),
+    "launch-144p.mp4": Edit([LAUNCH], SMALL),
+    "launch-mirrored.mp4": Edit([LAUNCH], mirrored=True),
+    "launch-news.mp4": Edit([LAUNCH], logo=True),
+    "launch-liftoff.mp4": Edit([Cut(scenes.launch, 3, 10)]),
+    "final.mp4": Edit([MATCH]),
+    "final-faster.mp4": Edit([MATCH], speed=1.15),
+    "final-commentary.mp4": Edit([MATCH], dubbed=True),
+    "eruption.mp4": Edit([VOLCANO]),
+    "eruption-news.mp4": Edit([VOLCANO], logo=True),
+    "IMG_0042.mp4": Edit([VOLCANO], (320, 180)),
+    "fireworks.mp4": Edit([CITY]),
+    "fireworks-old.avi": Edit([CITY], (320, 180)),
+    "aurora.mp4": Edit([AURORA]),
+    "reef.mp4": Edit([REEF]),
+    "balloons.mp4": Edit([Cut(scenes.balloons)]),
+    "balloons-144p.mp4": Edit([Cut(scenes.balloons)], SMALL),
+    "regatta.mp4": Edit([Cut(scenes.regatta)]),
+    "alps.mp4": Edit([Cut(scenes.alps)]),
+    "lanterns.mp4": Edit([Cut(scenes.lanterns)]),
+    "lanterns-mirrored.mp4": Edit([Cut(scenes.lanterns)], (320, 180), mirrored=True),
+    "month-in-pictures.mp4": Edit(
+        [Cut(scenes.launch, 2, 9), Cut(scenes.volcano, 1, 8), Cut(scenes.match, 3, 10), CITY]
+    ),
+    "calm-nature.mp4": Edit([AURORA, REEF, Cut(scenes.alps)]),
+}
+REUPLOADS = {"launch-reupload.mp4": "launch.mp4", "aurora-reupload.mp4": "aurora.mp4"}
+
+
+def write_missing(folder: Path) -> None:
+    """Write each file that is not there yet. A file gets its name only once it is whole."""
+    for name in [*EDITS, *REUPLOADS]:
+        if not (folder / name).exists():
+            draft = folder / f"{name}.part"
+            if name in REUPLOADS:
+                shutil.copyfile(folder / REUPLOADS[name], draft)
+            else:
+                _write(draft, EDITS[name], old_format=name.endswith(".avi"))
+            draft.rename(folder / name)
+    _staged.cache_clear()
+
+
+def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
+    with path.open("wb") as file, av.open(file, "w", "avi" if old_format else "mp4") as container:
+        video: Any = container.add_stream("mpeg4" if old_format else "libx264", FRAME_RATE)
+        video.width, video.height = edit.size
+        video.codec_context.thread_count = 1
+        video.options = {"b": "400k"} if old_format else {"preset": "ultrafast", "crf": "23"}
+        audio: Any = container.add_stream("mp2" if old_format else "aac", SAMPLE_RATE)
+        audio.layout, audio.bit_rate = "mono", 32_000
+
+        for cut in edit.cuts:
+            for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):
+                planes = cv2.cvtColor(_picture(cut, edit, float(t)), cv2.COLOR_RGB2YUV_I420)
+                container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+        container.mux(video.encode())
+
+        samples = np.concatenate([_tune(cut, edit) for cut in edit.cuts]).astype(np.float32)
+        sound = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+        sound.sample_rate, sound.pts = SAMPLE_RATE, 0
+        container.mux([*audio.encode(sound), *audio.encode()])
+
+
+def _seed(scene: Callable[[Random], scenes.Scene]) -> int:
+    return zlib.crc32(scene.__name__.encode())
+
+
+@cache
+def _staged(scene: Callable[[Random], scenes.Scene]) -> scenes.Scene:
+    return scene(np.random.default_rng(_seed(scene)))
+
+
+def _picture(cut: Cut, edit: Edit, t: float) -> Image:
+    """The camera closes in slowly while it pans."""
+    backdrop, act = _staged(cut.scene)
+    frame = backdrop.copy()
+    act(frame, t)
+    zoom = (1.12 + 0.012 * t) * (1.15 if edit.logo else 1) * SIZE[0] / paint.WIDTH
+    x, y = paint.WIDTH / 2 + 6 * (t - 5), paint.HEIGHT / 2
+    camera = np.array([[zoom, 0, SIZE[0] / 2 - zoom * x], [0, zoom, SIZE[1] / 2 - zoom * y]])
+    frame = cv2.warpAffine(frame, camera, SIZE)
+    if edit.mirrored:
+        frame = cv2.flip(frame, 1)
+    if edit.logo:
+        paint.box(frame, "d8202a", 384, 14, 82, 26)
+        font, white = cv2.FONT_HERSHEY_DUPLEX, paint.rgb("ffffff")
+        cv2.putText(frame, "DEMO 24", (390, 32), font, 0.5, white, 1, cv2.LINE_AA)
+    return frame if edit.size == SIZE else cv2.resize(frame, edit.size, None, 0, 0, cv2.INTER_AREA)
+
+
+def _tune(cut: Cut, edit: Edit) -> Image:
+    """Plucked notes of a pentatonic scale, in a rhythm of the scene's own."""
+    rng = np.random.default_rng([_seed(cut.scene), edit.dubbed])
+    onsets = np.cumsum([0, *rng.choice([0.25, 0.5, 0.75], 60)])
+    hertz = 220 * 2 ** (rng.choice([0, 3, 5, 7, 10, 12], len(onsets)) / 12)
+    volume = rng.uniform(0.05, 0.3, len(onsets))
+    t = np.arange(cut.start, cut.end, edit.speed / SAMPLE_RATE)
+    note = np.searchsorted(onsets, t, "right") - 1
+    age = t - onsets[note]
+    envelope = volume[note] * np.exp(-7 * age) * np.minimum(age * 200, 1)
+    return np.asarray(envelope * np.sin(2 * np.pi * hertz[note] * age))
