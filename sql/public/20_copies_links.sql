@@ -57,6 +57,9 @@ FROM vidmine_data.videos a
 JOIN vidmine_data.contents c ON c.id = a.content_id
 JOIN vidmine_data.videos b ON b.content_id = a.content_id
 WHERE (a.path COLLATE "C", a.id) < (b.path, b.id)
+  AND NOT EXISTS (
+      SELECT FROM vidmine_data.verdicts v
+      WHERE v.content_a = c.id AND v.content_b = c.id AND NOT v.same)
   -- Only the first eight of equal files lead to the others, or 2,000 would make two million rows.
   AND NOT EXISTS (
       SELECT FROM vidmine_data.videos t

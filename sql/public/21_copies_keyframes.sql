@@ -11,6 +11,24 @@ SELECT b.partition, b.block, b.round, b.sentences[i] AS sentence,
        substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings
 FROM vidmine_data.list_blocks b, generate_subscripts(b.sentences, 1) i;
 
+-- How far the indexed signatures have got.
+CREATE OR REPLACE VIEW vidmine_data.mining_progress AS
+SELECT joined, joined AND NOT EXISTS (SELECT FROM vidmine_data.candidates) AS linked
+FROM (SELECT NOT EXISTS (SELECT FROM vidmine_data.arrivals WHERE NOT leaving)
+         AND NOT EXISTS (SELECT FROM vidmine_data.list_partitions
+                         WHERE generation < (SELECT generation FROM vidmine_data.mining_recipe))
+     ) AS progress (joined);
+
+-- Links that a new recipe did not find again. One whose file cannot be decoded anew is not among
+-- them: an unplugged drive loses nothing.
+CREATE OR REPLACE VIEW vidmine_data.outdated_links AS
+SELECT l.id
+FROM vidmine_data.links l
+JOIN vidmine_data.current_signatures a ON a.content_id = l.content_a AND a.indexed
+JOIN vidmine_data.current_signatures b ON b.content_id = l.content_b AND b.indexed
+WHERE l.generation < (SELECT generation FROM vidmine_data.mining_recipe)
+  AND (SELECT linked FROM vidmine_data.mining_progress);
+
 -- A removed content's postings are found by the sentences of its signature, so keep that a while.
 CREATE OR REPLACE FUNCTION vidmine_data.retire_signature() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

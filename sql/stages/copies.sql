@@ -3,3 +3,213 @@
 INSERT INTO vidmine_data.signatures (content_id, scheme, width, seconds, glocal, trace)
 VALUES (%s, %s, %s, %b::real[], %b, %b)
 ON CONFLICT DO NOTHING;
+
+-- name: any_signature
+-- Is there anything to mine?
+SELECT EXISTS (SELECT FROM vidmine_data.signatures);
+
+-- name: adopted_recipe
+-- What the lists were built under.
+SELECT scheme, sentence_length, similarity, gap, jitter, length, bucket_cap
+FROM vidmine_data.mining_recipe;
+
+-- name: generation
+-- The number that marks links made under the adopted recipe.
+SELECT generation FROM vidmine_data.mining_recipe;
+
+-- name: adopt_recipe
+-- Begin a generation. That makes every partition due to be joined again.
+INSERT INTO vidmine_data.mining_recipe AS r
+    (generation, scheme, sentence_length, similarity, gap, jitter, length, bucket_cap)
+VALUES (1, %(scheme)s, %(sentence_length)s, %(similarity)s, %(gap)s, %(jitter)s, %(length)s,
+        %(bucket_cap)s)
+ON CONFLICT (singleton) DO UPDATE
+SET (generation, scheme, sentence_length, similarity, gap, jitter, length, bucket_cap) = (
+    r.generation + 1, excluded.scheme, excluded.sentence_length, excluded.similarity,
+    excluded.gap, excluded.jitter, excluded.length, excluded.bucket_cap);
+
+-- name: drop_candidates
+-- They will be found again.
+DELETE FROM vidmine_data.candidates;
+
+-- name: drop_lists
+-- Other sentences need other lists. The signatures come first, to wait for any being removed.
+UPDATE vidmine_data.signatures SET indexed = false WHERE indexed;
+DELETE FROM vidmine_data.retired_signatures;
+DELETE FROM vidmine_data.arrivals;
+DELETE FROM vidmine_data.list_blocks;
+DELETE FROM vidmine_data.list_partitions;
+
+-- name: create_partitions
+-- Start with empty lists.
+INSERT INTO vidmine_data.list_partitions (partition, generation)
+SELECT partition, generation
+FROM vidmine_data.mining_recipe, generate_series(0, %s - 1) partition;
+
+-- name: index_backlog
+-- The bytes of signatures that wait to enter or leave the lists, in 32 shares.
+SELECT content_id % 32, sum(length(glocal))
+FROM (SELECT content_id, glocal FROM vidmine_data.current_signatures WHERE NOT indexed
+      UNION ALL
+      SELECT content_id, glocal FROM vidmine_data.retired_signatures) waiting
+GROUP BY 1;
+
+-- name: take_unindexed
+-- Mark a batch of signatures as indexed, and return them.
+WITH next AS (
+    SELECT content_id, scheme,
+           sum(length(glocal) / greatest(width, 1))
+               OVER (ORDER BY content_id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS before
+    FROM (SELECT content_id, scheme, width, glocal FROM vidmine_data.current_signatures
+          WHERE NOT indexed AND content_id %% %(parts)s = %(part)s
+          ORDER BY content_id LIMIT 2000) waiting)
+UPDATE vidmine_data.signatures s SET indexed = true
+FROM next
+WHERE (s.content_id, s.scheme) = (next.content_id, next.scheme)
+  AND NOT s.indexed AND coalesce(next.before, 0) < %(keyframes)s
+RETURNING s.content_id, s.width, s.seconds, s.glocal, s.trace;
+
+-- name: take_retired
+-- Forget a batch of removed contents' signatures, and return them.
+WITH next AS (
+    SELECT content_id,
+           sum(length(glocal) / greatest(width, 1))
+               OVER (ORDER BY content_id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS before
+    FROM vidmine_data.retired_signatures
+    WHERE content_id %% %(parts)s = %(part)s)
+DELETE FROM vidmine_data.retired_signatures s
+USING next
+WHERE s.content_id = next.content_id AND coalesce(next.before, 0) < %(keyframes)s
+RETURNING s.content_id, s.width, s.seconds, s.glocal, s.trace;
+
+-- name: join_backlog
+-- The bytes of postings that each partition has yet to join.
+SELECT partition, sum(bytes)
+FROM (SELECT partition, length(postings) FROM vidmine_data.arrivals
+      UNION ALL
+      SELECT partition, 16 * postings FROM vidmine_data.list_partitions
+      WHERE generation < (SELECT generation FROM vidmine_data.mining_recipe)
+     ) waiting (partition, bytes)
+GROUP BY partition;
+
+-- name: partition
+-- Whether a partition was joined under an earlier recipe, and how it is laid out.
+SELECT p.generation < r.generation, p.depth, p.round, p.rows, p.postings
+FROM vidmine_data.list_partitions p, vidmine_data.mining_recipe r
+WHERE p.partition = %s;
+
+-- name: save_partition
+-- Mark a partition as joined.
+UPDATE vidmine_data.list_partitions
+SET (depth, round, rows, postings) = (%s, %s, %s, %s),
+    generation = (SELECT generation FROM vidmine_data.mining_recipe)
+WHERE partition = %s;
+
+-- name: take_arrivals
+-- Remove a partition's oldest arrivals, up to about so many bytes, and return them.
+WITH next AS (
+    SELECT id, sum(length(postings)) OVER (ORDER BY id) - length(postings) AS before
+    FROM vidmine_data.arrivals WHERE partition = %(partition)s)
+DELETE FROM vidmine_data.arrivals
+WHERE partition = %(partition)s AND id = ANY (ARRAY(SELECT id FROM next WHERE before < %(bytes)s))
+RETURNING leaving, postings;
+
+-- name: plan_for_blocks
+-- The table grows within the transaction that queries it, so statistics cannot guide the planner.
+SET LOCAL enable_seqscan = off;
+SET LOCAL enable_mergejoin = off;
+SET LOCAL enable_sort = off;
+SET LOCAL max_parallel_workers_per_gather = 0;
+SET LOCAL work_mem = '128MB';
+
+-- name: self_join
+-- Bucket mining: each list that this round added meets every list of the same sentence, itself
+-- included. Returns all the buckets in two strings: their sizes, and their postings, fresh first.
+WITH lists AS MATERIALIZED (
+    SELECT sentence, round, size, postings
+    FROM vidmine_data.inverted_lists
+    WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round >= %(since)s),
+buckets AS (
+    SELECT fresh.size AS fresh, sum(other.size)::int AS size,
+           fresh.postings || coalesce(
+               string_agg(other.postings, '') FILTER (WHERE other.round < fresh.round), ''
+           ) AS postings
+    FROM lists fresh
+    JOIN lists other USING (sentence)
+    WHERE fresh.round = %(round)s
+      -- A lone posting that meets only its own list makes no pair.
+      AND (other.round < fresh.round OR fresh.size > 1)
+    GROUP BY sentence, fresh.size, fresh.postings)
+SELECT string_agg(int4send(fresh) || int4send(size), ''), string_agg(postings, '')
+FROM buckets;
+
+-- name: read_blocks
+-- The earlier rounds of some blocks, in two strings: sentences with their sizes, and postings.
+SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
+FROM vidmine_data.inverted_lists
+WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round < %(round)s;
+
+-- name: delete_blocks
+-- Remove what read_blocks returned.
+DELETE FROM vidmine_data.list_blocks
+WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round < %(round)s;
+
+-- name: precedence
+-- What ranks contents, packed: id, detail and the start of the digest, four bytes each.
+SELECT string_agg(int4send(id) || float4send(detail) || substring(digest || int4send(0), 1, 4), '')
+FROM vidmine_data.contents
+WHERE id = ANY (%b::int[]);
+
+-- name: signature_sizes
+-- The bytes that fetching each signature takes.
+SELECT content_id, length(glocal) + length(trace)
+FROM vidmine_data.signatures
+WHERE scheme = %s AND content_id = ANY (%b::int[]);
+
+-- name: signatures
+-- Signatures, each with the length of its video.
+SELECT c.id, c.seconds, s.width, s.seconds, s.glocal, s.trace
+FROM vidmine_data.signatures s
+JOIN vidmine_data.contents c ON c.id = s.content_id
+WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
+
+-- name: link_backlog
+-- The bytes of candidates in each shard.
+SELECT shard, sum(length(pairs)) FROM vidmine_data.candidates GROUP BY shard;
+
+-- name: take_candidates
+-- Remove and return some shards' candidates. A pair's come from every partition, so while any
+-- partition is behind there are none to take.
+DELETE FROM vidmine_data.candidates
+WHERE shard = ANY (%s) AND (SELECT joined FROM vidmine_data.mining_progress)
+RETURNING pairs;
+
+-- name: linked_spans
+-- The links that some contents have to better ones, with their own first and last keyframes.
+SELECT l.content_a, l.content_b, k.keyframes_b[1], k.keyframes_b[cardinality(k.keyframes_b)]
+FROM vidmine_data.links l
+JOIN vidmine_data.keyframe_pairs k ON k.link_id = l.id
+WHERE l.content_b = ANY (%b::int[])
+  AND l.generation = (SELECT generation FROM vidmine_data.mining_recipe);
+
+-- name: hold_contents
+-- Keep contents from being removed while their links are stored, and say which are still there.
+SELECT id FROM vidmine_data.contents WHERE id = ANY (%b::int[]) ORDER BY id FOR KEY SHARE;
+
+-- name: delete_links
+-- Make way for the new links of some pairs.
+DELETE FROM vidmine_data.links l
+USING unnest(%(a)b::int[] || %(b)b::int[], %(b)b::int[] || %(a)b::int[]) AS pair (a, b)
+WHERE (l.content_a, l.content_b) = (pair.a, pair.b);
+
+-- name: new_link_ids
+-- Ids for so many links, taken ahead so that their keyframe pairs can be copied in as well.
+SELECT array_agg(nextval('vidmine_data.links_id_seq')) FROM generate_series(1, %s);
+
+-- name: any_outdated_link
+-- Has mining under a new recipe finished without finding some link again?
+SELECT EXISTS (SELECT FROM vidmine_data.outdated_links);
+
+-- name: sweep_links
+-- Remove such links.
+DELETE FROM vidmine_data.links WHERE id IN (SELECT id FROM vidmine_data.outdated_links);

@@ -1,0 +1,41 @@
+"""The `index` stage: send each new signature's postings to the partitions that will file them."""
+
+import numpy as np
+
+from vidmine_db.copies import lists
+from vidmine_db.copies.contents import signature_of
+from vidmine_db.copies.recipe import PARTITIONS, hold_recipe
+from vidmine_db.db import Connection, queries
+from vidmine_db.db.bulk import write_rows
+
+BATCH_KEYFRAMES = 20_000
+"""One transaction takes about this many. It bounds memory; more makes fewer, larger arrivals."""
+
+
+def index_signatures(conn: Connection, part: int, parts: int) -> None:
+    """Index this part's share of the new signatures, and withdraw those that were removed."""
+    for leaving in (False, True):
+        while _send_batch(conn, part, parts, leaving):
+            pass
+
+
+def _send_batch(conn: Connection, part: int, parts: int, leaving: bool) -> bool:
+    with conn.transaction():
+        scheme = hold_recipe(conn).load()
+        rows = conn.execute(
+            queries("copies")["take_retired" if leaving else "take_unindexed"],
+            {"part": part, "parts": parts, "keyframes": BATCH_KEYFRAMES},
+            binary=True,
+        )
+        batch = [lists.file_postings(id_, scheme.postings(signature_of(*row))) for id_, *row in rows]
+        if not batch:
+            return False
+        filed = np.concatenate(batch)
+        shares = lists.split(filed, lists.partition_of(filed[:, 0]), PARTITIONS)
+        write_rows(
+            conn,
+            "vidmine_data.arrivals",
+            {"partition": "int2", "leaving": "bool", "postings": "bytea"},
+            ((partition, leaving, share.astype("<i8").tobytes()) for partition, share in shares),
+        )
+    return True

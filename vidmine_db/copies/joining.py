@@ -1,0 +1,168 @@
+"""The `join` stage: file a partition's arrivals, and join them to the lists, themselves included.
+
+One worker at a time holds a partition. Whichever of two copies is filed later meets the other,
+so it does not matter who indexed them or when.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vidmine_db.copies import lists
+from vidmine_db.copies.buckets import Buckets, Candidates
+from vidmine_db.copies.contents import Contents
+from vidmine_db.copies.lists import Filed, Longs, unpack
+from vidmine_db.copies.recipe import PARTITION_LOCK, PARTITIONS, hold_recipe
+from vidmine_db.db import Connection, queries
+from vidmine_db.db.bulk import write_rows
+from vidmine_db.db.connection import lock_until_commit
+
+ROUND_BYTES = 192 << 20
+"""One transaction files at most about this much of a partition's arrivals. It bounds memory."""
+SLICE_DEPTH = 9
+"""Blocks are joined 2 ** this at a time, so that the join's hash table stays in the CPU's cache."""
+ROWS_A_BLOCK = 3
+"""A partition is rewritten when small rounds have left this many rows for each block."""
+FLUSH_CANDIDATES = 2_000_000
+_BLOCK_COLUMNS = {
+    "partition": "int2",
+    "round": "int4",
+    "block": "int4",
+    # The two arrays are given as their binary form.
+    "sentences": "bytea",
+    "bounds": "bytea",
+    "postings": "bytea",
+}
+
+
+def join_partitions(conn: Connection, part: int, parts: int) -> None:
+    """Bring this part's share of the partitions up to date, one transaction each."""
+    contents = None
+    for number in range(part, PARTITIONS, parts):
+        with conn.transaction():
+            recipe = hold_recipe(conn)
+            if contents is None or contents.recipe != recipe:
+                contents = Contents(conn, recipe)
+            lock_until_commit(conn, PARTITION_LOCK, number)
+            row = conn.execute(queries("copies")["partition"], [number]).fetchone()
+            if row:
+                conn.execute(queries("copies")["plan_for_blocks"])
+                Partition(contents, number, *row).catch_up()
+
+
+class Partition:
+    """A partition that this transaction has locked."""
+
+    def __init__(
+        self,
+        contents: Contents,
+        number: int,
+        stale: bool,
+        depth: int,
+        round_: int,
+        rows: int,
+        postings: int,
+    ) -> None:
+        self._contents, self._conn, self._sql = contents, contents.conn, queries("copies")
+        self._number, self._stale = number, stale
+        self._depth, self._round, self._rows, self._postings = depth, round_, rows, postings
+        self._found: list[Candidates] = []
+
+    def catch_up(self) -> None:
+        """File and join what has arrived. Under a new recipe, join all the lists again first."""
+        entering, leaving = self._take_arrivals()
+        if not (self._stale or len(entering) or len(leaving)):
+            return
+        depth = lists.depth_for(self._postings + len(entering))
+        if self._stale or depth > self._depth + 1 or self._rows > ROWS_A_BLOCK << self._depth:
+            self._rewrite(depth)
+        self._round += 1
+        for filed in self._slices(entering):
+            self._join(self._write(filed))
+        self._round += 1
+        for filed in self._slices(leaving):
+            stored = self._remove(np.unique(lists.block_of(filed[:, 0], self._depth)).tolist())
+            owners = lists.contents_of(stored[:, 1])
+            self._write(stored[~np.isin(owners, lists.contents_of(filed[:, 1]))])
+        self._send_candidates()
+        self._conn.execute(
+            self._sql["save_partition"],
+            [self._depth, self._round, self._rows, self._postings, self._number],
+        )
+
+    def _take_arrivals(self) -> tuple[Filed, Filed]:
+        rows = self._conn.execute(
+            self._sql["take_arrivals"],
+            {"partition": self._number, "bytes": ROUND_BYTES},
+            binary=True,
+        ).fetchall()
+        entering, leaving = (
+            unpack(b"".join(postings for leaves, postings in rows if leaves is wanted), "<i8", 3)
+            for wanted in (False, True)
+        )
+        return entering, leaving
+
+    def _rewrite(self, depth: int) -> None:
+        """Leave one row for each block, at a new depth."""
+        blocks, step = 1 << self._depth, 1 << SLICE_DEPTH
+        self._depth, self._round = depth, self._round + 1
+        # Slices of a shallower partition would share blocks, and so write one row twice.
+        step = max(step, blocks >> depth)
+        for start in range(0, blocks, step):
+            written = self._write(self._remove(list(range(start, start + step))))
+            if self._stale:
+                self._join(written, since=self._round)
+
+    def _slices(self, filed: Filed) -> Iterator[Filed]:
+        depth = max(0, self._depth - SLICE_DEPTH)
+        for _, share in lists.split(filed, lists.block_of(filed[:, 0], depth), 1 << depth):
+            yield share
+
+    def _write(self, filed: Filed) -> list[int]:
+        """Add postings as rows of this round, and return their blocks."""
+        if not len(filed):
+            return []
+        rows = [(self._number, self._round, *row) for row in lists.pack_blocks(filed, self._depth)]
+        write_rows(self._conn, "vidmine_data.list_blocks", _BLOCK_COLUMNS, rows)
+        self._rows, self._postings = self._rows + len(rows), self._postings + len(filed)
+        return [row[2] for row in rows]
+
+    def _remove(self, blocks: list[int]) -> Filed:
+        """Take the rows of earlier rounds out of some blocks, and return their postings."""
+        where = {"partition": self._number, "round": self._round, "blocks": blocks}
+        filed = lists.unpack_lists(
+            *next(self._conn.execute(self._sql["read_blocks"], where, binary=True))
+        )
+        self._rows -= self._conn.execute(self._sql["delete_blocks"], where).rowcount
+        self._postings -= len(filed)
+        return filed
+
+    def _join(self, blocks: list[int], since: int = 0) -> None:
+        buckets = self_join(self._conn, self._number, blocks, self._round, since)
+        self._found.append(self._contents.mine(buckets, self._contents.recipe.cap))
+        if sum(map(len, self._found)) > FLUSH_CANDIDATES:
+            self._send_candidates()
+
+    def _send_candidates(self) -> None:
+        """Hand the candidates to the shards of side b, which so sees all its better partners."""
+        if not self._found:
+            return
+        found, self._found = np.concatenate(self._found), []
+        shard: Longs = found[:, 1].astype(np.int64) % PARTITIONS
+        write_rows(
+            self._conn,
+            "vidmine_data.candidates",
+            {"shard": "int2", "pairs": "bytea"},
+            ((n, rows.astype("<i4").tobytes()) for n, rows in lists.split(found, shard, PARTITIONS)),
+        )
+
+
+def self_join(
+    conn: Connection, partition: int, blocks: list[int], round_: int, since: int = 0
+) -> Buckets:
+    """The buckets in which a round's postings meet others, of that round or of those `since`."""
+    where = {"partition": partition, "blocks": blocks, "round": round_, "since": since}
+    sizes, postings = next(conn.execute(queries("copies")["self_join"], where, binary=True))
+    fresh, size = unpack(sizes, ">i4", 2).T
+    place, check = unpack(postings, "<i8", 2).T
+    return Buckets(np.r_[0, size.cumsum()], fresh, place, check)

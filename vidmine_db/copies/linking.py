@@ -1,0 +1,76 @@
+"""The `link` stage: verify the candidates that the join left, and store their links."""
+
+import numpy as np
+
+from vidmine_db.copies.contents import Contents
+from vidmine_db.copies.recipe import PARTITIONS, SHARD_LOCK, hold_recipe
+from vidmine_db.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.bulk import write_rows
+from vidmine_db.db.connection import lock_until_commit
+
+_TIMES = ["start_a", "end_a", "start_b", "end_b"]
+_SIMILARITIES = ["min_similarity", "mean_similarity", "max_similarity"]
+_OWN_COLUMNS = {
+    **dict.fromkeys([*_TIMES, "speed", "shown_a", "shown_b"], "float4"),
+    "mirrored": "bool",
+    "turns": "int2",
+}
+_LINK_COLUMNS = {
+    **dict.fromkeys(["id", "generation", "content_a", "content_b"], "int4"),
+    "kind": "text",
+    **dict.fromkeys(_SIMILARITIES, "float4"),
+    **_OWN_COLUMNS,
+}
+_PAIR_COLUMNS = {
+    "link_id": "int4",
+    **dict.fromkeys(["keyframes_a", "keyframes_b"], "int4[]"),
+    **dict.fromkeys(["seconds_a", "seconds_b", "similarity"], "float4[]"),
+}
+
+
+def link_shards(conn: Connection, part: int, parts: int) -> None:
+    """Link this part's share of the candidates, unless a partition has more of them to come."""
+    sql, shards = queries("copies"), list(range(part, PARTITIONS, parts))
+    with conn.transaction():
+        contents = Contents(conn, hold_recipe(conn))
+        for shard in shards:
+            lock_until_commit(conn, SHARD_LOCK, shard)
+        rows = conn.execute(sql["take_candidates"], [shards], binary=True)
+        packed = b"".join(pairs for (pairs,) in rows)
+        candidates = np.frombuffer(packed, "<i4").astype(np.int32, copy=False).reshape(-1, 4)
+        owners = np.flatnonzero(np.bincount(candidates[:, 1])).tolist()
+        linked = np.array(conn.execute(sql["linked_spans"], [owners]).fetchall(), np.int64)
+        candidates = worth_verifying(contents, candidates, linked.reshape(-1, 4))
+        _replace_links(conn, list(find_links(contents, candidates)))
+
+
+def _replace_links(conn: Connection, found: list[Found]) -> None:
+    sql = queries("copies")
+    named = {content for one in found for content in (one.content_a, one.content_b)}
+    present = {id_ for (id_,) in conn.execute(sql["hold_contents"], [list(named)])}
+    found = [one for one in found if {one.content_a, one.content_b} <= present]
+    if not found:
+        return
+    sides = [one.content_a for one in found], [one.content_b for one in found]
+    conn.execute(sql["delete_links"], {"a": sides[0], "b": sides[1]})
+    ids = scalar(conn, sql["new_link_ids"], [len(found)])
+    generation = scalar(conn, sql["generation"])
+    links = (
+        (id_, generation, one.content_a, one.content_b, one.kind, *one.similarities, *own)
+        for id_, one in zip(ids, found, strict=True)
+        for own in [[getattr(one.link, column) for column in _OWN_COLUMNS]]
+    )
+    write_rows(conn, "vidmine_data.links", _LINK_COLUMNS, links)
+    pairs = (
+        (
+            id_,
+            one.link.keyframes_a.tolist(),
+            one.link.keyframes_b.tolist(),
+            one.seconds_a,
+            one.seconds_b,
+            one.link.similarity.tolist(),
+        )
+        for id_, one in zip(ids, found, strict=True)
+    )
+    write_rows(conn, "vidmine_data.keyframe_pairs", _PAIR_COLUMNS, pairs)
