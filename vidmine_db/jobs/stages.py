@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from vidmine_db.copies import settings as copy_settings
+from vidmine_db.copies import stages as copy_stages
 from vidmine_db.db.settings import Setting
 from vidmine_db.db.stage import Stage
 from vidmine_db.jobs.reading import TIDY
@@ -10,7 +12,7 @@ from vidmine_db.jobs.settings import MEMORY_MB, STALL_SECONDS
 # What follows the reading of files, in order. A stage starts when those before it have nothing due.
 MINING: list[Stage] = [
     TIDY,
-    # copies
+    *copy_stages.STAGES,
     #
     # graphs
     #
@@ -24,7 +26,7 @@ MINING: list[Stage] = [
 SETTINGS: list[Setting[Any]] = [
     MEMORY_MB,
     STALL_SECONDS,
-    # copies
+    *copy_settings.SETTINGS,
     #
     # graphs
     #

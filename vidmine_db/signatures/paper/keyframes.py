@@ -20,7 +20,6 @@ LONGEST_GAP_S = 2.0
 """A still has no extrema, and gets a keyframe this often."""
 SPREAD_S = 0.08
 """A descriptor also looks this long before and after its keyframe."""
-MAXIMA = True
 
 
 class Keyframe(NamedTuple):
@@ -51,7 +50,7 @@ class KeyframeFinder:
             then = self._times[earlier]
             change = cv2.norm(small, self._pictures[earlier][1], cv2.NORM_L1)
             if seconds - then >= MOTION_STEP_S / 2:
-                self._motion.append(((seconds + then) / 2, change ** POWER))
+                self._motion.append(((seconds + then) / 2, change))
         self._times.append(seconds)
         self._pictures.append((picture, small))
         yield from self._judge(until=seconds - 3 * SMOOTHING_S - MOTION_STEP_S / 2)
@@ -70,7 +69,7 @@ class KeyframeFinder:
                 earlier, motion, later = self._smoothed
                 then = self._times[self._judged - 1]
                 margin = 1e-6 * motion  # Rounding must not make extrema in a level curve.
-                extreme = min(earlier, later) > motion + margin or (MAXIMA and max(earlier, later) < motion - margin)
+                extreme = not min(earlier, later) - margin <= motion <= max(earlier, later) + margin
                 if extreme or then - self._last_keyframe >= LONGEST_GAP_S:
                     self._last_keyframe = then
                     yield Keyframe(then, *(self._at(then + k * SPREAD_S) for k in (-1, 0, 1)))
@@ -96,4 +95,3 @@ class KeyframeFinder:
 
     def _at(self, seconds: float) -> Picture:
         return self._pictures[self._nearest(seconds)][0]
-POWER=1

@@ -16,11 +16,10 @@ WINDOW_SIGMA = 2.0
 HARRIS_K = 0.06
 WEAKEST_CORNER = 0.05
 """(Grey levels a pixel)⁴. Weaker responses are noise in a flat picture."""
-JET_SIGMA = 3.0
+JET_SIGMA = 4.5
 """The scale of a descriptor. More is steadier, and tells scenes apart less well."""
-JET_OFFSET = 3.0
-"""The four jets lie this far from their point, across and down."""
-NMS=5
+JET_OFFSET = 6.0
+"""The four jets lie this far from their point, across and down. Less makes them redundant."""
 DIMENSIONS = 20
 
 Floats = NDArray[np.float32]
@@ -42,7 +41,7 @@ def harris_points(picture: Picture) -> Floats:
     dy = cv2.Sobel(smooth, -1, 0, 1, ksize=1, scale=0.5)
     xx, xy, yy = (cv2.GaussianBlur(p, (0, 0), WINDOW_SIGMA) for p in (dx * dx, dx * dy, dy * dy))
     response = xx * yy - xy * xy - HARRIS_K * (xx + yy) ** 2
-    peaks = (response >= cv2.dilate(response, np.ones((NMS, NMS), np.uint8))) & (response > WEAKEST_CORNER)
+    peaks = (response >= cv2.dilate(response, np.ones((5, 5), np.uint8))) & (response > WEAKEST_CORNER)
     border = round(JET_OFFSET + JET_SIGMA)
     y, x = (axis + border for axis in np.nonzero(peaks[border:-border, border:-border]))
     strongest = np.argsort(-response[y, x], kind="stable")[:POINTS]
