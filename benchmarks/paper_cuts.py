@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fit the cells of the paper scheme to a folder of distinct clips, and print them as cuts.txt.
 
-    paper_cuts.py CLIPS
+paper_cuts.py CLIPS
 """
 
 import sys

@@ -4,7 +4,7 @@ import numpy as np
 
 from vidmine_db.copies import lists
 from vidmine_db.copies.contents import signature_of
-from vidmine_db.copies.recipe import PARTITIONS, hold_recipe
+from vidmine_db.copies.recipe import hold_recipe
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 
@@ -27,11 +27,13 @@ def _send_batch(conn: Connection, part: int, parts: int, leaving: bool) -> bool:
             {"part": part, "parts": parts, "keyframes": BATCH_KEYFRAMES},
             binary=True,
         )
-        batch = [lists.file_postings(id_, scheme.postings(signature_of(*row))) for id_, *row in rows]
+        batch = [
+            lists.file_postings(id_, scheme.postings(signature_of(*row))) for id_, *row in rows
+        ]
         if not batch:
             return False
         filed = np.concatenate(batch)
-        shares = lists.split(filed, lists.partition_of(filed[:, 0]), PARTITIONS)
+        shares = lists.split(filed, lists.partition_of(filed[:, 0]))
         write_rows(
             conn,
             "vidmine_data.arrivals",

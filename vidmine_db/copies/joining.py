@@ -115,7 +115,7 @@ class Partition:
 
     def _slices(self, filed: Filed) -> Iterator[Filed]:
         depth = max(0, self._depth - SLICE_DEPTH)
-        for _, share in lists.split(filed, lists.block_of(filed[:, 0], depth), 1 << depth):
+        for _, share in lists.split(filed, lists.block_of(filed[:, 0], depth)):
             yield share
 
     def _write(self, filed: Filed) -> list[int]:
@@ -153,7 +153,7 @@ class Partition:
             self._conn,
             "vidmine_data.candidates",
             {"shard": "int2", "pairs": "bytea"},
-            ((n, rows.astype("<i4").tobytes()) for n, rows in lists.split(found, shard, PARTITIONS)),
+            ((n, rows.astype("<i4").tobytes()) for n, rows in lists.split(found, shard)),
         )
 
 

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
 from vidmine_db.copies.recipe import PARTITIONS
 from vidmine_db.signatures.scheme import Postings
 
@@ -57,10 +56,10 @@ def depth_for(postings: int) -> int:
     return (postings // BLOCK_POSTINGS).bit_length()
 
 
-def split(rows: NDArray[Any], keys: Longs, count: int) -> Iterator[tuple[int, NDArray[Any]]]:
-    """Yield each key that occurs, from 0 up to `count`, with its rows."""
-    rows = rows.take(counting_order(keys, count), axis=0)
-    bounds = np.r_[0, np.bincount(keys, minlength=count).cumsum()]
+def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]:
+    """Yield each key that occurs, a small natural number, with its rows."""
+    rows = rows.take(_small_key_order(keys), axis=0)
+    bounds = np.r_[0, np.bincount(keys).cumsum()]
     for key, (start, stop) in enumerate(pairwise(bounds.tolist())):
         if stop > start:
             yield key, rows[start:stop]
@@ -77,7 +76,7 @@ def pack_blocks(filed: Filed, depth: int) -> Iterator[tuple[int, bytes, bytes, b
     """Yield rows of `list_blocks`: block, sentences, bounds and postings, as binary COPY wants."""
     order = np.argsort(filed[:, 0])
     block = block_of(filed[order, 0], depth)
-    by_block = counting_order(block - block.min(), int(np.ptp(block)) + 1)
+    by_block = _small_key_order(block - block.min())
     filed, block = filed.take(order[by_block], axis=0), block[by_block]
 
     lists = run_bounds(filed[:, 0])
@@ -116,16 +115,6 @@ def unpack_lists(heads: bytes | None, postings: bytes | None) -> Filed:
     return np.column_stack([np.repeat(sentence, size), unpack(postings, "<i8", 2)])
 
 
-@kernel
-def counting_order(keys: Longs, count: int) -> Longs:
-    """A stable `argsort`, in linear time, of keys from 0 up to `count`."""
-    start = np.zeros(count + 1, np.int64)
-    for key in keys:
-        start[key + 1] += 1
-    for key in range(count):
-        start[key + 1] += start[key]
-    order = np.empty(len(keys), np.int64)
-    for index in range(len(keys)):
-        order[start[keys[index]]] = index
-        start[keys[index]] += 1
-    return order
+def _small_key_order(keys: Longs) -> Longs:
+    """A stable `argsort` of natural numbers. numpy does it in linear time if they fit 16 bits."""
+    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")

@@ -41,7 +41,9 @@ def harris_points(picture: Picture) -> Floats:
     dy = cv2.Sobel(smooth, -1, 0, 1, ksize=1, scale=0.5)
     xx, xy, yy = (cv2.GaussianBlur(p, (0, 0), WINDOW_SIGMA) for p in (dx * dx, dx * dy, dy * dy))
     response = xx * yy - xy * xy - HARRIS_K * (xx + yy) ** 2
-    peaks = (response >= cv2.dilate(response, np.ones((5, 5), np.uint8))) & (response > WEAKEST_CORNER)
+    peaks = (response >= cv2.dilate(response, np.ones((5, 5), np.uint8))) & (
+        response > WEAKEST_CORNER
+    )
     border = round(JET_OFFSET + JET_SIGMA)
     y, x = (axis + border for axis in np.nonzero(peaks[border:-border, border:-border]))
     strongest = np.argsort(-response[y, x], kind="stable")[:POINTS]

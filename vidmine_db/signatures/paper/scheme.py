@@ -1,5 +1,6 @@
 """The paper's signature, its sentences and its Dice coefficient."""
 
+import struct
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from vidmine_db.signatures.linking import link_keyframes
 from vidmine_db.signatures.paper import NAMES, cells, points
-from vidmine_db.signatures.paper.keyframes import Keyframe, KeyframeFinder
+from vidmine_db.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
 from vidmine_db.signatures.scheme import Link, Postings, Signature, Thresholds
 
 STRIDES = (1, 2, 3, 4)
@@ -18,6 +19,9 @@ FEWEST_WORDS = 8
 """A keyframe of fewer is dropped, since so small a set matches others by chance."""
 TALLEST = 4 * points.WIDTH
 """Pixels. A still narrower picture is squashed, to bound its cost."""
+HALF_STEP_S = 0.4
+"""A sequence goes on past its last keyframe, on average for half the time to the next one."""
+_LENGTH = struct.Struct("<f")  # All that this scheme's trace holds is the video's length.
 
 Glocal = NDArray[np.uint8]
 
@@ -72,7 +76,7 @@ class PaperExtractor:
         for keyframe in self._finder.finish():
             self._describe(keyframe)
         rows = np.array(self._rows, np.uint8).reshape(-1, (1 << self._depth) // 8)
-        return Signature(np.array(self._seconds, np.float32), rows)
+        return Signature(np.array(self._seconds, np.float32), rows, _LENGTH.pack(seconds))
 
     def _describe(self, keyframe: Keyframe) -> None:
         words = np.unique(cells.cell_of(points.describe(keyframe), self._depth))
@@ -117,4 +121,21 @@ class PaperScheme:
     ) -> list[Link]:
         """Score candidates by Dice and chain them."""
         similarity = dice(a.glocal[candidates[:, 0]], b.glocal[candidates[:, 1]])
-        return link_keyframes(a.seconds, b.seconds, candidates, similarity, thresholds)
+        links = link_keyframes(a.seconds, b.seconds, candidates, similarity, thresholds)
+        return [
+            _widened(link, *_LENGTH.unpack(a.trace), *_LENGTH.unpack(b.trace)) for link in links
+        ]
+
+
+def _widened(link: Link, seconds_a: float, seconds_b: float) -> Link:
+    """Let a link reach beyond its outer keyframes, as far as a video's own end if that is near."""
+    before = min(link.start_a, link.start_b)
+    after = max(0, min(seconds_a - link.end_a, seconds_b - link.end_b))
+    before, after = (room if room <= LONGEST_GAP_S else HALF_STEP_S for room in (before, after))
+    return replace(
+        link,
+        start_a=link.start_a - before,
+        end_a=link.end_a + after,
+        start_b=link.start_b - before,
+        end_b=link.end_b + after,
+    )
