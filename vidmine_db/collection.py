@@ -5,6 +5,7 @@ from pathlib import Path
 from vidmine_db.db.address import Address
 from vidmine_db.db.api import DatabaseApi
 from vidmine_db.demo.api import DemoApi
+from vidmine_db.graphs.api import GraphsApi
 from vidmine_db.jobs.api import JobsApi
 
 
@@ -12,6 +13,7 @@ class Collection(
     DatabaseApi,
     DemoApi,
     JobsApi,
+    GraphsApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""
 

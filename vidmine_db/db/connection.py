@@ -26,6 +26,7 @@ class Lock(IntEnum):
     JOB = 0x76690003
     DECODE = 0x76690004
     ADD = 0x76690005
+    GRAPHS = 0x76690030
 
 
 class UnreachableError(VidmineError):

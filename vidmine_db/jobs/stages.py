@@ -6,6 +6,7 @@ from vidmine_db.copies import settings as copy_settings
 from vidmine_db.copies import stages as copy_stages
 from vidmine_db.db.settings import Setting
 from vidmine_db.db.stage import Stage
+from vidmine_db.graphs.stage import GRAPHS
 from vidmine_db.jobs.reading import TIDY
 from vidmine_db.jobs.settings import MEMORY_MB, STALL_SECONDS
 
@@ -15,7 +16,7 @@ MINING: list[Stage] = [
     *copy_stages.STAGES,
     #
     # graphs
-    #
+    GRAPHS,
     # keywords
     #
     # events

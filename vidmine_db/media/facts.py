@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MINIATURE_SIDE = 16
+"""Cells along each side of a miniature, which are a byte each."""
+MINIATURE_RATE = 2
+"""Miniatures a second."""
+
 
 class Picture(NamedTuple):
     """A small colour still, upright."""
@@ -20,10 +25,13 @@ class Facts:
     width: int
     height: int
     codec: str
+    frame_rate: float
     detail: float
     """Real detail, comparable between copies of the same footage. See `media.detail`."""
     sharpness: bytes
     """The same measure second by second, for `detail_between`."""
+    miniatures: bytes
+    """The mean picture of each half second. See `media.miniatures`."""
     has_sound: bool
     """False for a silent audio track as for none."""
     loudness: bytes

@@ -26,6 +26,7 @@ from vidmine_db.media.detail import detail_between
 from vidmine_db.media.facts import Facts
 from vidmine_db.media.frames import Album, Display, Sampler
 from vidmine_db.media.meters import LoudnessMeter, SharpnessMeter
+from vidmine_db.media.miniatures import MiniatureMeter
 from vidmine_db.signatures.scheme import Extractor, Signature
 
 HASTY_INTERVAL_S = 0.1
@@ -102,7 +103,7 @@ class _Reading:
         display = Display.of(self._video, first[1])
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))
-        sharpness = SharpnessMeter()
+        sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
         interval, due, measured = self._extractor.interval, 0.0, -1
 
         timed: tuple[float, av.VideoFrame] | None = first
@@ -110,7 +111,9 @@ class _Reading:
             seconds, frame = timed
             if seconds >= due:
                 luma = sampler.luma(frame)
-                self._extractor.feed(seconds, sampler.sample(luma))
+                sample = sampler.sample(luma)
+                miniatures.feed(seconds, sample)
+                self._extractor.feed(seconds, sample)
                 album.offer(seconds, frame)
                 due = _next_sample(seconds, interval)
                 if int(seconds) > measured:
@@ -127,8 +130,10 @@ class _Reading:
             width=display.width,
             height=display.height,
             codec=self._video.codec_context.codec.canonical_name,
+            frame_rate=float(self._video.average_rate or self._rate),
             detail=detail_between(sharp, 0, length),
             sharpness=sharp,
+            miniatures=miniatures.finish(length),
             has_sound=bool(loud),
             loudness=loud,
             pictures=album.finish(),

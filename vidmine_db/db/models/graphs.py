@@ -1,10 +1,15 @@
 """What follows from the links, and what people say of them."""
 
-from sqlalchemy import CheckConstraint, ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, text
+from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from vidmine_db.db.models.base import Base
 from vidmine_db.db.models.catalog import Content, Video
+
+
+def _video(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
+    """A reference to a video. In a derived table, the first column names the row's owner."""
+    return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=key, index=index)
 
 
 class Verdict(Base):
@@ -22,18 +27,147 @@ class Verdict(Base):
     same: Mapped[bool]
 
 
+class ProtectedFolder(Base):
+    """A folder whose files are never advised to be dropped."""
+
+    __tablename__ = "protected_folders"
+
+    location: Mapped[bytes] = mapped_column(primary_key=True)
+    """As the file system has it, with a slash at the end."""
+    path: Mapped[str]
+
+
+class GraphChange(Base):
+    """A content whose component must be worked out again. It may be gone already."""
+
+    __tablename__ = "graph_changes"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    content_id: Mapped[int] = mapped_column(index=True)
+    video_id: Mapped[int | None]
+    """The video that had this content, where that is the change."""
+
+
+class Sequence(Base):
+    """A vertex of the sequence graph."""
+
+    __tablename__ = "sequences"
+
+    video_id: Mapped[int] = _video(index=True)
+    id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    component_id: Mapped[int] = mapped_column(BigInteger, index=True)
+    boilerplate: Mapped[bool]
+
+
+class SequenceEdge(Base):
+    """The links between two sequences."""
+
+    __tablename__ = "sequence_edges"
+
+    video_a: Mapped[int] = _video(index=True)
+    video_b: Mapped[int] = _video(index=True)
+    sequence_a: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    sequence_b: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    seconds: Mapped[float]
+    similarity: Mapped[float | None]
+    boilerplate: Mapped[bool]
+
+
+class VideoEdge(Base):
+    """Two videos that share more than boilerplate."""
+
+    __tablename__ = "video_edges"
+    __table_args__ = (CheckConstraint("video_a < video_b", name="ordered"),)
+
+    video_a: Mapped[int] = _video(key=True)
+    video_b: Mapped[int] = _video(key=True, index=True)
+    seconds: Mapped[float]
+    share_a: Mapped[float]
+    share_b: Mapped[float]
+    component_id: Mapped[int] = mapped_column(index=True)
+
+
+class Containment(Base):
+    """A video that another shows entirely."""
+
+    __tablename__ = "containments"
+
+    video_id: Mapped[int] = _video(key=True)
+    container_id: Mapped[int] = _video(key=True, index=True)
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    mutual: Mapped[bool]
+    component_id: Mapped[int] = mapped_column(index=True)
+
+
+class Passage(Base):
+    """A stretch of footage that several videos show, and the best place to watch it."""
+
+    __tablename__ = "passages"
+    __table_args__ = (Index(None, "uses", "videos"),)
+
+    video_id: Mapped[int] = _video(key=True)
+    id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    videos: Mapped[int]
+    uses: Mapped[int]
+    boilerplate: Mapped[bool]
+
+
+class Occurrence(Base):
+    """Where a video shows a passage."""
+
+    __tablename__ = "occurrences"
+    __table_args__ = (Index(None, "video_id", postgresql_where=text("boilerplate")),)
+
+    video_id: Mapped[int] = _video(key=True)
+    passage_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
+    start_seconds: Mapped[float] = mapped_column(primary_key=True)
+    end_seconds: Mapped[float] = mapped_column(primary_key=True)
+    boilerplate: Mapped[bool]
+
+
+class CompilationPart(Base):
+    """A part of a compilation, and one video that shows it."""
+
+    __tablename__ = "compilation_parts"
+
+    compilation_id: Mapped[int] = _video(key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    video_id: Mapped[int] = _video(key=True, index=True)
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    part_start: Mapped[float]
+    part_end: Mapped[float]
+
+
+class Advice(Base):
+    """A member of a group of duplicates. It holds only while both videos have these contents."""
+
+    __tablename__ = "advice"
+    __table_args__ = (CheckConstraint("keep OR video_id <> keeper_id", name="keeper"),)
+
+    video_id: Mapped[int] = _video(key=True)
+    content_id: Mapped[int]
+    keeper_id: Mapped[int] = _video(index=True)
+    keeper_content_id: Mapped[int]
+    keep: Mapped[bool]
+    reason: Mapped[str]
+    start_seconds: Mapped[float]
+    earliest: Mapped[bool]
+
+
 class CopyEdge(Base):
     """A video receives keywords from another that holds a share of its footage."""
 
     __tablename__ = "copy_edges"
     __table_args__ = (CheckConstraint("share > 0 AND share <= 1", name="share"),)
 
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
-    )
-    source_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True, index=True
-    )
+    video_id: Mapped[int] = _video(key=True)
+    source_id: Mapped[int] = _video(key=True, index=True)
     share: Mapped[float]
 
 
@@ -42,8 +176,6 @@ class FootageVersion(Base):
 
     __tablename__ = "footage_versions"
 
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
-    )
+    video_id: Mapped[int] = _video(key=True)
     footage_id: Mapped[int] = mapped_column(index=True)
     versions: Mapped[int]

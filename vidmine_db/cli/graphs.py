@@ -1,0 +1,161 @@
+"""`vidmine duplicates`, `protect`, `verdict`, `graph`, `compilations` and `reused`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from vidmine_db.cli.context import collection
+from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
+from vidmine_db.errors import UsageError
+from vidmine_db.graphs.results import (
+    CompilationPart,
+    Duplicate,
+    DuplicateGroup,
+    GraphKind,
+    ReusedSequence,
+    Verdict,
+)
+
+commands = typer.Typer()
+
+VIDEO = "An id, external id or path."
+NO_DUPLICATES = "No video is made redundant by another."
+
+
+class GraphFormat(StrEnum):
+    """How a graph is written."""
+
+    GRAPHML = "graphml"
+    JSON = "json"
+    CSV = "csv"
+    TABLE = "table"
+
+
+@commands.command()
+def duplicates(
+    ctx: typer.Context,
+    groups: Annotated[bool, typer.Option("--groups", help="Print one row a group.")] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Advise which copies to keep and which may be dropped. No file is touched."""
+    if groups:
+        print_records(DuplicateGroup, collection(ctx).duplicate_groups(), form, empty=NO_DUPLICATES)
+        return
+    rows = collection(ctx).duplicates()
+    if form is Format.TABLE:
+        dated = any(row.earliest for row in rows)
+        shown = [
+            [
+                row.group_id,
+                row.video_id,
+                "keep" if row.keep else "drop",
+                decimal(row.bytes),
+                row.reason,
+                *([row.published_at if row.earliest else None] if dated else []),
+                row.path,
+            ]
+            for row in rows
+        ]
+        columns = ["group", "video", "advice", "size", "reason", *["earliest"] * dated, "path"]
+        print_rows(columns, shown, form, empty=NO_DUPLICATES)
+    else:
+        print_records(Duplicate, rows, form, empty=NO_DUPLICATES)
+    if rows:
+        sizes = [row.bytes for row in rows if not row.keep]
+        found = counted(len({row.group_id for row in rows}), "group")
+        say(f"{found}. Dropping {counted(len(sizes), 'video')} would free {decimal(sum(sizes))}.")
+
+
+@commands.command()
+def protect(
+    ctx: typer.Context,
+    folders: Annotated[list[Path] | None, typer.Argument(help="Without any, list them.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Protect them no longer.")] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Always keep the files in these folders."""
+    if undo and not folders:
+        raise UsageError("Name the folders that are to be protected no longer.")
+    opened = collection(ctx, create=bool(folders))
+    for folder in folders or ():
+        opened.protect(folder, undo=undo)
+    rows = [[path] for path in opened.protected_folders()]
+    print_rows(["path"], rows, form, empty="No folder is protected.")
+
+
+@commands.command()
+def verdict(
+    ctx: typer.Context,
+    a: Annotated[str, typer.Argument(help=VIDEO)],
+    b: Annotated[str, typer.Argument(help="The other video.")],
+    verdict: Annotated[Verdict, typer.Argument(help="Whether they show the same footage.")],
+) -> None:
+    """Overrule the miner on two videos, in every view and for good."""
+    collection(ctx).verdict(a, b, verdict)
+    say("The pair is left to the miner." if verdict == "undo" else f"Recorded as {verdict}.")
+
+
+@commands.command()
+def graph(
+    ctx: typer.Context,
+    videos: Annotated[
+        list[str] | None, typer.Argument(help="Only the part between these videos.")
+    ] = None,
+    kind: Annotated[GraphKind, typer.Option(help="Which graph.")] = "videos",
+    around: Annotated[
+        bool, typer.Option("--around", help="Take the whole components of the videos.")
+    ] = False,
+    form: Annotated[
+        GraphFormat, typer.Option("--format", help="A table or CSV has the edges alone.")
+    ] = GraphFormat.GRAPHML,
+) -> None:
+    """Export the graph between videos, between sequences, or of videos contained in others."""
+    from vidmine_db.graphs import formats
+
+    found = collection(ctx).graph(kind, videos or None, around=around or len(videos or ()) == 1)
+    if form is GraphFormat.GRAPHML:
+        formats.write_graphml(found, sys.stdout)
+    elif form is GraphFormat.JSON:
+        formats.write_json(found, sys.stdout)
+    else:
+        ends = {vertex.id: vertex for vertex in found.vertices}
+        columns = ["component_id", "source", "target", "seconds", "source_title", "target_title"]
+        rows = [
+            [a.component_id, a.id, b.id, seconds, a.title, b.title]
+            for a, b, seconds in ((ends[e.source], ends[e.target], e.seconds) for e in found.edges)
+        ]
+        print_rows(columns, sorted(rows), Format(form.value))
+    components = counted(len({vertex.component_id for vertex in found.vertices}), "component")
+    vertices = counted(len(found.vertices), "vertex", "vertices")
+    say(f"{vertices} and {counted(len(found.edges), 'edge')} in {components}.")
+
+
+@commands.command()
+def compilations(
+    ctx: typer.Context,
+    video: Annotated[str | None, typer.Argument(help="A compilation, or a part of some.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show compilations and what they are made of."""
+    parts = collection(ctx).compilations(video)
+    brief = ["compilation_id", "compilation", "start_seconds", "end_seconds", "video_id", "title"]
+    print_records(CompilationPart, parts, form, brief=brief, empty="No compilation was found.")
+
+
+@commands.command()
+def reused(
+    ctx: typer.Context,
+    boilerplate: Annotated[
+        bool, typer.Option("--boilerplate", help="Show openings, idents and adverts instead.")
+    ] = False,
+    limit: Annotated[int, typer.Option(min=1, help="The most rows to print.")] = 20,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show the sequences that most videos use."""
+    found = collection(ctx).reused_sequences(limit, boilerplate=boilerplate)
+    brief = ["uses", "videos", "video_id", "start_seconds", "end_seconds", "title"]
+    print_records(ReusedSequence, found, form, brief=brief, empty="No such sequence was found.")

@@ -1,0 +1,1 @@
+"""What follows from the links: graphs, boilerplate, versions, and what to keep."""

@@ -1,0 +1,117 @@
+"""Find the videos that were put together from others.
+
+Links alone cannot tell a compilation of two clips from an original with two excerpts. The picture
+can: a compilation cuts to other footage where a part ends, and an original plays on.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from vidmine_db.graphs.spans import Lengths, Link, Span, both_ways, covered_seconds
+
+EDGE_S = 1.5
+"""A span that comes this close to an end of its video reaches that end."""
+MOST_OVERLAP = 0.25
+"""Of the shorter one's length. Spans that overlap more are the same part."""
+
+CutsAt = Callable[[int, float], bool]
+"""Whether a video changes to another shot at about a time code."""
+
+
+class Part(NamedTuple):
+    """A span of a compilation, and the spans of other videos that it shows."""
+
+    span: Span
+    sources: list[Span]
+
+
+Compilations = Mapping[int, Sequence[Part]]
+
+
+class PartRow(NamedTuple):
+    compilation_id: int
+    position: int
+    video_id: int
+    start_seconds: float
+    end_seconds: float
+    part_start: float
+    part_end: float
+
+
+def find_compilations(links: Iterable[Link], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
+    """A compilation has two or more parts, set off by cuts, which no single video supplies."""
+    borrowed: dict[int, dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
+    for span, source in both_ways(links):
+        if span.start > EDGE_S or span.end < lengths[span.video] - EDGE_S:
+            borrowed[span.video][span].append(source)
+
+    def is_set_off(span: Span) -> bool:
+        last = lengths[span.video] - EDGE_S
+        inner = [time for time in (span.start, span.end) if EDGE_S < time < last]
+        return all(cuts_at(span.video, time) for time in inner)
+
+    found = {}
+    for video, sources in borrowed.items():
+        if min(span.end for span in sources) - EDGE_S <= max(span.start for span in sources):
+            parts = _parts([span for span in sources if is_set_off(span)], sources)
+            if _has_unrelated(parts):
+                found[video] = parts
+    return found
+
+
+def borrowed_share(parts: Sequence[Part], lengths: Lengths) -> float:
+    return covered_seconds(part.span for part in parts) / lengths[parts[0].span.video]
+
+
+def part_rows(compilations: Compilations) -> list[PartRow]:
+    """One row for each part and each video that shows it."""
+    rows = []
+    for compilation, parts in compilations.items():
+        for position, (span, sources) in enumerate(parts, 1):
+            longest = {s.video: s for s in sorted(sources, key=lambda s: (s.seconds, s.start))}
+            rows += [
+                PartRow(compilation, position, video, span.start, span.end, start, end)
+                for video, start, end in longest.values()
+            ]
+    return rows
+
+
+def _parts(spans: list[Span], sources: Mapping[Span, list[Span]]) -> list[Part]:
+    """Choose spans that do not overlap, longest first, and file every source under one."""
+    chosen: list[Span] = []
+    for span in sorted(spans, key=lambda span: (-span.seconds, span.start)):
+        # A shortened copy of a compilation spans several parts, and is not one itself.
+        inside = [other for other in spans if other.seconds < span.seconds - EDGE_S]
+        inside = [other for other in inside if other.overlap(span) > other.seconds / 2]
+        if _fills(span, inside, sources):
+            continue
+        if all(span.overlap(part) <= MOST_OVERLAP * span.seconds for part in chosen):
+            chosen.append(span)
+    return [
+        Part(
+            part,
+            [
+                source
+                for span, shown in sources.items()
+                if span.overlap(part) >= (1 - MOST_OVERLAP) * span.seconds
+                for source in shown
+            ],
+        )
+        for part in sorted(chosen)
+    ]
+
+
+def _fills(span: Span, inside: list[Span], sources: Mapping[Span, list[Span]]) -> bool:
+    """Whether `span` holds two separate spans that come from different videos."""
+    if not inside:
+        return False
+    first, last = min(inside, key=lambda s: s.end), max(inside, key=lambda s: s.start)
+    apart = first.overlap(last) <= MOST_OVERLAP * min(first.seconds, last.seconds)
+    return apart and _has_unrelated([Part(s, sources[s]) for s in (first, last)])
+
+
+def _has_unrelated(parts: Sequence[Part]) -> bool:
+    origins = {frozenset(source.video for source in part.sources) for part in parts}
+    return any(a.isdisjoint(b) for a, b in combinations(origins, 2))

@@ -1,0 +1,37 @@
+"""Connected components."""
+
+from collections.abc import Iterable
+
+
+class Components:
+    """A union-find forest in which each component is named by its least member."""
+
+    def __init__(
+        self, edges: Iterable[tuple[int, int]] = (), *, apart: Iterable[tuple[int, int]] = ()
+    ) -> None:
+        """Pairs that are `apart` never share a component, so the order of the edges matters."""
+        self._parent: dict[int, int] = {}
+        self._shunned: dict[int, set[int]] = {}
+        for a, b in apart:
+            self._shunned.setdefault(a, set()).add(b)
+            self._shunned.setdefault(b, set()).add(a)
+        for a, b in edges:
+            self.join(a, b)
+
+    def __getitem__(self, member: int) -> int:
+        root = member
+        while root in self._parent:
+            root = self._parent[root]
+        while member != root:
+            self._parent[member], member = root, self._parent[member]
+        return root
+
+    def join(self, a: int, b: int) -> None:
+        low, high = sorted((self[a], self[b]))
+        if low == high or high in self._shunned.get(low, ()):
+            return
+        self._parent[high] = low
+        for other in self._shunned.pop(high, ()):
+            self._shunned[other].remove(high)
+            self._shunned[other].add(low)
+            self._shunned.setdefault(low, set()).add(other)

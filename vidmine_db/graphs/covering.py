@@ -1,0 +1,117 @@
+"""Whether one file holds everything that another does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from vidmine_db.graphs import pictures
+from vidmine_db.media.detail import TOLERANCE, detail_between, no_less_detail
+from vidmine_db.media.sound import same_sound
+
+OVERHANG_S = 0.15
+"""So much of a video may be missing from its keeper: encoders pad the sound and drop a frame."""
+SAME_SHAPE = 0.03
+"""Frames whose proportions differ by a larger share are stretched."""
+SAME_RATE = 0.75
+"""The least ratio of two frame rates that count as alike, as 24 and 30 do."""
+CLEARLY_SHARPER = 1 + 3 * TOLERANCE
+"""Of two copies with unlike shapes or frame rates, only one this much better is the original."""
+FADED, GREY = 0.6, 2.0
+"""A keeper has at least this share of the other's colour, less the levels that grey itself has."""
+
+
+@dataclass(frozen=True)
+class Content:
+    """What is known of the bytes of a file."""
+
+    id: int
+    digest: bytes
+    size: int
+    seconds: float
+    width: int
+    height: int
+    frame_rate: float
+    detail: float
+    damaged: bool
+
+
+@dataclass(frozen=True)
+class Traces:
+    """The bulky part of that, which is fetched only for the contents that are compared."""
+
+    miniatures: pictures.Miniatures
+    sharpness: bytes
+    loudness: bytes
+    stills: list[bytes]
+
+    @cached_property
+    def colours(self) -> list[float]:
+        return pictures.colourfulness(self.stills) or [0.0]
+
+
+TracesOf = Callable[[int], Traces]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """How a keeper holds another content."""
+
+    start: float
+    """The keeper's time code at which the other starts."""
+    sharper: bool
+
+
+def compare(
+    a: Content, b: Content, offset: float, traces: TracesOf, *, vouched: bool = False
+) -> tuple[Cover | None, Cover | None]:
+    """How a covers b and how b covers a, if they do. b starts at about second `offset` of a.
+
+    Where a person has `vouched` that the pictures are the same, they are not compared.
+    """
+    if (b.seconds, b.digest) > (a.seconds, a.digest):
+        return compare(b, a, -offset, traces, vouched=vouched)[::-1]
+    long, short = traces(a.id), traces(b.id)
+    if not vouched:
+        if not len(short.miniatures) or not len(long.miniatures):
+            return None, None
+        offset = pictures.refine_offset(long.miniatures, short.miniatures, offset)
+        if not _lies_within(b, a, offset):
+            return None, None
+        if not pictures.same_picture(long.miniatures, short.miniatures, offset):
+            return None, None
+    heard = long.loudness or short.loudness
+    end = offset + b.seconds
+    if heard and not same_sound(long.loudness, short.loudness, offset, end, 0, b.seconds):
+        return None, None
+    return (
+        _cover(a, b, offset, traces, vouched),
+        _cover(b, a, -offset, traces, vouched) if _lies_within(a, b, -offset) else None,
+    )
+
+
+def _lies_within(inner: Content, outer: Content, offset: float) -> bool:
+    before, after = -offset, offset + inner.seconds - outer.seconds
+    return max(before, after, before + after) <= OVERHANG_S
+
+
+def _cover(
+    kept: Content, other: Content, offset: float, traces: TracesOf, vouched: bool
+) -> Cover | None:
+    if kept.damaged:
+        return None
+    has, needed = traces(kept.id), traces(other.id)
+    whole = kept.seconds - other.seconds <= OVERHANG_S
+    detail = kept.detail if whole else detail_between(has.sharpness, offset, offset + other.seconds)
+    if not no_less_detail(detail, other.detail):
+        return None
+    stretch = kept.width * other.height / (kept.height * other.width)
+    rates = sorted((kept.frame_rate, other.frame_rate))
+    altered = abs(stretch - 1) > SAME_SHAPE or rates[0] < SAME_RATE * rates[1]
+    if altered and detail < CLEARLY_SHARPER * other.detail:
+        return None
+    if kept.frame_rate < SAME_RATE * other.frame_rate:
+        return None
+    if not vouched and max(has.colours) < FADED * fmean(needed.colours) - GREY:
+        return None
+    return Cover(max(0.0, offset), not no_less_detail(other.detail, detail))

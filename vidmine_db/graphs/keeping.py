@@ -1,0 +1,224 @@
+"""Choose what to keep.
+
+Every video that may be dropped is compared with its keeper itself. Links only say where to look,
+so no chain of them can add up to a loss. Nothing here depends on ids, which follow arrival.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from vidmine_db.graphs.covering import OVERHANG_S, Content, Cover, TracesOf, compare
+from vidmine_db.media.detail import no_less_detail
+
+PATIENCE = 32
+"""The search around a keeper ends after this many more misses than hits among indirect copies."""
+ROUGH_S = 1.0
+"""How far a video may seem to stick out of another, going by links, and still be compared."""
+UNDATED = datetime.max.replace(tzinfo=UTC)
+
+
+class File(NamedTuple):
+    """A video whose file was there, and as it was read, when it was last looked for."""
+
+    video_id: int
+    content_id: int
+    location: bytes
+    published_at: datetime | None
+    protected: bool
+
+
+class Alignment(NamedTuple):
+    """Content b seems to be a plain copy of content a from second `offset` of a on."""
+
+    a: int
+    b: int
+    offset: float
+    vouched: bool = False
+
+
+class Advice(NamedTuple):
+    video_id: int
+    content_id: int
+    keeper_id: int
+    keeper_content_id: int
+    keep: bool
+    reason: str
+    start_seconds: float
+    earliest: bool
+
+
+@dataclass
+class _Survey:
+    """The undecided contents that one covers, and those that cover it."""
+
+    covered: dict[int, Cover] = field(default_factory=dict)
+    rivals: list[int] = field(default_factory=list)
+
+
+class Adviser:
+    """Sorts files into groups of a keeper and those that it makes redundant."""
+
+    def __init__(
+        self,
+        contents: Mapping[int, Content],
+        files: Iterable[File],
+        alignments: Iterable[Alignment],
+        traces: TracesOf,
+        *,
+        different: Iterable[tuple[int, int]] = (),
+        compilations: Container[int] = (),
+    ) -> None:
+        """`different` and `compilations` name contents."""
+        self._contents, self._traces, self._compilations = contents, traces, compilations
+        self._files: dict[int, list[File]] = defaultdict(list)
+        # Two rows of metadata may name one file, which is no copy of itself.
+        places: dict[bytes, File] = {}
+        for file in sorted(files, key=_file_order):
+            if places.setdefault(file.location, file) is file:
+                self._files[file.content_id].append(file)
+        self._undecided = set(self._files)
+
+        self._different: dict[int, set[int]] = defaultdict(set)
+        for a, b in different:
+            self._different[a].add(b)
+            self._different[b].add(a)
+        self._aligned: dict[int, list[Alignment]] = defaultdict(list)
+        for a, b, offset, vouched in alignments:
+            if self._could_nest(a, b, offset):
+                self._aligned[a].append(Alignment(a, b, offset, vouched))
+                self._aligned[b].append(Alignment(b, a, -offset, vouched))
+        for found in self._aligned.values():
+            found.sort(key=lambda alignment: (self._rank(alignment.b), alignment.offset))
+
+    def advise(self) -> Iterator[Advice]:
+        for content in sorted(self._undecided, key=self._rank):
+            while content in self._undecided:
+                keeper, covered = self._climb(content)
+                # If two were judged different, one of them is no copy of the keeper.
+                covered = {
+                    other: cover
+                    for other, cover in covered.items()
+                    if self._different[other].isdisjoint(covered)
+                }
+                self._undecided -= {keeper, *covered}
+                yield from self._group(keeper, covered)
+
+    def _rank(self, content: int) -> tuple[float, float, bytes]:
+        facts = self._contents[content]
+        return -round(facts.seconds), -facts.detail, facts.digest
+
+    def _could_nest(self, a: int, b: int, offset: float) -> bool:
+        spare = self._contents[a].seconds - self._contents[b].seconds
+        return min(0, spare) - ROUGH_S <= offset <= max(0, spare) + ROUGH_S
+
+    def _climb(self, content: int) -> tuple[int, dict[int, Cover]]:
+        """Move on to the best copy that covers this one, until there is no better."""
+        tried = set()
+        while True:
+            tried.add(content)
+            survey = self._survey(content)
+            best = self._best([content, *survey.rivals])
+            if best in tried:
+                return content, survey.covered
+            content = best
+
+    def _survey(self, content: int) -> _Survey:
+        survey, facts = _Survey(), self._contents[content]
+        waiting, seen = deque([(content, 0.0)]), {content}
+        patience = PATIENCE
+        while waiting and patience > 0:
+            via, start = waiting.popleft()
+            for _, other, step, vouched in self._aligned[via]:
+                direct, offset = via == content, start + step
+                if other in seen or (vouched and not direct):
+                    continue
+                if not direct and patience <= 0:
+                    break
+                seen.add(other)
+                if other in self._different[content] or not self._could_nest(content, other, offset):
+                    patience -= not direct
+                    continue
+                if not vouched:
+                    waiting.append((other, offset))
+                cover = covered = None
+                if other in self._undecided:
+                    theirs = self._contents[other]
+                    cover, covered = compare(facts, theirs, offset, self._traces, vouched=vouched)
+                if cover and not self._is_part(other, content):
+                    survey.covered[other] = cover
+                if covered and not self._is_part(content, other):
+                    survey.rivals.append(other)
+                patience += 1 if cover or covered else 0 if direct else -1
+        return survey
+
+    def _is_part(self, inner: int, outer: int) -> bool:
+        shorter = self._contents[outer].seconds - self._contents[inner].seconds > ROUGH_S
+        return shorter and outer in self._compilations
+
+    def _best(self, rivals: Sequence[int]) -> int:
+        """The longest with the most detail; among equals in both, the likeliest original."""
+        found = [self._contents[content] for content in rivals]
+        longest = max(content.seconds for content in found)
+        found = [content for content in found if content.seconds >= longest - OVERHANG_S]
+        found = [content for content in found if not content.damaged] or found
+        sharpest = max(found, key=lambda content: (content.detail, content.digest))
+        found = [content for content in found if no_less_detail(content.detail, sharpest.detail)]
+        dated = all(self._files[content.id][0].published_at for content in found)
+
+        def likelihood(content: Content) -> tuple[object, ...]:
+            first = self._files[content.id][0]
+            resized = (content.width, content.height) != (sharpest.width, sharpest.height)
+            when = first.published_at if dated else None
+            return not first.protected, resized, when, -content.size, content.digest
+
+        return min(found, key=likelihood).id
+
+    def _group(self, keeper: int, covered: Mapping[int, Cover]) -> Iterator[Advice]:
+        kept, *twins = self._files[keeper]
+        members = [] if keeper in self._different[keeper] else [(f, IDENTICAL, 0.0) for f in twins]
+        for content, cover in covered.items():
+            reason = _why_drop(self._contents[keeper], self._contents[content], cover)
+            members += [(file, reason, cover.start) for file in self._files[content]]
+        if not members:
+            return
+        members.append((kept, _why_keep({reason for _, reason, _ in members}, covered), 0.0))
+        dated = [file for file, _, _ in members if file.published_at]
+        earliest = min(dated, key=lambda f: (f.published_at, f is not kept, f.location), default=None)
+        for file, reason, start in members:
+            yield Advice(
+                file.video_id,
+                file.content_id,
+                kept.video_id,
+                keeper,
+                file is kept or file.protected,
+                "in a protected folder" if file.protected else reason,
+                start,
+                file is earliest,
+            )
+
+
+IDENTICAL, EXCERPT = "identical file", "excerpt"
+
+
+def _file_order(file: File) -> tuple[object, ...]:
+    """Of equal files the shorter path goes first, since a copy is named `clip (1).mp4`."""
+    return not file.protected, file.published_at or UNDATED, len(file.location), file.location
+
+
+def _why_drop(kept: Content, other: Content, cover: Cover) -> str:
+    if kept.seconds - other.seconds > ROUGH_S:
+        return EXCERPT
+    area, kept_area = other.width * other.height, kept.width * kept.height
+    if area != kept_area:
+        return "smaller copy" if area < kept_area else "enlargement, with no more detail"
+    return "copy with less detail" if cover.sharper else "copy with no more detail"
+
+
+def _why_keep(reasons: set[str], covered: Mapping[int, Cover]) -> str:
+    merits = ["longest"] if EXCERPT in reasons else []
+    merits += ["most detail"] if any(cover.sharper for cover in covered.values()) else []
+    tie = "first of identical files" if reasons == {IDENTICAL} else "likeliest original of equals"
+    return " and ".join(merits) or tie

@@ -1,0 +1,85 @@
+"""How much footage each two videos share: the graph between videos, and that of containment."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vidmine_db.graphs.components import Components
+from vidmine_db.graphs.spans import Lengths, Link, Span, covered_seconds
+
+ENTIRE = 0.9
+"""The share of a video that must be found in another for it to count as contained."""
+UNLINKED_S = 1.5
+"""Or this much of it may be left, since a short clip's links stop as far from its ends."""
+
+
+class Overlap(NamedTuple):
+    """What one video shares with another, from its own side."""
+
+    extent: Span
+    seconds: float
+    share: float
+
+    @property
+    def entire(self) -> bool:
+        left = self.seconds / self.share - self.seconds
+        return self.share >= ENTIRE or (left <= UNLINKED_S and self.share > 0.5)
+
+
+Overlaps = dict[int, dict[int, Overlap]]
+"""`overlaps[a][b]` is the footage of a that b shows too."""
+
+
+class VideoEdge(NamedTuple):
+    video_a: int
+    video_b: int
+    seconds: float
+    share_a: float
+    share_b: float
+    component_id: int
+
+
+class Containment(NamedTuple):
+    video_id: int
+    container_id: int
+    start_seconds: float
+    end_seconds: float
+    mutual: bool
+    component_id: int
+
+
+def measure_overlaps(links: Iterable[Link], lengths: Lengths) -> Overlaps:
+    """Add up the links of each pair of videos."""
+    parallel: dict[tuple[int, int], list[Span]] = defaultdict(list)
+    for a, b, _ in links:
+        parallel[a.video, b.video].append(a)
+        parallel[b.video, a.video].append(b)
+    overlaps: Overlaps = defaultdict(dict)
+    for (video, other), spans in parallel.items():
+        # A link of one keyframe, or a video of one frame, has no length.
+        seconds = max(covered_seconds(spans), 0.01)
+        extent = Span(video, min(span.start for span in spans), max(span.end for span in spans))
+        overlaps[video][other] = Overlap(extent, seconds, seconds / max(lengths[video], seconds))
+    return dict(overlaps)
+
+
+def video_graph(overlaps: Overlaps) -> list[VideoEdge]:
+    pairs = [(a, b) for a, others in overlaps.items() for b in others if a < b]
+    components = Components(pairs)
+    edges = []
+    for a, b in pairs:
+        of_a, of_b = overlaps[a][b], overlaps[b][a]
+        seconds = min(of_a.seconds, of_b.seconds)
+        edges.append(VideoEdge(a, b, seconds, of_a.share, of_b.share, components[a]))
+    return edges
+
+
+def containment(overlaps: Overlaps) -> list[Containment]:
+    pairs = [(a, b) for a, others in overlaps.items() for b in others if others[b].entire]
+    components = Components(pairs)
+    edges = []
+    for video, container in pairs:
+        held = overlaps[container][video]
+        _, start, end = held.extent
+        edges.append(Containment(video, container, start, end, held.entire, components[video]))
+    return edges

@@ -1,0 +1,116 @@
+"""Passages, which are stretches of footage traced through every video that shows them.
+
+The sequence graph is too coarse for counting: one whole copy of an episode makes its opening and
+all the rest one vertex. Here spans of a video are the same only if they start and end alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from vidmine_db.graphs.compilations import EDGE_S
+from vidmine_db.graphs.components import Components
+from vidmine_db.graphs.overlaps import Overlaps
+from vidmine_db.graphs.spans import STRETCHES_A_VIDEO, Lengths, Link, Span, by_video
+
+SLACK_S, SLACK_SHARE = 1.5, 0.1
+"""Two spans' ends may differ by this time, or by this share of their length if that is more."""
+
+RECURRENCES = 3
+"""Boilerplate recurs in at least this many videos that are otherwise unrelated."""
+LONGEST_BOILERPLATE_S = 150.0
+LARGEST_SHARE = 0.65
+"""Of a video. Where a passage is more than this, it is what the video is about."""
+MOSTLY = 0.8
+"""A link is boilerplate when this share of one of its sides is."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: int
+    spans: list[Span]
+
+
+def find_passages(links: Sequence[Link]) -> list[Passage]:
+    stretch_of: dict[Span, int] = {}
+    stretches: dict[int, Span] = {}
+    for video, spans in by_video(links).items():
+        for place, alike in enumerate(_alike(spans)):
+            stretch = video * STRETCHES_A_VIDEO + place
+            stretches[stretch] = alike[len(alike) // 2]
+            stretch_of.update(dict.fromkeys(alike, stretch))
+    components = Components((stretch_of[link.a], stretch_of[link.b]) for link in links)
+    grouped: dict[int, list[Span]] = defaultdict(list)
+    for stretch, span in stretches.items():
+        grouped[components[stretch]].append(span)
+    return [Passage(id_, spans) for id_, spans in grouped.items()]
+
+
+def _alike(spans: Sequence[Span]) -> list[list[Span]]:
+    groups: list[list[Span]] = []
+    open_groups: list[list[Span]] = []
+    for span in spans:
+        open_groups = [g for g in open_groups if span.start - g[0].start <= _slack(g[0])]
+        group = next((g for g in open_groups if abs(span.end - g[0].end) <= _slack(g[0])), None)
+        if group is None:
+            groups.append(group := [])
+            open_groups.append(group)
+        group.append(span)
+    return groups
+
+
+def _slack(span: Span) -> float:
+    return max(SLACK_S, SLACK_SHARE * span.seconds)
+
+
+def is_boilerplate(
+    passage: Passage, lengths: Lengths, overlaps: Overlaps, compilations: Container[int]
+) -> bool:
+    """Whether a passage is an opening, ident or advert: short, and in unrelated videos.
+
+    A clip that several `compilations` have picked is footage in demand, so they do not count,
+    unless it opens or closes them all and is no video by itself.
+    """
+    hosts = list(_hosted(passage, lengths))
+    if len(hosts) < RECURRENCES:
+        return False
+    opens = all(span.start <= EDGE_S for span in hosts)
+    closes = all(span.end >= lengths[span.video] - EDGE_S for span in hosts)
+    if not (opens or closes) or len(hosts) < len(passage.spans):
+        hosts = [span for span in hosts if span.video not in compilations]
+    return _count_unrelated(hosts, lengths, overlaps) >= RECURRENCES
+
+
+def boilerplate_links(
+    links: Iterable[Link], boilerplate: Iterable[Passage], lengths: Lengths
+) -> set[Link]:
+    """The links that show little else. Two uploads of the ident itself are still copies."""
+    marked: dict[int, list[Span]] = defaultdict(list)
+    for passage in boilerplate:
+        for span in _hosted(passage, lengths):
+            marked[span.video].append(span)
+
+    def is_marked(span: Span) -> bool:
+        shown = sum(map(span.overlap, marked.get(span.video, ())))
+        return shown > 0 and shown >= MOSTLY * span.seconds
+
+    return {link for link in links if is_marked(link.a) or is_marked(link.b)}
+
+
+def _hosted(passage: Passage, lengths: Lengths) -> Iterator[Span]:
+    for span in passage.spans:
+        if span.seconds <= min(LONGEST_BOILERPLATE_S, LARGEST_SHARE * lengths[span.video]):
+            yield span
+
+
+def _count_unrelated(hosts: Sequence[Span], lengths: Lengths, overlaps: Overlaps) -> int:
+    """Videos are related when half of what is left of one, without the passage, is in the other."""
+    taken = {span.video: span.seconds for span in hosts}
+    families = Components(
+        (video, other)
+        for video, seconds in taken.items()
+        for other, overlap in overlaps[video].items()
+        if overlap.seconds - seconds > (lengths[video] - seconds) / 2
+        and (other in taken or overlap.entire)
+    )
+    return len({families[video] for video in taken})
