@@ -78,7 +78,9 @@ class GraphsApi(Session):
         """
         stored = [
             Stamped(Duplicate(*row), location, modified_ns)
-            for *row, location, modified_ns in self.conn.execute(queries("graph_calls")["duplicates"])
+            for *row, location, modified_ns in self.conn.execute(
+                queries("graph_calls")["duplicates"]
+            )
         ]
         groups = [still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id)]
         groups = sorted(filter(None, groups), key=lambda group: (-_freed(group), group[0].path))

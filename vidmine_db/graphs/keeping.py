@@ -138,7 +138,9 @@ class Adviser:
                 if not direct and patience <= 0:
                     break
                 seen.add(other)
-                if other in self._different[content] or not self._could_nest(content, other, offset):
+                if other in self._different[content] or not self._could_nest(
+                    content, other, offset
+                ):
                     patience -= not direct
                     continue
                 if not vouched:
@@ -186,7 +188,9 @@ class Adviser:
             return
         members.append((kept, _why_keep({reason for _, reason, _ in members}, covered), 0.0))
         dated = [file for file, _, _ in members if file.published_at]
-        earliest = min(dated, key=lambda f: (f.published_at, f is not kept, f.location), default=None)
+        earliest = min(
+            dated, key=lambda f: (f.published_at, f is not kept, f.location), default=None
+        )
         for file, reason, start in members:
             yield Advice(
                 file.video_id,

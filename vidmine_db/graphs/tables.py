@@ -14,7 +14,9 @@ def replace_rows(
     """Make `rows` all that a table holds for these videos, which its first column names."""
     name = f"vidmine_data.{table}"
     owner = scalar(
-        conn, "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum = 1", [name]
+        conn,
+        "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum = 1",
+        [name],
     )
     new = {tuple(round(v, DIGITS) if isinstance(v, float) else v for v in row) for row in rows}
     stale = []

@@ -126,7 +126,9 @@ def _between_videos(
         if content not in disowned:
             seconds = contents[content].seconds
             for place, a in enumerate(twins[:LEADERS], 1):
-                yield from (Link(Span(a, 0, seconds), Span(b, 0, seconds), 1) for b in twins[place:])
+                yield from (
+                    Link(Span(a, 0, seconds), Span(b, 0, seconds), 1) for b in twins[place:]
+                )
 
 
 def _pairs(these: list[int], those: list[int]) -> Iterator[tuple[int, int]]:

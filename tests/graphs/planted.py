@@ -1,0 +1,155 @@
+"""Videos and links put straight into the tables, with no file and no decoding.
+
+A video is a list of shots, each `(footage, start, end)`: some seconds of a numbered piece of
+footage. Its miniatures and its links follow from that.
+"""
+
+import hashlib
+import math
+import os
+from functools import cache
+
+import numpy as np
+
+from vidmine_db.db import scalar
+from vidmine_db.graphs.update import update_changed
+from vidmine_db.media import sound
+from vidmine_db.media.detail import STEPS_AN_OCTAVE
+from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
+
+
+@cache
+def _waves(footage):
+    rng = np.random.default_rng(footage)
+    return rng.uniform((60, 0.1, 0), (190, 0.6, 6.3), (MINIATURE_SIDE**2, 3)).T
+
+
+def draw(shots):
+    """Miniatures in which every cell drifts slowly about a level of its own."""
+    rows = []
+    for footage, start, end in shots:
+        level, rate, phase = _waves(footage)
+        steps = np.arange(round((end - start) * MINIATURE_RATE))
+        seconds = start + (steps[:, None] + 0.5) / MINIATURE_RATE
+        rows.append(level + 40 * np.sin(rate * seconds + phase))
+    return np.concatenate(rows).round().astype(np.uint8)
+
+
+def shared(shots_a, shots_b):
+    """The links between two lists of shots, as (start_a, end_a, start_b, end_b)."""
+    found, at_a = [], 0
+    for footage, start_a, end_a in shots_a:
+        at_b = 0
+        for other, start_b, end_b in shots_b:
+            start, end = max(start_a, start_b), min(end_a, end_b)
+            if footage == other and start < end:
+                a, b = at_a + start - start_a, at_b + start - start_b
+                link = [a, a + end - start, b, b + end - start]
+                if found and (found[-1][1], found[-1][3]) == (a, b):
+                    link[0], _, link[2], _ = found.pop()
+                found.append(link)
+            at_b += end_b - start_b
+        at_a += end_a - start_a
+    return found
+
+
+class Planted:
+    """Videos are known by their names, which are their titles too."""
+
+    def __init__(self, collection):
+        self.collection, self.conn = collection, collection.conn
+        self.ids, self.contents, self.shots = {}, {}, {}
+
+    def add(self, name, *shots, linked=True, folder="/videos", published=None, **facts):
+        """Add a video, and its links to all that came before unless `linked` is false."""
+        self.contents[name] = self._add_content(name, shots, **facts)
+        self._add_video(name, folder, published)
+        for other in self.shots if linked else ():
+            self.link(other, name, shots)
+        self.shots[name] = shots
+        return self.ids[name]
+
+    def twin(self, name, of, *, folder="/videos", published=None):
+        """Add a file with the same bytes as another."""
+        self.contents[name] = self.contents[of]
+        self._add_video(name, folder, published)
+        return self.ids[name]
+
+    def link(self, a, b, shots=None, *, speed=1, mirrored=False, shown=(1, 1)):
+        for times in shared(self.shots[a], shots or self.shots[b]):
+            self.conn.execute(
+                "INSERT INTO vidmine_data.links (content_a, content_b, start_a, end_a, start_b,"
+                " end_b, speed, mirrored, shown_a, shown_b, kind, min_similarity, mean_similarity,"
+                " max_similarity)"
+                " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'partial', 1, 1, 1)",
+                [self.contents[a], self.contents[b], *times, speed, mirrored, *shown],
+            )
+
+    def rows(self, query):
+        """Run the stage, then a query."""
+        update_changed(self.conn)
+        return self.conn.execute(query).fetchall()
+
+    def pairs(self, query):
+        """The rows of a query of video ids, as a set of tuples of names."""
+        names = {id_: name for name, id_ in self.ids.items()}
+        return {tuple(names[id_] for id_ in row) for row in self.rows(query)}
+
+    def dropped(self):
+        """Each video that may be dropped, and its keeper."""
+        return dict(
+            self.pairs("SELECT video_id, covered_by FROM vidmine.duplicates WHERE NOT keep")
+        )
+
+    def versions(self):
+        query = "SELECT array_agg(title) FROM vidmine.versions JOIN vidmine.videos ON id = video_id"
+        return sorted(sorted(titles) for (titles,) in self.rows(f"{query} GROUP BY footage_id"))
+
+    def keywords_pass(self):
+        """Pairs of (from, to)."""
+        return self.pairs("SELECT source_id, video_id FROM vidmine_data.copy_edges")
+
+    def _add_content(
+        self, name, shots, *, detail=64, size=1000, width=640, height=360, tune=None, **others
+    ):
+        seconds = sum(end - start for _, start, end in shots)
+        miniatures = draw(shots)
+        if others.pop("logo", False):
+            miniatures[:, 29:31] = 235
+        loudness = b""
+        if tune is not None:
+            levels = np.random.default_rng(tune).integers(120, 190, 4096).repeat(4).astype(np.uint8)
+            cuts = (levels[round(a * sound.RATE) : round(b * sound.RATE)] for _, a, b in shots)
+            loudness = b"".join(cut.tobytes() for cut in cuts)
+        steps = round(STEPS_AN_OCTAVE * math.log2(detail))
+        values = {
+            "digest": hashlib.sha256(name.encode()).digest(),
+            "size": size,
+            "seconds": seconds,
+            "width": width,
+            "height": height,
+            "codec": "h264",
+            "frame_rate": 25,
+            "detail": detail,
+            "sharpness": bytes([steps]) * math.ceil(seconds),
+            "miniatures": miniatures.tobytes(),
+            "has_sound": bool(loudness),
+            "loudness": loudness,
+        } | others
+        return scalar(
+            self.conn,
+            f"INSERT INTO vidmine_data.contents ({', '.join(values)})"
+            f" VALUES ({', '.join(['%s'] * len(values))}) RETURNING id",
+            list(values.values()),
+        )
+
+    def _add_video(self, name, folder, published):
+        path = f"{folder}/{name}.mp4"
+        self.ids[name] = scalar(
+            self.conn,
+            "INSERT INTO vidmine_data.videos"
+            " (title, path, location, published_at, content_id, size, modified_ns)"
+            " SELECT %s, %s, %s, %s, id, size, 0 FROM vidmine_data.contents WHERE id = %s"
+            " RETURNING id",
+            [name, path, os.fsencode(path), published, self.contents[name]],
+        )

@@ -1,0 +1,175 @@
+"""What to keep, on planted links."""
+
+from itertools import permutations
+
+import pytest
+
+from tests.graphs.planted import Planted
+from vidmine_db.errors import UsageError
+from vidmine_db.graphs import keeping
+
+CLIP = (1, 0, 12)
+DROPPED = "SELECT video_id FROM vidmine.duplicates WHERE NOT keep"
+
+
+def test_an_original_covers_a_smaller_copy_an_enlargement_and_an_excerpt(planted):
+    planted.add("large", CLIP, detail=40, width=1280, height=720, size=5000, tune=1)
+    planted.add("excerpt", (1, 3.3, 9.3), size=400, tune=1, published="2020-05-01")
+    planted.add("original", CLIP, tune=1, published="2021-01-01")
+    planted.add("small", CLIP, detail=40, width=320, height=180, size=200, tune=1)
+    assert planted.dropped() == dict.fromkeys(["small", "large", "excerpt"], "original")
+    assert [(row.keep, row.reason) for row in planted.collection.duplicates()] == [
+        (True, "longest and most detail"),
+        (False, "excerpt"),
+        (False, "enlargement, with no more detail"),
+        (False, "smaller copy"),
+    ]
+    (group,) = planted.collection.duplicate_groups()
+    assert (group.videos, group.bytes_freed, group.earliest_id) == (4, 5600, planted.ids["excerpt"])
+    assert planted.rows("SELECT * FROM vidmine.duplicate_groups") == [tuple(vars(group).values())]
+    starts = planted.rows("SELECT covered_from FROM vidmine.duplicates WHERE reason = 'excerpt'")
+    assert starts == [(pytest.approx(3.3, abs=0.05),)]
+
+
+@pytest.mark.parametrize(
+    ("facts", "link"),
+    [
+        pytest.param({}, {"shown": (0.7, 1)}, id="crop"),
+        pytest.param({}, {"shown": (1, 0.3)}, id="inset"),
+        pytest.param({}, {"mirrored": True}, id="mirror"),
+        pytest.param({}, {"speed": 1.1}, id="retimed"),
+        pytest.param({"logo": True}, {}, id="logo"),
+        pytest.param({"tune": None}, {}, id="silent"),
+        pytest.param({"tune": 2}, {}, id="dubbed"),
+        pytest.param({"frame_rate": 10}, {}, id="frames dropped"),
+        pytest.param({"problem": "damaged"}, {}, id="damaged"),
+    ],
+)
+def test_an_altered_copy_replaces_nothing_however_sharp(planted, facts, link):
+    planted.add("original", CLIP, tune=1)
+    planted.add("altered", CLIP, **{"detail": 90, "tune": 1} | facts, linked=False)
+    planted.link("original", "altered", **link)
+    assert planted.dropped() == {}
+    assert planted.versions() == [["altered", "original"]]
+
+
+def test_a_sharper_excerpt_and_its_source_are_both_kept(planted):
+    planted.add("source", CLIP, detail=40)
+    planted.add("excerpt", (1, 2, 8))
+    assert planted.dropped() == {}
+
+
+@pytest.mark.parametrize(
+    "shots",
+    [
+        pytest.param([(1, 0.5, 20)], id="half a second short"),
+        pytest.param([(2, 0, 1), (1, 1, 20)], id="another first second"),
+        pytest.param([(1, 0, 6), (2, 0, 1), (1, 7, 20)], id="a second replaced"),
+    ],
+)
+def test_nothing_is_dropped_for_a_video_that_lacks_a_moment_of_it(planted, shots):
+    planted.add("original", CLIP)
+    planted.add("longer", *shots, detail=90)
+    assert planted.dropped() == {}
+
+
+def test_a_chain_of_partial_links_drops_nothing(planted):
+    for name, start in (("first", 0), ("middle", 5), ("last", 10)):
+        planted.add(name, (1, start, start + 10))
+    assert planted.dropped() == {}
+
+
+def test_tolerances_do_not_add_up_along_a_chain(planted):
+    for step in range(6):
+        planted.add(f"v{step}", CLIP, detail=64 * 0.98**step, size=1000 * (step + 1))
+    assert set(planted.dropped().values()) <= {"v0", "v1"}
+    assert len(planted.dropped()) == 5
+
+
+def test_the_advice_is_the_same_in_any_order_of_arrival(new_collection):
+    advice = []
+    for names in list(permutations("abc"))[::2]:
+        with new_collection() as collection:
+            planted = Planted(collection)
+            for name in names:
+                planted.add(name, CLIP)
+                planted.add(f"{name} part", (1, 2, 7))
+                planted.dropped()
+            planted.add(f"{names[0]}0", (2, 0, 9))
+            for name in names[1:]:
+                planted.twin(f"{name}0", of=f"{names[0]}0")
+            advice.append(planted.dropped())
+    assert advice[0] == advice[1] == advice[2]
+    assert len(advice[0]) == 7
+    assert advice[0]["b0"] == advice[0]["c0"] == "a0"
+
+
+def test_of_equals_the_earliest_upload_is_kept(planted):
+    planted.add("again", CLIP, size=9000, published="2022-01-01")
+    planted.add("first", CLIP, published="2020-01-01")
+    assert planted.dropped() == {"again": "first"}
+
+
+def test_two_rows_that_name_one_file_are_no_duplicates(planted):
+    planted.add("clip", CLIP)
+    planted.twin("clip", of="clip")
+    assert planted.rows("SELECT FROM vidmine.duplicates") == []
+
+
+def test_protected_files_are_kept_and_win_ties(planted):
+    planted.add("clip", CLIP, folder="/archive2")
+    planted.twin("filed away", of="clip", folder="/archive/2020")
+    planted.add("small", CLIP, detail=30, folder="/archive")
+    assert planted.dropped() == {"filed away": "clip", "small": "clip"}
+    planted.collection.protect("/archive/")
+    assert planted.conn.execute(DROPPED).fetchall() == [(planted.ids["clip"],)]
+    assert planted.dropped() == {"clip": "filed away"}
+    assert planted.collection.protected_folders() == ["/archive"]
+    planted.collection.protect("/archive", undo=True)
+    assert len(planted.conn.execute(DROPPED).fetchall()) == 2
+    with pytest.raises(UsageError, match="no folder"):
+        planted.collection.protect("/archiv")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE vidmine_data.videos SET status = 'missing' WHERE title = 'best'",
+        "UPDATE vidmine_data.videos SET status = 'pending' WHERE title = 'best'",
+        "UPDATE vidmine_data.videos SET status = 'failed' WHERE title = 'best'",
+        "UPDATE vidmine_data.videos SET content_id = 4 WHERE title = 'best'",
+        "DELETE FROM vidmine_data.videos WHERE title = 'best'",
+        "INSERT INTO vidmine_data.verdicts VALUES (1, 2, false), (1, 3, false)",
+    ],
+)
+def test_advice_goes_the_moment_that_its_keeper_does(planted, change):
+    for name, detail in (("best", 64), ("fair", 50), ("poor", 30)):
+        planted.add(name, CLIP, detail=detail)
+    planted.add("other", (2, 0, 5), problem="kept apart")
+    assert planted.dropped() == {"fair": "best", "poor": "best"}
+    planted.conn.execute(change)
+    assert planted.conn.execute("SELECT FROM vidmine.duplicates").fetchall() == []
+    assert planted.dropped()["poor"] == "fair"
+
+
+@pytest.mark.parametrize("logos", [False, True])
+def test_two_thousand_copies_make_one_group_with_few_comparisons(planted, monkeypatch, logos):
+    """Half are equal files. The others link to four representatives, which may carry a logo."""
+    compared = []
+    compare = keeping.compare
+    monkeypatch.setattr(keeping, "compare", lambda *a, **k: compared.append(1) or compare(*a, **k))
+    with planted.conn.transaction():
+        hubs = [f"hub{number}" for number in range(4)]
+        for hub in hubs:
+            planted.add(hub, (1, 0, 4), detail=70 if logos else 63, logo=logos)
+        for number in range(1000):
+            name = f"copy{number}"
+            planted.add(name, (1, 0, 4), detail=64 - number % 9, size=1000 + number, linked=False)
+            planted.link(hubs[number % 4], name)
+        for number in range(996):
+            planted.twin(f"twin{number}", of="copy7")
+    dropped = planted.dropped()
+    assert (len(dropped), len(set(dropped.values()))) == ((1998, 2) if logos else (1999, 1))
+    assert len(compared) < 5000
+    assert [len(group) for group in planted.versions()] == [2000]
+    assert planted.rows("SELECT count(*) < 25000 FROM vidmine.video_graph") == [(True,)]
