@@ -7,12 +7,14 @@ from vidmine_db.db.api import DatabaseApi
 from vidmine_db.demo.api import DemoApi
 from vidmine_db.graphs.api import GraphsApi
 from vidmine_db.jobs.api import JobsApi
+from vidmine_db.keywords.api import KeywordsApi
 
 
 class Collection(
     DatabaseApi,
     DemoApi,
     JobsApi,
+    KeywordsApi,
     GraphsApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""

@@ -8,7 +8,7 @@ SELECT count(*) AS videos,
        count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'missing') AS missing,
        (SELECT count(*) FROM vidmine.links) AS links,
-       0 AS keywords_added
+       (SELECT coalesce(sum(added), 0) FROM vidmine.keyword_counts) AS keywords_added
 FROM vidmine.videos;
 
 -- name: stages

@@ -11,7 +11,7 @@ from typing import Annotated
 import psycopg
 import typer
 
-from vidmine_db.cli import database, demo, graphs, jobs, status
+from vidmine_db.cli import database, demo, graphs, jobs, keywords, status
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
@@ -21,6 +21,7 @@ for commands in (
     jobs.commands,
     demo.commands,
     status.commands,
+    keywords.commands,
     graphs.commands,
     database.commands,
 ):

@@ -9,6 +9,8 @@ from vidmine_db.db.stage import Stage
 from vidmine_db.graphs.stage import GRAPHS
 from vidmine_db.jobs.reading import TIDY
 from vidmine_db.jobs.settings import MEMORY_MB, STALL_SECONDS
+from vidmine_db.keywords import settings as text_settings
+from vidmine_db.keywords import stages as text_stages
 
 # What follows the reading of files, in order. A stage starts when those before it have nothing due.
 MINING: list[Stage] = [
@@ -17,7 +19,7 @@ MINING: list[Stage] = [
     #
     # graphs
     GRAPHS,
-    # keywords
+    *text_stages.STAGES,
     #
     # events
     #
@@ -31,7 +33,7 @@ SETTINGS: list[Setting[Any]] = [
     #
     # graphs
     #
-    # keywords
+    *text_settings.SETTINGS,
     #
     # events
     #

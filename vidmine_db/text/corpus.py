@@ -56,6 +56,11 @@ class Corpus:
         """The video of each word."""
         return rows_of(self.starts)
 
+    @property
+    def tags(self) -> Ints:
+        """For each word, a number that names its video and its place among that video's tags."""
+        return tag_numbers(self.rows, self.fields)
+
     def counts(self, weights: Floats | Flags) -> Matrix:
         """Add up one weight for each word into a matrix of videos by keywords."""
         shape = (len(self), len(self.vocabulary.videos))
@@ -75,6 +80,11 @@ class Corpus:
     def subjects(self, vectors: Matrix) -> Matrix:
         """The same vectors without numbers and file names, at unit length again."""
         return unit_rows(keep_entries(vectors, self.vocabulary.subject[vectors.indices]))
+
+
+def tag_numbers(rows: Ints, fields: Ints) -> Ints:
+    """Pack a video's row and a tag's place into one number."""
+    return rows.astype(np.int64) << 32 | fields
 
 
 def rows_of(starts: Ints) -> Ints:
@@ -102,3 +112,19 @@ def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
     """Keep the stored entries that `kept` marks."""
     starts = np.concatenate([[0], np.cumsum(kept)])[matrix.indptr]
     return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
+
+
+def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
+    """Read matrix[rows[i], columns[i]] for each i."""
+    if not len(rows):
+        return np.zeros(0, np.float32)
+    return np.asarray(matrix.sorted_indices()[rows, columns]).ravel()
+
+
+def heaviest(matrix: Matrix, count: int) -> Matrix:
+    """Keep the `count` largest entries of each row; of equals, those in the first columns."""
+    rows = rows_of(matrix.indptr)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    kept = np.empty(matrix.nnz, bool)
+    kept[order] = np.arange(matrix.nnz) - matrix.indptr[rows] < count
+    return keep_entries(matrix, kept)

@@ -28,6 +28,11 @@ class Method:
     extra: int = 25
     least_size: int = 50
 
+    @property
+    def hops(self) -> int:
+        """How many edges away a video can still change another's result."""
+        return self.iterations
+
     def sizes(self, original: Matrix) -> Ints:
         """How many keywords each video keeps."""
         sizes: Ints = np.maximum(np.diff(original.indptr) + self.extra, self.least_size)
@@ -52,6 +57,11 @@ class PaperMethod(Method):
     judges_tags: bool = False
     extra: int = 3
     least_size: int = 0
+
+    @property
+    def hops(self) -> int:
+        """One more than the iterations, for the degrees of the farthest videos."""
+        return self.iterations + 1
 
     def transition(self, cosines: Matrix) -> tuple[Matrix, Floats]:
         """σ cancels in the paper's equation 4, which leaves W = exp(-1 / (cos - w_d)²)."""

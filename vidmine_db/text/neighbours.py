@@ -1,8 +1,8 @@
 """The neighbour graph: for each video, the most similar ones that came out close in time."""
 
 import numpy as np
-from numba import njit
 
+from vidmine_db.compiled import kernel
 from vidmine_db.text.corpus import Floats, Ints, Matrix
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
@@ -44,7 +44,7 @@ def nearest(
     return Matrix((cosines[kept], found[kept], starts), (len(rows), len(days)))
 
 
-@njit(cache=True)
+@kernel
 def locate(items: Ints, start: int, end: int, value: int) -> int:
     """Find the first place in the ascending items[start:end] that holds `value` or more."""
     while start < end:
@@ -56,7 +56,7 @@ def locate(items: Ints, start: int, end: int, value: int) -> int:
     return start
 
 
-@njit(cache=True)
+@kernel
 def around(
     items: Ints, start: int, end: int, first: int, last: int, row: int, limit: int
 ) -> tuple[int, int, bool]:
@@ -72,7 +72,7 @@ def around(
     return start, start + limit, True
 
 
-@njit(cache=True)
+@kernel
 def _offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> None:
     """Insert into a descending list. Of equals the one nearer to `row` wins, then the earlier."""
     place = len(found)
@@ -90,7 +90,7 @@ def _offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> No
         found[place], scores[place] = item, score
 
 
-@njit(cache=True)
+@kernel
 def _nearest(
     vectors: tuple[Ints, Ints, Floats],
     lists: tuple[Ints, Ints, Floats],

@@ -1,8 +1,8 @@
 """Keyword propagation, F ← S F + diag(stay) Y, with each row cut to its heaviest keywords."""
 
 import numpy as np
-from numba import njit
 
+from vidmine_db.compiled import kernel
 from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
 
 
@@ -40,7 +40,7 @@ def mix(spread: Matrix, current: Matrix, original: Matrix, stay: Floats, sizes: 
     return Matrix(parts, (spread.shape[0], current.shape[1]))
 
 
-@njit(cache=True)
+@kernel
 def _select(values: Floats, count: int, rank: int) -> float:
     """Give the value that has `rank` larger ones among values[:count], which it reorders."""
     low, high = 0, count - 1
@@ -61,7 +61,7 @@ def _select(values: Floats, count: int, rank: int) -> float:
     return float(values[rank])
 
 
-@njit(cache=True)
+@kernel
 def _mix(
     spread: tuple[Ints, Ints, Floats],
     current: tuple[Ints, Ints, Floats],

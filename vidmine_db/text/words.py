@@ -7,14 +7,18 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import NamedTuple
 
+import numpy as np
 import Stemmer
 
 from vidmine_db.text.chinese import Segmenter
+from vidmine_db.text.corpus import Ints
 from vidmine_db.text.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
 from vidmine_db.text.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
 
 # Characters. A longer run is an address or a hash, and would not fit an index entry for ever.
 LONGEST_WORD = 64
+# Analysed words kept for reuse. It bounds the memory of a worker that runs for months.
+REMEMBERED_WORDS = 300_000
 
 
 class Kind(StrEnum):
@@ -116,6 +120,8 @@ class Tokeniser:
 
     def words(self, text: str) -> list[Word]:
         """Give the words of a title or a tag."""
+        if len(self._known) > REMEMBERED_WORDS:
+            self._known.clear()
         text = _normalise(text)
         pieces = list(self._pieces(text))
         found: list[Word] = []
@@ -198,3 +204,34 @@ class Tokeniser:
                     yield Word(key, key, written.lower(), Kind.WORD)
                 if end >= start + 2 and len(spelling) >= self._longest_entry:
                     break
+
+
+def split_texts(
+    videos: Iterable[Iterable[str]], tokeniser: Tokeniser
+) -> tuple[list[Word], Ints, Ints, Ints]:
+    """Split each video's title and tags, which are its texts in that order.
+
+    The results are the distinct words, where each video's occurrences start, and for each
+    occurrence the index of its word and its field: twice the text's place, plus 1 if it is inner.
+    """
+    numbers: dict[tuple[str, str], int] = {}
+    words: list[Word] = []
+    # Tags repeat, so each distinct text is split once.
+    known: dict[str, list[int]] = {}
+    starts, occurrences, places, lengths = [0], [], [], []
+    for texts in videos:
+        for place, text in enumerate(texts):
+            if text not in known:
+                known[text] = []
+                for word in tokeniser.words(text):
+                    number = numbers.setdefault((word.stem, word.spelling), len(words))
+                    if number == len(words):
+                        words.append(word)
+                    known[text].append(2 * number + word.inner)
+            occurrences += known[text]
+            places.append(place)
+            lengths.append(len(known[text]))
+        starts.append(len(occurrences))
+    packed = np.array(occurrences, np.int32)
+    fields = 2 * np.repeat(np.array(places, np.int32), lengths) + (packed & 1)
+    return words, np.array(starts), packed >> 1, fields

@@ -1,1 +1,194 @@
-"""Keywords, their sparse weights and the neighbour graph."""
+"""Keywords: the vocabulary, each video's words, neighbours and weights, and the search index."""
+
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    CheckConstraint,
+    Double,
+    ForeignKey,
+    Identity,
+    Integer,
+    UniqueConstraint,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.catalog import Video
+
+
+def _video_key() -> Mapped[int]:
+    return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True, sort_order=-1)
+
+
+class DictionaryEntry(Base):
+    """A user's name or phrase to keep whole, or word to drop."""
+
+    __tablename__ = "dictionary"
+
+    entry: Mapped[str] = mapped_column(primary_key=True)
+    stop: Mapped[bool]
+
+
+class Letter(Base):
+    """How the tokeniser folds a character, for `search` to do the same."""
+
+    __tablename__ = "letters"
+
+    point: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    folded: Mapped[str]
+
+
+class Keyword(Base):
+    """All the spellings that have one stem. It lasts as long as a video uses it."""
+
+    __tablename__ = "vocabulary"
+    __table_args__ = (
+        CheckConstraint(
+            "kind IN ('word', 'person', 'place', 'organisation', 'modifier', 'code')", name="kind"
+        ),
+        CheckConstraint("videos >= 0", name="videos"),
+    )
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    stem: Mapped[str] = mapped_column(unique=True)
+    keyword: Mapped[str]
+    """The commonest spelling."""
+    kind: Mapped[str]
+    videos: Mapped[int]
+
+
+class Spelling(Base):
+    """A keyword as someone wrote it, in lower case."""
+
+    __tablename__ = "spellings"
+    __table_args__ = (UniqueConstraint("keyword_id", "spelling"),)
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    keyword_id: Mapped[int] = mapped_column(ForeignKey(Keyword.id, ondelete="CASCADE"))
+    spelling: Mapped[str]
+    folded: Mapped[str] = mapped_column(index=True)
+    root: Mapped[str | None] = mapped_column(index=True)
+    """The stem by PostgreSQL's Snowball, whose rules differ a little from the tokeniser's."""
+    uses: Mapped[int]
+
+
+class UnreadText(Base):
+    """A video whose title and tags are due to be split into words."""
+
+    __tablename__ = "unread_texts"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    video_id: Mapped[int] = mapped_column(index=True)
+
+
+class VideoWords(Base):
+    """The words of a video's title and tags, in order."""
+
+    __tablename__ = "video_words"
+    __table_args__ = (
+        CheckConstraint("cardinality(spelling_ids) = cardinality(fields)", name="lengths"),
+    )
+
+    video_id: Mapped[int] = _video_key()
+    time_window: Mapped[int] = mapped_column(index=True)
+    day: Mapped[float] = mapped_column(Double)
+    """Since the epoch; NaN without a date."""
+    channel: Mapped[int] = mapped_column(BigInteger)
+    """A hash of the channel's name."""
+    digest: Mapped[int] = mapped_column(BigInteger)
+    """A hash of the metadata. It orders videos of one date, whatever their order of arrival."""
+    spelling_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    fields: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    """Twice the tag's place, or 0 for the title; plus 1 for a word inside a longer one."""
+
+
+class TimeWindow(Base):
+    """Thirty days of videos, or a range of ids of undated ones: the unit of work."""
+
+    __tablename__ = "time_windows"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    videos: Mapped[int]
+    collection_size: Mapped[int]
+    """The number of all videos when its weights were last due."""
+
+
+class DueWindow(Base):
+    """A step that a window is due for. Marks are only added and removed, so none is lost."""
+
+    __tablename__ = "due_windows"
+    __table_args__ = (
+        CheckConstraint("step IN ('noise', 'neighbours', 'propagation')", name="step"),
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    time_window: Mapped[int]
+    step: Mapped[str]
+
+
+class NoisyTag(Base):
+    """A tag that does not belong on its video."""
+
+    __tablename__ = "noisy_tags"
+
+    video_id: Mapped[int] = _video_key()
+    place: Mapped[int] = mapped_column(primary_key=True)
+    tag: Mapped[str]
+    score: Mapped[float]
+
+
+class Neighbours(Base):
+    """A video's edges in the graph, nearest first."""
+
+    __tablename__ = "neighbours"
+    __table_args__ = (
+        CheckConstraint("cardinality(neighbour_ids) = cardinality(similarities)", name="lengths"),
+    )
+
+    video_id: Mapped[int] = _video_key()
+    digest: Mapped[int] = mapped_column(BigInteger)
+    """That of the words from which they were found."""
+    neighbour_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    similarities: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+
+
+class KeywordWeights(Base):
+    """A video's sparse vectors, as `text.enrichment.Weights` lays them out.
+
+    The arrays run side by side, and each ends with its last entry that is not zero.
+    """
+
+    __tablename__ = "keyword_weights"
+    __table_args__ = (
+        CheckConstraint(
+            "cardinality(propagated) = cardinality(keyword_ids)"
+            " AND cardinality(original) <= cardinality(strengths)"
+            " AND cardinality(strengths) <= cardinality(origins)"
+            " AND cardinality(origins) <= cardinality(keyword_ids)",
+            name="lengths",
+        ),
+    )
+
+    video_id: Mapped[int] = _video_key()
+    keyword_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    propagated: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    original: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    strengths: Mapped[list[float]] = mapped_column(ARRAY(REAL))
+    origins: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+
+
+class PostingBlock(Base):
+    """Part of the list of a window's videos that have a keyword, heaviest first.
+
+    A weight is 1 plus the strength of an own or copied word, or else the propagated weight. Blocks
+    only nominate videos, so one that has been removed may stay until the window is rebuilt.
+    """
+
+    __tablename__ = "posting_blocks"
+
+    keyword_id: Mapped[int] = mapped_column(primary_key=True)
+    time_window: Mapped[int] = mapped_column(primary_key=True, index=True)
+    block: Mapped[int] = mapped_column(primary_key=True)
+    video_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    weights: Mapped[list[float]] = mapped_column(ARRAY(REAL))

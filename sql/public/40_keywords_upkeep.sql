@@ -1,0 +1,158 @@
+-- The triggers and private functions that tell the text stages what is due.
+
+-- Thirty days to a window. Undated videos go by id, in windows numbered beyond any date.
+CREATE OR REPLACE FUNCTION vidmine_data.time_window(published_at timestamptz, video_id int)
+RETURNS int LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT coalesce(floor(date_part('epoch', published_at) / (30 * 86400))::int,
+                    10000000 + video_id / 16384)
+$$;
+
+-- The English stem of a folded word; null for other scripts and for the commonest words.
+CREATE OR REPLACE FUNCTION vidmine_data.root(word text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN octet_length(word) = length(word) AND word COLLATE "C" ~ '^[a-z]+$'
+                THEN (ts_lexize('pg_catalog.english_stem', word COLLATE "C"))[1] END
+$$;
+
+-- Show each of these keywords by its commonest spelling.
+CREATE OR REPLACE FUNCTION vidmine_data.name_keywords(ids int[]) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    UPDATE vidmine_data.vocabulary k SET keyword = s.spelling
+    FROM (SELECT DISTINCT ON (keyword_id) keyword_id, spelling
+          FROM vidmine_data.spellings WHERE keyword_id = ANY(ids)
+          ORDER BY keyword_id, uses DESC, spelling COLLATE "C") s
+    WHERE k.id = s.keyword_id AND k.keyword <> s.spelling;
+END
+$$;
+
+-- Videos have come to or left these windows, so they and those within reach are due. So is any
+-- window whose word frequencies are out of date: the collection has since changed by a quarter,
+-- which keeps the total work linear, or is so small that doing everything costs seconds.
+CREATE OR REPLACE FUNCTION vidmine_data.resize_windows(numbers int[], changes int[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    total int;
+    reach int := coalesce((SELECT ceil(nullif(value, 'auto')::numeric / 30)
+                           FROM vidmine_data.settings WHERE name = 'text.neighbour_days'), 1);
+BEGIN
+    INSERT INTO vidmine_data.time_windows AS w (number, videos, collection_size)
+    SELECT number, change, 0 FROM unnest(numbers, changes) AS c (number, change)
+    ON CONFLICT (number) DO UPDATE SET videos = w.videos + excluded.videos;
+    total := (SELECT sum(videos) FROM vidmine_data.time_windows);
+
+    WITH due AS (
+        UPDATE vidmine_data.time_windows w SET collection_size = total
+        WHERE total <= 10000 OR abs(total - collection_size) > collection_size / 4
+           OR number = ANY(numbers)
+           OR EXISTS (SELECT FROM unnest(numbers) n WHERE abs(n - number) <= reach AND n < 10000000)
+        RETURNING number
+    )
+    INSERT INTO vidmine_data.due_windows (time_window, step) SELECT number, 'noise' FROM due;
+
+    UPDATE vidmine_data.time_windows SET collection_size = total
+    WHERE collection_size <> total
+      AND number IN (SELECT time_window FROM vidmine_data.due_windows WHERE step = 'noise');
+    DELETE FROM vidmine_data.time_windows WHERE videos = 0;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION vidmine_data.mark_unread_texts() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP = 'INSERT' THEN
+        INSERT INTO vidmine_data.unread_texts (video_id) SELECT id FROM added;
+    ELSE
+        INSERT INTO vidmine_data.unread_texts (video_id) VALUES (NEW.id);
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER keywords_of_new_videos AFTER INSERT ON vidmine_data.videos
+REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_unread_texts();
+
+CREATE OR REPLACE TRIGGER keywords_of_changed_videos
+AFTER UPDATE OF title, tags, channel, published_at ON vidmine_data.videos FOR EACH ROW
+WHEN ((OLD.title, OLD.tags, OLD.channel, OLD.published_at)
+      IS DISTINCT FROM (NEW.title, NEW.tags, NEW.channel, NEW.published_at))
+EXECUTE FUNCTION vidmine_data.mark_unread_texts();
+
+-- A video's words have gone, with the video or to be replaced.
+CREATE OR REPLACE FUNCTION vidmine_data.forget_words() RETURNS trigger
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    touched int[];
+    any_undated boolean;
+BEGIN
+    IF NOT EXISTS (SELECT FROM gone) THEN
+        RETURN NULL;
+    END IF;
+    PERFORM pg_advisory_xact_lock(x'76690040'::int, 0);  -- Lock.VOCABULARY
+
+    WITH uses AS (
+        SELECT g.video_id, s.id, s.keyword_id
+        FROM (SELECT video_id, unnest(spelling_ids) AS id FROM gone) g
+        JOIN vidmine_data.spellings s USING (id)
+    ), spellings AS (
+        UPDATE vidmine_data.spellings s SET uses = s.uses - u.uses
+        FROM (SELECT id, count(*) AS uses FROM uses GROUP BY id) u WHERE u.id = s.id
+    ), keywords AS (
+        UPDATE vidmine_data.vocabulary k SET videos = k.videos - u.videos
+        FROM (SELECT keyword_id, count(DISTINCT video_id) AS videos FROM uses GROUP BY 1) u
+        WHERE u.keyword_id = k.id
+        RETURNING k.id
+    )
+    SELECT array_agg(id) INTO touched FROM keywords;
+    DELETE FROM vidmine_data.spellings WHERE keyword_id = ANY(touched) AND uses = 0;
+    DELETE FROM vidmine_data.vocabulary WHERE id = ANY(touched) AND videos = 0;
+    PERFORM vidmine_data.name_keywords(touched);
+
+    PERFORM vidmine_data.resize_windows(array_agg(time_window), array_agg(-videos))
+    FROM (SELECT time_window, count(*)::int AS videos FROM gone GROUP BY 1) w;
+
+    -- Copies took words from these videos whatever the dates, and so did neighbours where one of
+    -- the two is undated.
+    any_undated := EXISTS (SELECT FROM gone WHERE time_window >= 10000000);
+    INSERT INTO vidmine_data.due_windows (time_window, step)
+    SELECT w.time_window, 'noise'
+    FROM vidmine_data.video_words w JOIN vidmine_data.copy_edges e USING (video_id)
+    WHERE e.source_id IN (SELECT video_id FROM gone)
+    UNION
+    SELECT t.number, 'neighbours' FROM vidmine_data.time_windows t
+    WHERE (any_undated OR t.number >= 10000000)
+      AND t.number NOT IN (SELECT time_window FROM vidmine_data.due_windows WHERE step = 'noise')
+      AND EXISTS (SELECT FROM vidmine_data.video_words w
+                  JOIN vidmine_data.neighbours n USING (video_id)
+                  WHERE w.time_window = t.number
+                    AND EXISTS (SELECT FROM unnest(n.neighbour_ids) id
+                                WHERE (id IN (SELECT video_id FROM gone)) IS TRUE));
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER forget_words AFTER DELETE ON vidmine_data.video_words
+REFERENCING OLD TABLE AS gone
+FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.forget_words();
+
+CREATE OR REPLACE FUNCTION vidmine_data.mark_copies_due() RETURNS trigger
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    INSERT INTO vidmine_data.due_windows (time_window, step)
+    SELECT DISTINCT w.time_window, 'noise'
+    FROM changed JOIN vidmine_data.video_words w USING (video_id);
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER keywords_of_new_copies AFTER INSERT ON vidmine_data.copy_edges
+REFERENCING NEW TABLE AS changed
+FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();
+
+CREATE OR REPLACE TRIGGER keywords_of_changed_copies AFTER UPDATE ON vidmine_data.copy_edges
+REFERENCING NEW TABLE AS changed
+FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();
+
+CREATE OR REPLACE TRIGGER keywords_of_former_copies AFTER DELETE ON vidmine_data.copy_edges
+REFERENCING OLD TABLE AS changed
+FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();

@@ -1,0 +1,223 @@
+-- The queries of the stages `words`, `noise`, `neighbours` and `propagation`.
+-- Those that return many numbers pack each column into one `bytea`.
+
+-- name: dictionary
+-- The user's names, phrases and stop words.
+SELECT entry, stop FROM vidmine_data.dictionary ORDER BY entry;
+
+-- name: mark_all_texts
+-- Have every video's text read again.
+INSERT INTO vidmine_data.unread_texts (video_id) SELECT id FROM vidmine_data.videos;
+
+-- name: unread_ranges
+-- The first id of each range of ids that has an unread text, skipping through the index.
+WITH RECURSIVE ranges (first) AS (
+    SELECT min(video_id) / %(size)s::int * %(size)s::int FROM vidmine_data.unread_texts
+    UNION ALL
+    SELECT (SELECT min(video_id) / %(size)s::int * %(size)s::int FROM vidmine_data.unread_texts
+            WHERE video_id >= first::bigint + %(size)s)
+    FROM ranges WHERE first IS NOT NULL
+)
+SELECT first FROM ranges WHERE first IS NOT NULL;
+
+-- name: unread
+-- The marks in a range of video ids, and their videos.
+SELECT string_agg(int8send(id), ''), string_agg(int4send(video_id), '')
+FROM vidmine_data.unread_texts WHERE video_id BETWEEN %s AND %s;
+
+-- name: unmark_texts
+-- These marks have been answered.
+DELETE FROM vidmine_data.unread_texts WHERE id = ANY(%s::bigint[]);
+
+-- name: texts
+-- What the words of some videos are made from. A video without a channel is one of its own.
+SELECT id, vidmine_data.time_window(published_at, id),
+       coalesce(date_part('epoch', published_at) / 86400, 'NaN'),
+       coalesce(hashtextextended(channel, 0), id),
+       hashtextextended((title, tags, published_at, external_id, path)::text, 0),
+       title || array_replace(tags, NULL, '')
+FROM vidmine_data.videos WHERE id = ANY(%s::int[]) ORDER BY id;
+
+-- name: create_new_words
+-- The spellings met in one job, with their uses and the number of videos that have their stem.
+CREATE TEMP TABLE new_words (
+    stem text, folded text, spelling text, kind text, number int, uses int, videos int
+) ON COMMIT DROP;
+
+-- name: count_words
+-- Add them to the vocabulary, and give each spelling's id. Rows that exist are updated, and not
+-- upserted, which would use up an id for each.
+WITH stems AS (
+    SELECT DISTINCT ON (stem) stem, spelling, kind, videos FROM new_words ORDER BY stem, uses DESC
+), old_keywords AS (
+    UPDATE vidmine_data.vocabulary k SET videos = k.videos + s.videos, kind = s.kind
+    FROM stems s WHERE s.stem = k.stem
+    RETURNING k.id, k.stem
+), new_keywords AS (
+    INSERT INTO vidmine_data.vocabulary (stem, keyword, kind, videos)
+    SELECT * FROM stems s
+    WHERE NOT EXISTS (SELECT FROM vidmine_data.vocabulary k WHERE k.stem = s.stem)
+    RETURNING id, stem
+), words AS (
+    SELECT w.*, k.id AS keyword_id
+    FROM new_words w JOIN (TABLE old_keywords UNION ALL TABLE new_keywords) k USING (stem)
+), old_spellings AS (
+    UPDATE vidmine_data.spellings s SET uses = s.uses + w.uses
+    FROM words w WHERE (w.keyword_id, w.spelling) = (s.keyword_id, s.spelling)
+    RETURNING s.id, s.keyword_id, s.spelling
+), new_spellings AS (
+    INSERT INTO vidmine_data.spellings (keyword_id, spelling, folded, root, uses)
+    SELECT keyword_id, spelling, folded, vidmine_data.root(folded), uses FROM words w
+    WHERE NOT EXISTS (SELECT FROM vidmine_data.spellings s
+                      WHERE (w.keyword_id, w.spelling) = (s.keyword_id, s.spelling))
+    RETURNING id, keyword_id, spelling
+)
+SELECT string_agg(int4send(s.id), '' ORDER BY w.number)
+FROM words w JOIN (TABLE old_spellings UNION ALL TABLE new_spellings) s USING (keyword_id, spelling);
+
+-- name: name_new_words
+-- Their keywords may now have another commonest spelling.
+SELECT vidmine_data.name_keywords(ARRAY(
+    SELECT id FROM vidmine_data.vocabulary WHERE stem IN (SELECT stem FROM new_words)));
+
+-- name: forget_words
+-- Drop the former words of some videos. A trigger takes them out of the vocabulary.
+DELETE FROM vidmine_data.video_words WHERE video_id = ANY(%s::int[]);
+
+-- name: count_videos
+-- So many videos have come to each of these windows.
+SELECT vidmine_data.resize_windows(%s::int[], %s::int[]);
+
+-- name: analyse_words
+-- Tell the planner how much the tables have grown.
+SELECT vidmine_data.refresh_statistics('vocabulary', 'spellings');
+
+-- name: windows
+-- Every window, its size, and whether it is due for a step.
+SELECT number, coalesce(videos, 0), due.number IS NOT NULL
+FROM vidmine_data.time_windows
+FULL JOIN (SELECT DISTINCT time_window FROM vidmine_data.due_windows WHERE step = %s) due (number)
+    USING (number)
+ORDER BY number;
+
+-- name: marks
+-- The marks for a step in a range of windows.
+SELECT id, time_window FROM vidmine_data.due_windows
+WHERE step = %s AND time_window BETWEEN %s AND %s;
+
+-- name: mark_windows
+-- These windows are due for a step.
+INSERT INTO vidmine_data.due_windows (time_window, step) SELECT unnest(%s::int[]), %s;
+
+-- name: mark_all_windows
+-- Every window is due for a step.
+INSERT INTO vidmine_data.due_windows (time_window, step)
+SELECT number, %s FROM vidmine_data.time_windows;
+
+-- name: unmark_windows
+-- These marks have been answered.
+DELETE FROM vidmine_data.due_windows WHERE id = ANY(%s::bigint[]);
+
+-- name: any_due_window
+-- Whether work is left.
+SELECT EXISTS (SELECT FROM vidmine_data.due_windows);
+
+-- name: any_settled_window
+-- Whether some window is up to date, as none is in a first build.
+SELECT EXISTS (SELECT FROM vidmine_data.time_windows
+               WHERE number NOT IN (SELECT time_window FROM vidmine_data.due_windows));
+
+-- name: videos_in
+-- The videos of some windows.
+SELECT string_agg(int4send(video_id), '')
+FROM vidmine_data.video_words WHERE time_window = ANY(%s::int[]);
+
+-- name: any_tags
+-- Whether some windows hold a video with a word in a tag.
+SELECT EXISTS (SELECT FROM vidmine_data.video_words
+               WHERE time_window = ANY(%s::int[]) AND 1 < ANY(fields));
+
+-- name: vocabulary
+-- The keywords of some spellings in order of stem, and the size of the collection.
+SELECT string_agg(int4send(id), ''), string_agg(int4send(keyword_id), ''),
+       string_agg(int4send(videos), ''), string_agg(boolsend(kind <> 'code'), ''),
+       string_agg(boolsend(kind NOT IN ('code', 'modifier')), ''),
+       (SELECT int8send(coalesce(sum(videos), 0)) FROM vidmine_data.time_windows)
+FROM (SELECT s.id, s.keyword_id, k.videos, k.kind
+      FROM vidmine_data.spellings s JOIN vidmine_data.vocabulary k ON k.id = s.keyword_id
+      WHERE s.id = ANY(%s::int[]) ORDER BY k.stem COLLATE "C") used;
+
+-- name: subjects
+-- Those of some keywords that are no numbers or file names, and the largest id of all.
+SELECT string_agg(int4send(id), ''),
+       (SELECT int4send(coalesce(max(id), 0)) FROM vidmine_data.vocabulary)
+FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]) AND kind <> 'code';
+
+-- name: copies_of
+-- The videos that hold footage of some videos.
+SELECT string_agg(int4send(video_id), ''), string_agg(int4send(source_id), ''),
+       string_agg(float4send(share), '')
+FROM vidmine_data.copy_edges WHERE video_id = ANY(%s::int[]);
+
+-- name: noise_of
+-- The noisy tags of some videos.
+SELECT string_agg(int4send(video_id), ''), string_agg(int4send(place), '')
+FROM vidmine_data.noisy_tags WHERE video_id = ANY(%s::int[]);
+
+-- name: forget_noise
+-- Drop the former verdicts on some videos' tags.
+DELETE FROM vidmine_data.noisy_tags WHERE video_id = ANY(%s::int[]);
+
+-- name: store_noise
+-- Store noisy tags as they were uploaded.
+INSERT INTO vidmine_data.noisy_tags (video_id, place, tag, score)
+SELECT v.id, n.place, v.tags[n.place], n.score
+FROM unnest(%s::int[], %s::int[], %s::real[]) n (video_id, place, score)
+JOIN vidmine_data.videos v ON v.id = n.video_id
+WHERE v.tags[n.place] IS NOT NULL
+ON CONFLICT DO NOTHING;
+
+-- name: create_new_neighbours
+-- Where a job puts its edges, to be compared with the stored ones.
+CREATE TEMP TABLE new_neighbours (LIKE vidmine_data.neighbours) ON COMMIT DROP;
+
+-- name: mark_windows_of_new_neighbours
+-- The neighbours of a new or changed video may want it as theirs. Most are in windows that are
+-- due anyway; this finds those across the line between dated and undated videos.
+INSERT INTO vidmine_data.due_windows (time_window, step)
+SELECT DISTINCT time_window, 'neighbours' FROM vidmine_data.video_words
+WHERE video_id = ANY(ARRAY(
+          SELECT DISTINCT unnest(n.neighbour_ids)
+          FROM new_neighbours n LEFT JOIN vidmine_data.neighbours old USING (video_id)
+          WHERE old.digest IS DISTINCT FROM n.digest))
+  AND time_window NOT IN (SELECT time_window FROM vidmine_data.due_windows);
+
+-- name: store_neighbours
+-- Store the edges that have changed, of the videos that still exist.
+INSERT INTO vidmine_data.neighbours AS old
+SELECT n.* FROM new_neighbours n WHERE EXISTS (SELECT FROM vidmine_data.videos WHERE id = video_id)
+ON CONFLICT (video_id) DO UPDATE
+SET digest = excluded.digest, neighbour_ids = excluded.neighbour_ids,
+    similarities = excluded.similarities
+WHERE old IS DISTINCT FROM excluded;
+
+-- name: create_new_weights
+-- Where a job puts its vectors, to be compared with the stored ones.
+CREATE TEMP TABLE new_weights (LIKE vidmine_data.keyword_weights) ON COMMIT DROP;
+
+-- name: store_weights
+-- Store the vectors that have changed, of the videos that still exist.
+INSERT INTO vidmine_data.keyword_weights AS old
+SELECT n.* FROM new_weights n WHERE EXISTS (SELECT FROM vidmine_data.videos WHERE id = video_id)
+ON CONFLICT (video_id) DO UPDATE
+SET keyword_ids = excluded.keyword_ids, propagated = excluded.propagated,
+    original = excluded.original, strengths = excluded.strengths, origins = excluded.origins
+WHERE old IS DISTINCT FROM excluded;
+
+-- name: forget_postings
+-- Drop some windows' part of the search index.
+DELETE FROM vidmine_data.posting_blocks WHERE time_window = ANY(%s::int[]);
+
+-- name: analyse_weights
+-- Tell the planner how much the tables have grown.
+SELECT vidmine_data.refresh_statistics('keyword_weights', 'neighbours', 'noisy_tags');

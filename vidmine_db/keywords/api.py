@@ -1,0 +1,172 @@
+"""Search, related videos, a video's keywords, and the user's dictionary."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import psycopg
+
+from vidmine_db.db.connection import first_line
+from vidmine_db.db.session import LARGEST_ID, Session, VideoRef
+from vidmine_db.errors import UsageError
+from vidmine_db.keywords.settings import read_texts_again
+
+# Characters, as for any other keyword.
+LONGEST_ENTRY = 64
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A search result. A score above 1 means that it holds all the words."""
+
+    video_id: int
+    external_id: str | None
+    title: str
+    published_at: datetime | None
+    score: float
+    matched_keywords: list[str]
+    versions: int
+    added_keywords: list[str]
+    """Those of the matched keywords that the uploader did not write."""
+
+
+@dataclass(frozen=True)
+class RelatedVideo:
+    """A video on the same subject as another."""
+
+    video_id: int
+    external_id: str | None
+    title: str
+    published_at: datetime | None
+    score: float
+    shared_keywords: list[str]
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """A keyword of a video. Its origin is `title`, `tag`, `neighbour` or `copy`."""
+
+    keyword: str
+    weight: float
+    origin: str
+    entity: str | None
+    source_ids: list[int]
+    """The videos that an added keyword came from, nearest first."""
+    source_titles: list[str]
+
+
+@dataclass(frozen=True)
+class NoisyTag:
+    """A tag, as uploaded, that does not fit its video."""
+
+    tag: str
+    score: float
+
+
+@dataclass(frozen=True)
+class DictionaryEntry:
+    """A name or phrase that is kept whole or, with `stop`, a word that is dropped."""
+
+    entry: str
+    stop: bool
+
+
+class KeywordsApi(Session):
+    """What videos are about."""
+
+    def search(
+        self,
+        query: str,
+        max_results: int = 20,
+        *,
+        since: datetime | date | None = None,
+        until: datetime | date | None = None,
+        distinct_footage: bool = False,
+        enriched: bool = True,
+    ) -> list[Hit]:
+        """Find videos by what a person types, best first.
+
+        `since` is inclusive and `until` exclusive; a time without a zone is UTC. With
+        `distinct_footage` each piece of footage comes once. Without `enriched` only titles and
+        tags count.
+        """
+        call = "SELECT * FROM vidmine.search(%s, %s::int, %s::timestamptz, %s::timestamptz, %s, %s)"
+        arguments = [_storable(query), _limit(max_results), since, until]
+        try:
+            return self._rows(Hit, call, [*arguments, distinct_footage, enriched])
+        except psycopg.errors.InvalidParameterValue as error:
+            raise UsageError(first_line(error)) from None
+
+    def related(self, video: VideoRef, max_results: int = 20) -> list[RelatedVideo]:
+        """Find videos on the same subject, of any date, best first."""
+        call = "SELECT * FROM vidmine.related(%s::bigint, %s::int)"
+        return self._rows(RelatedVideo, call, [self.video_id(video), _limit(max_results)])
+
+    def keywords(self, video: VideoRef) -> list[Keyword]:
+        """A video's own keywords and then the added ones, heaviest first."""
+        query = """
+            WITH sources AS MATERIALIZED (
+                SELECT s.keyword,
+                       array_agg(v.id ORDER BY s.similarity DESC, v.id) AS ids,
+                       array_agg(v.title ORDER BY s.similarity DESC, v.id) AS titles
+                FROM vidmine.keyword_sources s JOIN vidmine.videos v ON v.id = s.source_id
+                WHERE s.video_id = %(id)s GROUP BY s.keyword)
+            SELECT keyword, weight, origin, entity,
+                   coalesce(ids, '{}') AS source_ids, coalesce(titles, '{}') AS source_titles
+            FROM vidmine.keywords LEFT JOIN sources USING (keyword) WHERE video_id = %(id)s
+            ORDER BY origin IN ('neighbour', 'copy'), weight DESC, keyword"""
+        return self._rows(Keyword, query, {"id": self.video_id(video)})
+
+    def noisy_tags(self, video: VideoRef) -> list[NoisyTag]:
+        """A video's tags that were judged to be noise, surest first."""
+        query = "SELECT tag, score FROM vidmine.noisy_tags WHERE video_id = %s ORDER BY 2 DESC, 1"
+        return self._rows(NoisyTag, query, [self.video_id(video)])
+
+    def dictionary(self) -> list[DictionaryEntry]:
+        """Your own names, phrases and stop words."""
+        return self._rows(DictionaryEntry, "SELECT * FROM vidmine.dictionary ORDER BY stop, entry")
+
+    def add_to_dictionary(self, entries: Iterable[str], *, stop: bool = False) -> int:
+        """Keep names or phrases whole or, with `stop`, drop words. Returns how many are new.
+
+        The next run reads all titles and tags again.
+        """
+        statement = """
+            INSERT INTO vidmine_data.dictionary AS d SELECT unnest(%s::text[]), %s
+            ON CONFLICT (entry) DO UPDATE SET stop = excluded.stop WHERE d.stop <> excluded.stop"""
+        return self._change_dictionary(statement, _entries(entries), stop)
+
+    def remove_from_dictionary(self, entries: Iterable[str]) -> int:
+        """Take entries out of the dictionary or the stop list. Returns how many were there."""
+        statement = "DELETE FROM vidmine_data.dictionary WHERE entry = ANY(%s::text[])"
+        return self._change_dictionary(statement, _entries(entries))
+
+    def _change_dictionary(self, statement: str, *params: object) -> int:
+        from vidmine_db.jobs import planner
+
+        conn = self.conn
+        with conn.transaction():
+            if changed := conn.execute(statement, params).rowcount:
+                read_texts_again(conn)
+                planner.plan(conn, reading_first=True)
+        return changed
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL's text holds no NUL, nor a byte of a command line that is not UTF-8."""
+    return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def _limit(max_results: int) -> int:
+    if max_results < 0:
+        raise UsageError("The number of results must be 0 or more.")
+    return min(max_results, LARGEST_ID)
+
+
+def _entries(entries: Iterable[str]) -> list[str]:
+    listed = [entries] if isinstance(entries, str) else entries
+    tidied = sorted({" ".join(_storable(entry).split()) for entry in listed} - {""})
+    for entry in tidied:
+        if len(entry) > LONGEST_ENTRY:
+            raise UsageError(f"An entry may have {LONGEST_ENTRY} characters at most: {entry[:80]}")
+    return tidied

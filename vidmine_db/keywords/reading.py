@@ -1,0 +1,91 @@
+"""The `words` stage: split titles and tags into words, and keep the vocabulary."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import psycopg
+
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.bulk import write_rows
+from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.keywords.arrays import Lists, array_literal, read_packed, write_lists
+from vidmine_db.keywords.loading import current_method
+from vidmine_db.text.corpus import Ints, rows_of
+from vidmine_db.text.letters import foldings
+from vidmine_db.text.words import Tokeniser, Word, split_texts
+
+SQL = queries("keywords")
+
+
+def read_texts(conn: Connection, first: int, last: int) -> None:
+    """Store the words of the videos in a range of ids that are marked as unread."""
+    # Marks come first: a text that changes from now on keeps a mark that is not among these.
+    marks, marked = read_packed(conn, SQL["unread"], [first, last], [np.int64, np.int32])
+    if not len(marks):
+        return
+    video_ids = array_literal(np.unique(marked))
+    entries = conn.execute(SQL["dictionary"]).fetchall()
+    tokeniser = _tokeniser(tuple(entries), current_method(conn).modifiers)
+    videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
+    words, starts, indexes, fields = split_texts((video[5] for video in videos), tokeniser)
+
+    with conn.transaction():
+        # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
+        lock_until_commit(conn, Lock.VOCABULARY)
+        # If another job took some of these marks, what it stored may be newer.
+        if conn.execute(SQL["unmark_texts"], [array_literal(marks)]).rowcount < len(marks):
+            raise psycopg.Rollback
+        if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
+            columns = {"point": "int4", "folded": "text"}
+            write_rows(conn, "vidmine_data.letters", columns, foldings().items())
+        # New uses are counted before old ones are dropped, so that keywords keep their ids.
+        spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
+        conn.execute(SQL["forget_words"], [video_ids])
+        _store(conn, videos, Lists(starts, spelling_ids[indexes]), Lists(starts, fields))
+    if len(videos) > 1000:
+        conn.execute(SQL["analyse_words"])
+
+
+@lru_cache(maxsize=1)
+def _tokeniser(entries: tuple[tuple[str, bool], ...], modifiers: bool) -> Tokeniser:
+    whole = [entry for entry, stop in entries if not stop]
+    return Tokeniser(whole, [entry for entry, stop in entries if stop], modifiers)
+
+
+def _count_words(conn: Connection, words: list[Word], indexes: Ints, rows: Ints) -> Ints:
+    """Add the words' uses to the vocabulary, and give the id of each word's spelling."""
+    numbers: dict[str, int] = {}
+    stems = np.array([numbers.setdefault(word.stem, len(numbers)) for word in words], np.int64)
+    videos = np.bincount(np.unique(stems[indexes] << 32 | rows) >> 32, minlength=len(numbers))
+    uses = np.bincount(indexes, minlength=len(words))
+    conn.execute(SQL["create_new_words"])
+    columns = dict.fromkeys(["stem", "folded", "spelling", "kind"], "text")
+    columns |= dict.fromkeys(["number", "uses", "videos"], "int4")
+    counts = zip(range(len(words)), uses.tolist(), videos[stems].tolist(), strict=True)
+    new = ((*word[:4], *count) for word, count in zip(words, counts, strict=True))
+    write_rows(conn, "new_words", columns, new)
+    conn.execute("ANALYZE new_words")
+    (spelling_ids,) = read_packed(conn, SQL["count_words"], [], [np.int32])
+    conn.execute(SQL["name_new_words"])
+    return spelling_ids
+
+
+def _store(conn: Connection, videos: Sequence[Any], spellings: Lists, fields: Lists) -> None:
+    plain = {
+        "video_id": np.int32,
+        "time_window": np.int32,
+        "day": np.float64,
+        "channel": np.int64,
+        "digest": np.int64,
+    }
+    columns: dict[str, Any] = {
+        name: np.array([video[index] for video in videos], dtype)
+        for index, (name, dtype) in enumerate(plain.items())
+    }
+    write_lists(
+        conn, "vidmine_data.video_words", columns | {"spelling_ids": spellings, "fields": fields}
+    )
+    windows, sizes = np.unique(columns["time_window"], return_counts=True)
+    conn.execute(SQL["count_videos"], [array_literal(windows), array_literal(sizes)])
