@@ -33,8 +33,8 @@ WHERE l.generation < (SELECT generation FROM vidmine_data.mining_recipe)
 CREATE OR REPLACE FUNCTION vidmine_data.retire_signature() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    INSERT INTO vidmine_data.retired_signatures (content_id, width, seconds, glocal, trace)
-    VALUES (OLD.content_id, OLD.width, OLD.seconds, OLD.glocal, OLD.trace);
+    INSERT INTO vidmine_data.retired_signatures (content_id, width, seconds, glocal)
+    VALUES (OLD.content_id, OLD.width, OLD.seconds, OLD.glocal);
     RETURN NULL;
 END
 $$;

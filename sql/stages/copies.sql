@@ -67,7 +67,7 @@ UPDATE vidmine_data.signatures s SET indexed = true
 FROM next
 WHERE (s.content_id, s.scheme) = (next.content_id, next.scheme)
   AND NOT s.indexed AND coalesce(next.before, 0) < %(keyframes)s
-RETURNING s.content_id, s.width, s.seconds, s.glocal, s.trace;
+RETURNING s.content_id, s.width, s.seconds, s.glocal;
 
 -- name: take_retired
 -- Forget a batch of removed contents' signatures, and return them.
@@ -80,7 +80,7 @@ WITH next AS (
 DELETE FROM vidmine_data.retired_signatures s
 USING next
 WHERE s.content_id = next.content_id AND coalesce(next.before, 0) < %(keyframes)s
-RETURNING s.content_id, s.width, s.seconds, s.glocal, s.trace;
+RETURNING s.content_id, s.width, s.seconds, s.glocal;
 
 -- name: join_backlog
 -- The bytes of postings that each partition has yet to join.
@@ -168,7 +168,7 @@ WHERE scheme = %s AND content_id = ANY (%b::int[]);
 
 -- name: signatures
 -- Signatures, each with the length of its video.
-SELECT c.id, c.seconds, s.width, s.seconds, s.glocal, s.trace
+SELECT c.id, c.seconds, s.width, s.seconds, s.glocal, CASE WHEN %s THEN s.trace ELSE '' END
 FROM vidmine_data.signatures s
 JOIN vidmine_data.contents c ON c.id = s.content_id
 WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
@@ -213,3 +213,44 @@ SELECT EXISTS (SELECT FROM vidmine_data.outdated_links);
 -- name: sweep_links
 -- Remove such links.
 DELETE FROM vidmine_data.links WHERE id IN (SELECT id FROM vidmine_data.outdated_links);
+
+-- name: files
+-- Those of a list of videos that have been read, in the list's order.
+SELECT v.id, v.content_id, v.path, c.seconds
+FROM unnest(%b::int[]) WITH ORDINALITY AS listed (id, place)
+JOIN vidmine_data.videos v USING (id)
+JOIN vidmine_data.contents c ON c.id = v.content_id
+ORDER BY listed.place;
+
+-- name: judged_different
+-- The pairs among some contents that a person has told apart, both ways round.
+SELECT a, b
+FROM vidmine_data.verdicts, LATERAL (VALUES (content_a, content_b), (content_b, content_a)) p (a, b)
+WHERE NOT same AND ARRAY[a, b] <@ %b::int[];
+
+-- name: miniatures
+-- What shows where a content cuts from one shot to another.
+SELECT miniatures FROM vidmine_data.contents WHERE id = %s;
+
+-- name: depths
+-- How finely each partition is cut into blocks.
+SELECT partition, depth FROM vidmine_data.list_partitions;
+
+-- name: look_up
+-- The lists of some sentences, packed as by read_blocks.
+SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
+FROM vidmine_data.inverted_lists
+WHERE partition = %(partition)s AND block = ANY (%(blocks)b::int[])
+  AND sentence = ANY (%(sentences)b::bigint[]);
+
+-- name: matched_videos
+-- The videos of the contents that a file matched, and those with its very bytes. If its bytes are
+-- known, the verdicts on them hold.
+WITH own AS (SELECT id FROM vidmine_data.contents WHERE digest = %(digest)s)
+SELECT v.id, v.path, v.content_id, v.content_id IN (SELECT id FROM own)
+FROM vidmine_data.videos v
+WHERE v.content_id = ANY (%(contents)b::int[] || ARRAY(SELECT id FROM own))
+  AND NOT EXISTS (
+      SELECT FROM own, vidmine_data.verdicts d
+      WHERE (d.content_a, d.content_b) = (least(own.id, v.content_id), greatest(own.id, v.content_id))
+        AND own.id <> v.content_id AND NOT d.same);

@@ -28,7 +28,7 @@ class Footage:
     seconds: float
 
 
-def signature_of(width: int, seconds: list[float], glocal: bytes, trace: bytes) -> Signature:
+def signature_of(width: int, seconds: list[float], glocal: bytes, trace: bytes = b"") -> Signature:
     """Turn a table's columns back into arrays."""
     rows = np.frombuffer(glocal, np.uint8).reshape(len(seconds), width)
     return Signature(np.array(seconds, np.float32), rows, trace)
@@ -72,10 +72,10 @@ class Contents:
             screen = Screen.by_check(buckets.check, self.scheme.check_distance)
         return mine_buckets(buckets, self.precedence(buckets.contents), screen, cap)
 
-    def load(self, contents: Iterable[int]) -> dict[int, Footage]:
+    def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:
         """Fetch signatures. Contents that have been removed are left out."""
         rows = self.conn.execute(
-            queries("copies")["signatures"], [self.recipe.scheme, list(contents)], binary=True
+            queries("copies")["signatures"], [traces, self.recipe.scheme, list(contents)], binary=True
         )
         return {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
 

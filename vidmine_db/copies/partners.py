@@ -1,4 +1,4 @@
-"""Which pairs of contents are worth verifying. Both rules keep the work linear in the collection."""
+"""Which pairs of contents are worth verifying. The rules keep that work linear."""
 
 from collections.abc import Callable
 from itertools import pairwise

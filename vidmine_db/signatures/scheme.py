@@ -101,7 +101,7 @@ class Scheme(Protocol):
         """Start on a video."""
 
     def postings(self, signature: Signature) -> Postings:
-        """List the sentences to index."""
+        """List the sentences to index. The signature may come without its trace."""
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds

@@ -77,7 +77,6 @@ class RetiredSignature(Base):
     width: Mapped[int]
     seconds: Mapped[list[float]] = mapped_column(ARRAY(REAL))
     glocal: Mapped[bytes]
-    trace: Mapped[bytes]
 
 
 class Arrival(Base):

@@ -1,0 +1,91 @@
+"""Look a file up in the collection without adding it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from vidmine_db.copies import lists
+from vidmine_db.copies.buckets import Buckets
+from vidmine_db.copies.contents import Contents, Footage
+from vidmine_db.copies.lists import Filed
+from vidmine_db.copies.partners import by_pair
+from vidmine_db.copies.recipe import Recipe
+from vidmine_db.copies.results import SharedSequence
+from vidmine_db.copies.verifying import Found, link_pair, worth_verifying
+from vidmine_db.db import Connection, queries
+from vidmine_db.errors import UnreadableError
+from vidmine_db.jobs import settings
+from vidmine_db.jobs.decoder import Decoder, Limits
+
+OUTSIDER = 0
+"""Stands for the file's content id. Stored ones start at 1."""
+_FROM_SIDE_A = {"a_in_b": "inside", "b_in_a": "contains"}
+
+
+def match_file(conn: Connection, recipe: Recipe, path: Path) -> list[SharedSequence]:
+    """Decode a file as a worker would, and find what it shares with the indexed videos."""
+    limits = Limits(settings.STALL_SECONDS.get(conn), settings.MEMORY_MB.get(conn))
+    with closing(Decoder()) as decoder:
+        try:
+            signature, facts = decoder.decode(path, recipe.scheme, limits)
+            digest = decoder.digest(path, limits)
+        except UnreadableError as error:
+            raise UnreadableError(f"{path}: {error}") from None
+    return match_footage(conn, recipe, Footage(signature, facts.seconds), digest)
+
+
+def match_footage(
+    conn: Connection, recipe: Recipe, footage: Footage, digest: bytes = b""
+) -> list[SharedSequence]:
+    """Find what a signature shares with the indexed videos. It reads only its own buckets."""
+    sql = queries("copies")
+    with conn.transaction():
+        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        conn.execute(sql["plan_for_blocks"])
+        found: dict[int, list[Found]] = {}
+        for one in _links(Contents(conn, recipe), footage):
+            found.setdefault(one.content_b, []).append(one)
+        videos = conn.execute(sql["matched_videos"], {"contents": list(found), "digest": digest})
+        rows = []
+        for id_, path, content, identical in videos:
+            if identical:
+                times = 0.0, footage.seconds, 0.0, footage.seconds
+                rows.append(SharedSequence(None, id_, path, *times, "identical", 1, False, 0, 1, 1, 1))
+            else:
+                rows += [_shared(one, id_, path) for one in found[content]]
+    return sorted(rows, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
+
+
+def _links(contents: Contents, footage: Footage) -> Iterator[Found]:
+    contents.admit(OUTSIDER, footage.signature)
+    filed = lists.file_postings(OUTSIDER, contents.scheme.postings(footage.signature))
+    buckets = Buckets.of(filed, _look_up(contents.conn, filed))
+    pairs = by_pair(worth_verifying(contents, contents.mine(buckets, contents.recipe.cap)))
+    for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
+        yield from link_pair(contents, OUTSIDER, other, footage, theirs, keyframes[:, ::-1].copy())
+
+
+def _look_up(conn: Connection, filed: Filed) -> Filed:
+    """The stored lists of these postings' sentences."""
+    sql = queries("copies")
+    depths: dict[int, int] = dict(conn.execute(sql["depths"]).fetchall())
+    sentences = np.unique(filed[:, 0])
+    stored = [filed[:0]]
+    for partition, share in lists.split(sentences, lists.partition_of(sentences)):
+        blocks = np.unique(lists.block_of(share, depths.get(partition, 0)))
+        where = {"partition": partition, "blocks": blocks.tolist(), "sentences": share.tolist()}
+        stored.append(lists.unpack_lists(*next(conn.execute(sql["look_up"], where, binary=True))))
+    return np.concatenate(stored)
+
+
+def _shared(found: Found, video_id: int, path: str | None) -> SharedSequence:
+    link, kind = found.link, _FROM_SIDE_A.get(found.kind, found.kind)
+    return SharedSequence(
+        None,
+        video_id,
+        path,
+        *(link.start_a, link.end_a, link.start_b, link.end_b),
+        *(kind, link.speed, link.mirrored, link.turns, *found.similarities),
+    )

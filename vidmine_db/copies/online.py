@@ -1,0 +1,116 @@
+"""Online mining: the links within a list of videos, found in memory from their signatures."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from vidmine_db.copies import lists
+from vidmine_db.copies.buckets import Buckets, Candidates
+from vidmine_db.copies.contents import Contents
+from vidmine_db.copies.lists import Filed
+from vidmine_db.copies.recipe import wanted_recipe
+from vidmine_db.copies.results import Link
+from vidmine_db.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.errors import UsageError
+from vidmine_db.graphs import pictures, spans
+from vidmine_db.graphs.analysis import analyse
+
+MOST_HOURS = 500
+"""Of footage in one list. An hour takes 2 to 4 MB of memory."""
+BATCH_CONTENTS = 32
+"""Signatures are fetched, and their postings partitioned, this many at a time."""
+
+
+class OnlineMiner:
+    """Mines some videos. It writes nothing, and reads neither the lists nor the stored links."""
+
+    def __init__(self, conn: Connection, video_ids: Sequence[int]) -> None:
+        self._conn, self._contents = conn, Contents(conn, wanted_recipe(conn))
+        self._content_of: dict[int, int] = {}
+        self._seconds: dict[int, float] = {}
+        self._videos: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        for id_, content, path, seconds in conn.execute(queries("copies")["files"], [video_ids]):
+            self._content_of[id_], self._seconds[id_] = content, seconds
+            self._videos[content].append((id_, path))
+        hours = sum(self._seconds[videos[0][0]] for videos in self._videos.values()) / 3600
+        if hours > MOST_HOURS:
+            raise UsageError(
+                f"These videos last {hours:,.0f} hours, and at most {MOST_HOURS} are mined in "
+                "memory. Name fewer, or let `vidmine run` finish."
+            )
+        judged = conn.execute(queries("copies")["judged_different"], [list(self._videos)])
+        self._different: set[tuple[int, int]] = set(judged)
+
+    def links(self, bucket_cap: int | None = None) -> list[Link]:
+        """Mine. As in the paper, a bucket that has reached the cap takes no further keyframes."""
+        cap = bucket_cap or self._contents.recipe.cap
+        candidates = worth_verifying(self._contents, self._candidates(cap))
+        return [
+            link
+            for found in find_links(self._contents, candidates)
+            if (found.content_a, found.content_b) not in self._different
+            for link in self._between_videos(found)
+        ]
+
+    def groups(self, links: Sequence[Link]) -> dict[int, int]:
+        """Give the versions of one piece of footage one number, by the stored groups' rules."""
+
+        @cache
+        def miniatures(video: int) -> pictures.Miniatures:
+            trace = scalar(self._conn, queries("copies")["miniatures"], [self._content_of[video]])
+            return pictures.miniatures(trace or b"")
+
+        shared = [
+            spans.Link(
+                spans.Span(link.video_a, link.start_a, link.end_a),
+                spans.Span(link.video_b, link.start_b, link.end_b),
+                link.mean_similarity,
+            )
+            for link in links
+        ]
+        found = analyse(
+            shared,
+            self._seconds,
+            lambda video, seconds: pictures.cuts_at(miniatures(video), seconds),
+            {video: rank for rank, video in enumerate(self._content_of)},
+            [(a, b) for pair in self._different for (a, _), (b, _) in self._pairs(*pair) if a != b],
+        )
+        return {version.video_id: version.footage_id for version in found.footage_versions}
+
+    def _candidates(self, cap: int) -> Candidates:
+        # Partitions are small enough to sort within the CPU's cache.
+        partitions: dict[int, list[Filed]] = defaultdict(list)
+        wanted, scheme = list(self._videos), self._contents.scheme
+        for start in range(0, len(wanted), BATCH_CONTENTS):
+            batch = wanted[start : start + BATCH_CONTENTS]
+            loaded = self._contents.load(batch, traces=False)
+            postings = [
+                lists.file_postings(id_, scheme.postings(loaded[id_].signature))
+                for id_ in batch
+                if id_ in loaded
+            ]
+            filed = np.concatenate([np.zeros((0, 3), np.int64), *postings])
+            for partition, share in lists.split(filed, lists.partition_of(filed[:, 0])):
+                partitions[partition].append(share)
+        found = [
+            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap), cap)
+            for shares in partitions.values()
+        ]
+        return np.concatenate([np.zeros((0, 4), np.int32), *found])
+
+    def _pairs(self, a: int, b: int) -> Iterator[tuple[tuple[int, str], tuple[int, str]]]:
+        return product(self._videos[a], self._videos[b])
+
+    def _between_videos(self, found: Found) -> Iterator[Link]:
+        link = found.link
+        times = link.start_a, link.end_a, link.start_b, link.end_b
+        for (a, path_a), (b, path_b) in self._pairs(found.content_a, found.content_b):
+            yield Link(
+                None,
+                *(a, b, path_a, path_b, *times),
+                *(found.kind, link.speed, link.mirrored, *found.similarities, link.turns),
+            )
