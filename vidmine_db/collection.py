@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from vidmine_db.copies.api import CopiesApi
 from vidmine_db.db.address import Address
 from vidmine_db.db.api import DatabaseApi
 from vidmine_db.demo.api import DemoApi
@@ -15,6 +16,7 @@ class Collection(
     DemoApi,
     JobsApi,
     KeywordsApi,
+    CopiesApi,
     GraphsApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""

@@ -86,7 +86,6 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("seconds", postgresql.ARRAY(sa.REAL()), nullable=False),
         sa.Column("glocal", sa.LargeBinary(), nullable=False),
-        sa.Column("trace", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("content_id", name=op.f("retired_signatures_pkey")),
         schema=SCHEMA,
     )

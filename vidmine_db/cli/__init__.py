@@ -11,7 +11,7 @@ from typing import Annotated
 import psycopg
 import typer
 
-from vidmine_db.cli import database, demo, graphs, jobs, keywords, status
+from vidmine_db.cli import copies, database, demo, graphs, jobs, keywords, status
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
@@ -22,6 +22,7 @@ for commands in (
     demo.commands,
     status.commands,
     keywords.commands,
+    copies.commands,
     graphs.commands,
     database.commands,
 ):

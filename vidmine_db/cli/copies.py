@@ -70,7 +70,9 @@ def rerank(
     links: Annotated[bool, typer.Option("--links", help="Show their links instead.")] = False,
     online: Annotated[
         bool | None,
-        typer.Option("--online/--stored", help="Mine in memory, or use what is stored, regardless."),
+        typer.Option(
+            "--online/--stored", help="Mine in memory, or use what is stored, regardless."
+        ),
     ] = None,
     bucket_cap: Annotated[
         int | None, typer.Option(help="The most keyframes in a bucket, when mining in memory.")

@@ -75,7 +75,9 @@ class Contents:
     def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:
         """Fetch signatures. Contents that have been removed are left out."""
         rows = self.conn.execute(
-            queries("copies")["signatures"], [traces, self.recipe.scheme, list(contents)], binary=True
+            queries("copies")["signatures"],
+            [traces, self.recipe.scheme, list(contents)],
+            binary=True,
         )
         return {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
 

@@ -52,7 +52,9 @@ def match_footage(
         for id_, path, content, identical in videos:
             if identical:
                 times = 0.0, footage.seconds, 0.0, footage.seconds
-                rows.append(SharedSequence(None, id_, path, *times, "identical", 1, False, 0, 1, 1, 1))
+                rows.append(
+                    SharedSequence(None, id_, path, *times, "identical", 1, False, 0, 1, 1, 1)
+                )
             else:
                 rows += [_shared(one, id_, path) for one in found[content]]
     return sorted(rows, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
