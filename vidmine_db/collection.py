@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from vidmine_db.classes.api import ClassesApi
 from vidmine_db.copies.api import CopiesApi
 from vidmine_db.db.address import Address
 from vidmine_db.db.api import DatabaseApi
 from vidmine_db.demo.api import DemoApi
+from vidmine_db.events.api import EventsApi
 from vidmine_db.graphs.api import GraphsApi
 from vidmine_db.jobs.api import JobsApi
 from vidmine_db.keywords.api import KeywordsApi
@@ -17,6 +19,8 @@ class Collection(
     JobsApi,
     KeywordsApi,
     CopiesApi,
+    EventsApi,
+    ClassesApi,
     GraphsApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""

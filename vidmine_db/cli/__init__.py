@@ -11,7 +11,7 @@ from typing import Annotated
 import psycopg
 import typer
 
-from vidmine_db.cli import copies, database, demo, graphs, jobs, keywords, status
+from vidmine_db.cli import classes, copies, database, demo, events, graphs, jobs, keywords, status
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
@@ -23,6 +23,8 @@ for commands in (
     status.commands,
     keywords.commands,
     copies.commands,
+    events.commands,
+    classes.commands,
     graphs.commands,
     database.commands,
 ):

@@ -17,7 +17,8 @@ VideoArgument = Annotated[str, typer.Argument(help="An id, an external id or a p
 LimitOption = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most videos to show.")]
 
 
-def _time(text: str) -> datetime:
+def parse_time(text: str) -> datetime:
+    """Read the value of a date option."""
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -30,10 +31,10 @@ def search(
     words: Annotated[list[str], typer.Argument(help="In any language; Chinese needs no spaces.")],
     limit: LimitOption = 20,
     since: Annotated[
-        datetime | None, typer.Option(parser=_time, metavar="DATE", help="From this time, in UTC.")
+        datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="From this time, in UTC.")
     ] = None,
     until: Annotated[
-        datetime | None, typer.Option(parser=_time, metavar="DATE", help="Before this time.")
+        datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="Before this time.")
     ] = None,
     distinct: Annotated[
         bool, typer.Option("--distinct", help="One video for each piece of footage.")

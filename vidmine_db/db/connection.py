@@ -27,6 +27,8 @@ class Lock(IntEnum):
     DECODE = 0x76690004
     ADD = 0x76690005
     GRAPHS = 0x76690030
+    EVENTS = 0x76690050  # These two are also taken by triggers.
+    CLASSES = 0x76690060
     VOCABULARY = 0x76690040
     WINDOW = 0x76690041
 

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from vidmine_db.classes.stages import CLASSES
 from vidmine_db.copies import settings as copy_settings
 from vidmine_db.copies import stages as copy_stages
 from vidmine_db.db.settings import Setting
 from vidmine_db.db.stage import Stage
+from vidmine_db.events import settings as event_settings
+from vidmine_db.events.stages import EVENTS
 from vidmine_db.graphs.stage import GRAPHS
 from vidmine_db.jobs.reading import TIDY
 from vidmine_db.jobs.settings import MEMORY_MB, STALL_SECONDS
@@ -20,10 +23,8 @@ MINING: list[Stage] = [
     # graphs
     GRAPHS,
     *text_stages.STAGES,
-    #
-    # events
-    #
-    # classes
+    EVENTS,
+    CLASSES,
 ]
 
 SETTINGS: list[Setting[Any]] = [
@@ -34,8 +35,5 @@ SETTINGS: list[Setting[Any]] = [
     # graphs
     #
     *text_settings.SETTINGS,
-    #
-    # events
-    #
-    # classes
+    *event_settings.SETTINGS,
 ]

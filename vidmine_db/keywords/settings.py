@@ -19,7 +19,9 @@ def _redo(step: str) -> Callable[[Connection], None]:
     return mark
 
 
-def _or_auto(least: Number, most: Number) -> Callable[[str], Number | str]:
+def or_auto(least: Number, most: Number) -> Callable[[str], Number | str]:
+    """A parser for a number within bounds, or the word `auto`."""
+
     def parse(text: str) -> Number | str:
         try:
             return text if text == "auto" else between(least, most)(text)
@@ -40,7 +42,7 @@ METHOD = Setting(
 ALPHA: Setting[float | str] = Setting(
     "text.alpha",
     "auto",
-    _or_auto(0.0, 0.99),
+    or_auto(0.0, 0.99),
     "The share of a video's weight that may come from its neighbours. auto is 0.8; paper: 0.6.",
     "All keywords are propagated again.",
     _redo("propagation"),
@@ -56,7 +58,7 @@ ITERATIONS = Setting(
 REACH: Setting[int | str] = Setting(
     "text.neighbour_days",
     "auto",
-    _or_auto(0, 36500),
+    or_auto(0, 36500),
     "The most days between two neighbours. auto is 30; paper: 7.",
     "All neighbours are found again.",
     _redo("neighbours"),

@@ -1,1 +1,87 @@
-"""Classifiers and their predictions."""
+"""The stored classifier, as numbers, and its predictions."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, SmallInteger, func
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.catalog import Video
+
+
+class Classifier(Base):
+    """The model in force. There is at most one row."""
+
+    __tablename__ = "classifiers"
+    __table_args__ = (
+        CheckConstraint("method IN ('linear', 'rbf', 'knn')", name="method"),
+        CheckConstraint("only_one", name="only_one"),
+    )
+
+    only_one: Mapped[bool] = mapped_column(primary_key=True, server_default="true")
+    method: Mapped[str]
+    paper: Mapped[bool]
+    """Whether it takes the propagated vectors alone."""
+    neighbours: Mapped[int]
+    sharpness: Mapped[float]
+    """Scores are multiplied by it on their way to probabilities."""
+    trained_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class Category(Base):
+    """A class, and how it fared in cross-validation."""
+
+    __tablename__ = "categories"
+
+    number: Mapped[int] = mapped_column(SmallInteger, primary_key=True, autoincrement=False)
+    category: Mapped[str]
+    bias: Mapped[float]
+    labelled: Mapped[int]
+    guessed: Mapped[int]
+    correct: Mapped[int]
+
+
+class KeywordClassWeights(Base):
+    """A row of the linear model."""
+
+    __tablename__ = "keyword_class_weights"
+
+    keyword_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    weights: Mapped[bytes]
+    """A little-endian float4 for each category."""
+
+
+class ClassExample(Base):
+    """A support vector, or a labelled video that may be a nearest neighbour."""
+
+    __tablename__ = "class_examples"
+
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+    )
+    vector: Mapped[bytes]
+    """Pairs of int4 keyword id and float4 weight."""
+    weights: Mapped[bytes]
+    """A little-endian float4 for each category."""
+
+
+class Prediction(Base):
+    """The likeliest category of a video that has none."""
+
+    __tablename__ = "predictions"
+    __table_args__ = (CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),)
+
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+    )
+    number: Mapped[int] = mapped_column(SmallInteger)
+    confidence: Mapped[float]
+
+
+class UnclassifiedVideo(Base):
+    """A video that is new or has changed. Marks are only added and removed, so none is lost."""
+
+    __tablename__ = "unclassified_videos"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    video_id: Mapped[int]

@@ -1,1 +1,111 @@
-"""Events and topics."""
+"""The queue of events, the pool of topics, and the videos that wait to join them."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, Integer, text
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.catalog import Video
+
+
+class _Group:
+    """What an event and a topic both have."""
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True, sort_order=-1)
+    size: Mapped[int]
+    first_at: Mapped[datetime | None]
+    last_at: Mapped[datetime | None]
+    keyword_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    """The keywords to show, heaviest first."""
+    vector: Mapped[bytes | None]
+    """The sum of its videos' vectors, cut to the top keywords: pairs of int4 id and float4 weight.
+
+    It is null from when a member leaves until it has been added up again.
+    """
+
+
+def _group_rules(table: str) -> tuple[CheckConstraint | Index, ...]:
+    return (
+        CheckConstraint("size > 0", name="size"),
+        CheckConstraint("first_at <= last_at", name="span"),
+        Index(f"{table}_latest_idx", text("last_at DESC NULLS LAST")),
+        Index(None, "size"),
+        Index(f"{table}_stale_idx", "id", postgresql_where=text("vector IS NULL")),
+    )
+
+
+class Topic(_Group, Base):
+    """Events on one subject, however far apart in time. All topics together are the pool."""
+
+    __tablename__ = "topics"
+    __table_args__ = (
+        *_group_rules("topics"),
+        # An event looks for its topic under these.
+        Index(None, "first_keyword", "size", "id"),
+        Index(None, "second_keyword", "size", "id"),
+    )
+
+    events: Mapped[int]
+    first_keyword: Mapped[int | None]
+    second_keyword: Mapped[int | None]
+
+
+class Event(_Group, Base):
+    """Videos about one happening, close in time. Those not yet frozen are the queue."""
+
+    __tablename__ = "events"
+    __table_args__ = (
+        *_group_rules("events"),
+        Index(None, "topic_id", "size"),
+        Index("events_queue_idx", "last_at", postgresql_where=text("NOT frozen")),
+    )
+
+    topic_id: Mapped[int] = mapped_column(ForeignKey(Topic.id))
+    frozen: Mapped[bool]
+
+
+class EventVideo(Base):
+    """A video's place in an event."""
+
+    __tablename__ = "event_videos"
+    __table_args__ = (
+        Index(None, "event_id", "published_at"),
+        Index(None, "published_at", postgresql_where=text("published_at IS NOT NULL")),
+        Index(None, "twins"),
+        Index(None, "channel", "published_at", postgresql_where=text("channel <> 0")),
+        CheckConstraint("NOT by_copy OR published_at IS NULL", name="copy"),
+    )
+
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+    )
+    event_id: Mapped[int] = mapped_column(ForeignKey(Event.id, ondelete="CASCADE"))
+    published_at: Mapped[datetime | None]
+    """Null for a copy, whose date says nothing of when the event took place."""
+    twins: Mapped[int] = mapped_column(BigInteger)
+    """A hash of the title and the day; 0 for a copy."""
+    channel: Mapped[int] = mapped_column(BigInteger)
+    """A hash of the channel's name, or 0."""
+    similarity: Mapped[float]
+    by_copy: Mapped[bool]
+
+
+class UnplacedVideo(Base):
+    """A video that is new or has changed. Marks are only added and removed, so none is lost."""
+
+    __tablename__ = "unplaced_videos"
+    __table_args__ = (Index(None, "published_at", "video_id"),)
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    video_id: Mapped[int]
+    published_at: Mapped[datetime | None]
+
+
+class EventRecipe(Base):
+    """The settings with which the stored events were found. There is at most one row."""
+
+    __tablename__ = "event_recipes"
+
+    recipe: Mapped[str] = mapped_column(primary_key=True)

@@ -1,0 +1,76 @@
+-- Classification.
+
+-- name: due
+-- Whether a video waits for a prediction.
+SELECT EXISTS (SELECT FROM vidmine_data.unclassified_videos);
+
+-- name: labelled
+-- Up to so many videos of each category, in an arbitrary order that does not depend on arrival.
+SELECT id, category, total FROM (
+    SELECT id, category, count(*) OVER (PARTITION BY category) AS total,
+           row_number() OVER (PARTITION BY category ORDER BY hashtext(title), id) AS place
+    FROM vidmine_data.videos WHERE category IS NOT NULL
+) ranked
+WHERE place <= %s ORDER BY category COLLATE "C", place;
+
+-- name: count_categories
+-- The number of distinct categories.
+SELECT count(DISTINCT category) FROM vidmine_data.videos;
+
+-- name: sample
+-- An arbitrary sample of all videos.
+SELECT id FROM vidmine_data.videos ORDER BY hashtext(title), id LIMIT %s;
+
+-- name: forget
+-- Drop the model and its predictions.
+DELETE FROM vidmine_data.classifiers;
+DELETE FROM vidmine_data.categories;
+DELETE FROM vidmine_data.keyword_class_weights;
+DELETE FROM vidmine_data.class_examples;
+DELETE FROM vidmine_data.predictions;
+DELETE FROM vidmine_data.unclassified_videos;
+
+-- name: store_classifier
+-- Record the model's kind.
+INSERT INTO vidmine_data.classifiers (method, paper, neighbours, sharpness) VALUES (%s, %s, %s, %s);
+
+-- name: classifier
+-- The model's kind, and the bias of each category.
+SELECT method, paper, neighbours, sharpness,
+       ARRAY(SELECT bias FROM vidmine_data.categories ORDER BY number)
+FROM vidmine_data.classifiers;
+
+-- name: keyword_weights
+-- The linear model's rows for some keywords.
+SELECT keyword_id, weights FROM vidmine_data.keyword_class_weights
+WHERE keyword_id = ANY(%s::int[]) ORDER BY keyword_id;
+
+-- name: examples
+-- The examples of the other models.
+SELECT vector, weights FROM vidmine_data.class_examples ORDER BY video_id;
+
+-- name: unlabelled
+-- The videos that have no category.
+SELECT id FROM vidmine_data.videos WHERE category IS NULL ORDER BY id;
+
+-- name: take
+-- Take some of the videos that wait, and give those that have no category.
+WITH taken AS (
+    DELETE FROM vidmine_data.unclassified_videos
+    WHERE id = ANY(ARRAY(SELECT id FROM vidmine_data.unclassified_videos ORDER BY id LIMIT %s))
+    RETURNING video_id
+)
+SELECT id FROM vidmine_data.videos WHERE id IN (SELECT video_id FROM taken) AND category IS NULL;
+
+-- name: staging
+-- A table for predictions that are about to be written.
+CREATE TEMP TABLE IF NOT EXISTS new_predictions (video_id int, number smallint, confidence real)
+ON COMMIT DELETE ROWS;
+
+-- name: store_predictions
+-- Write the staged predictions that differ from the stored ones.
+WITH staged AS (DELETE FROM pg_temp.new_predictions RETURNING *)
+INSERT INTO vidmine_data.predictions AS old (video_id, number, confidence)
+SELECT s.* FROM staged s JOIN vidmine_data.videos v ON v.id = s.video_id FOR KEY SHARE OF v
+ON CONFLICT (video_id) DO UPDATE SET number = excluded.number, confidence = excluded.confidence
+WHERE (old.number, old.confidence) <> (excluded.number, excluded.confidence);

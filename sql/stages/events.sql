@@ -1,0 +1,265 @@
+-- Topic detection and tracking. Times travel as seconds since the epoch, NaN for none.
+
+-- name: due
+-- Whether a video waits, something has lost a member, or the settings have changed.
+SELECT EXISTS (SELECT FROM vidmine_data.unplaced_videos)
+    OR EXISTS (SELECT FROM vidmine_data.events WHERE vector IS NULL)
+    OR EXISTS (SELECT FROM vidmine_data.topics WHERE vector IS NULL)
+    OR EXISTS (SELECT FROM vidmine_data.event_recipes WHERE recipe <> %s);
+
+-- name: by_index
+-- A step reads a small part of each table by index, even when the statistics
+-- are those of the empty tables that the run began with.
+SET LOCAL enable_seqscan = off;
+
+-- name: recipe
+-- The settings with which the stored events were found.
+SELECT recipe FROM vidmine_data.event_recipes;
+
+-- name: start_over
+-- Forget all events and topics, and mark every video as due.
+DELETE FROM vidmine_data.events;
+DELETE FROM vidmine_data.topics;
+DELETE FROM vidmine_data.unplaced_videos;
+INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
+SELECT v.id, v.published_at
+FROM vidmine_data.videos v JOIN vidmine_data.keyword_weights w ON w.video_id = v.id;
+
+-- name: record_recipe
+-- Note the settings in force.
+WITH old AS (DELETE FROM vidmine_data.event_recipes)
+INSERT INTO vidmine_data.event_recipes VALUES (%s);
+
+-- name: take
+-- Take the earliest videos that are due; those without a date come last.
+WITH taken AS (
+    DELETE FROM vidmine_data.unplaced_videos
+    WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM vidmine_data.unplaced_videos ORDER BY published_at, video_id LIMIT %s))
+    RETURNING video_id
+)
+SELECT DISTINCT video_id FROM taken;
+
+-- name: videos
+-- What detection needs to know of some videos besides their words, in an order that does not
+-- depend on their arrival.
+SELECT id, coalesce(date_part('epoch', published_at), 'NaN'),
+       hashtextextended(title, coalesce((published_at AT TIME ZONE 'UTC')::date - '1970-01-01', 0)),
+       coalesce(hashtextextended(channel, 0), 0),
+       path IS NOT NULL AND tags = '{}' AND published_at IS NULL AND channel IS NULL
+FROM vidmine_data.videos WHERE id = ANY(%s::int[])
+ORDER BY published_at, 3, id;
+
+-- name: reopened
+-- The latest videos of open events within some periods.
+SELECT m.video_id
+FROM unnest(%(since)s::float8[], %(until)s::float8[]) AS p (since, until), LATERAL (
+    SELECT * FROM vidmine_data.event_videos
+    WHERE published_at BETWEEN to_timestamp(p.since) AND to_timestamp(p.until)
+    ORDER BY published_at DESC LIMIT %(most)s
+) m
+WHERE NOT (SELECT frozen FROM vidmine_data.events WHERE id = m.event_id)
+ORDER BY m.published_at DESC LIMIT %(most)s;
+
+-- name: reopened_neighbours
+-- Undated videos in open events that are neighbours of the given ones, nearest first.
+SELECT m.video_id
+FROM vidmine_data.neighbours n, unnest(n.neighbour_ids) WITH ORDINALITY AS o (id, place)
+JOIN vidmine_data.event_videos m ON m.video_id = o.id
+JOIN vidmine_data.events e ON e.id = m.event_id
+WHERE n.video_id = ANY(%(videos)s::int[]) AND m.published_at IS NULL AND NOT e.frozen
+  AND NOT m.by_copy
+GROUP BY m.video_id ORDER BY min(o.place), m.video_id LIMIT %(most)s;
+
+-- name: detach
+-- Take videos out of their events, and tell where they were. A trigger recounts what is left.
+DELETE FROM vidmine_data.event_videos m USING vidmine_data.events e
+WHERE m.video_id = ANY(%s::int[]) AND e.id = m.event_id
+RETURNING m.video_id, e.id, e.topic_id, e.frozen;
+
+-- name: events_within
+-- The events of the latest videos within some periods, once for each video.
+SELECT m.event_id
+FROM unnest(%(since)s::float8[], %(until)s::float8[]) AS p (since, until), LATERAL (
+    SELECT event_id FROM vidmine_data.event_videos
+    WHERE published_at BETWEEN to_timestamp(p.since) AND to_timestamp(p.until)
+    ORDER BY published_at DESC LIMIT %(most)s
+) m
+LIMIT %(most)s;
+
+-- name: any_undated
+-- Whether some event has no date.
+SELECT EXISTS (SELECT FROM vidmine_data.events WHERE last_at IS NULL);
+
+-- name: events_of_neighbours
+-- The events of some videos' nearest neighbours.
+SELECT DISTINCT m.event_id
+FROM vidmine_data.neighbours n, unnest(n.neighbour_ids[:%(each)s]) AS o (id)
+JOIN vidmine_data.event_videos m ON m.video_id = o.id
+WHERE n.video_id = ANY(%(videos)s::int[]);
+
+-- name: events_of_twins
+-- For each hash of a title and a day, the event that already holds such a video.
+SELECT t.twins, m.event_id
+FROM unnest(%s::bigint[]) AS t (twins), LATERAL (
+    SELECT event_id FROM vidmine_data.event_videos WHERE twins = t.twins LIMIT 1
+) m;
+
+-- name: stale_events
+-- Events that have lost a member.
+SELECT id FROM vidmine_data.events WHERE vector IS NULL ORDER BY id LIMIT %s;
+
+-- name: events
+-- Some events, to be joined or added up again.
+SELECT id, vector, size, coalesce(date_part('epoch', first_at), 'NaN'),
+       coalesce(date_part('epoch', last_at), 'NaN'), topic_id, frozen, vector IS NULL
+FROM vidmine_data.events WHERE id = ANY(%s::int[]) ORDER BY id;
+
+-- name: members
+-- The latest described videos of each of some events.
+SELECT m.video_id, e.id
+FROM unnest(%(events)s::int[]) AS e (id), LATERAL (
+    SELECT video_id FROM vidmine_data.event_videos WHERE event_id = e.id AND NOT by_copy
+    ORDER BY published_at DESC LIMIT %(each)s
+) m;
+
+-- name: channel_history
+-- The latest videos of each of some channels.
+SELECT m.video_id, coalesce(date_part('epoch', m.published_at), 'NaN'), c.channel
+FROM unnest(%(channels)s::bigint[]) AS c (channel), LATERAL (
+    SELECT video_id, published_at FROM vidmine_data.event_videos
+    WHERE channel = c.channel AND channel <> 0 ORDER BY published_at DESC LIMIT %(each)s
+) m;
+
+-- name: words
+-- Each keyword's stem and number of videos, and whether it says enough to be shown first.
+SELECT id, stem, videos, kind <> 'modifier'
+FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
+
+-- name: collection_size
+-- The number of videos that have been read for words.
+SELECT coalesce(sum(videos), 0) FROM vidmine_data.time_windows;
+
+-- name: topics_under
+-- The largest topics whose first or second keyword is one of the given.
+SELECT DISTINCT t.id
+FROM unnest(%(keywords)s::int[]) AS k (id), LATERAL (
+    (SELECT id FROM vidmine_data.topics WHERE first_keyword = k.id
+     ORDER BY size DESC, id DESC LIMIT %(each)s)
+    UNION ALL
+    (SELECT id FROM vidmine_data.topics WHERE second_keyword = k.id
+     ORDER BY size DESC, id DESC LIMIT %(each)s)
+) t;
+
+-- name: stale_topics
+-- Topics that have lost a member.
+SELECT id FROM vidmine_data.topics WHERE vector IS NULL ORDER BY id LIMIT %s;
+
+-- name: topics
+-- Some topics, to be joined.
+SELECT id, vector, size, coalesce(date_part('epoch', first_at), 'NaN'),
+       coalesce(date_part('epoch', last_at), 'NaN'), events
+FROM vidmine_data.topics WHERE id = ANY(%s::int[]) ORDER BY id;
+
+-- name: topics_without
+-- Some topics as they are without certain events. A vector is those of the largest events end to
+-- end, to be added up. A topic that has no other event is left out.
+WITH ranked AS (
+    SELECT *, row_number() OVER (PARTITION BY topic_id ORDER BY size DESC, id DESC) AS place
+    FROM vidmine_data.events
+    WHERE topic_id = ANY(%(topics)s::int[]) AND id <> ALL(%(events)s::int[])
+)
+SELECT topic_id, coalesce(string_agg(vector, '') FILTER (WHERE place <= %(each)s), ''),
+       sum(size)::int, coalesce(date_part('epoch', min(first_at)), 'NaN'),
+       coalesce(date_part('epoch', max(last_at)), 'NaN'), count(*)::int
+FROM ranked GROUP BY topic_id ORDER BY topic_id;
+
+-- name: new_ids
+-- Reserve ids of events or of topics.
+SELECT nextval(s)::int
+FROM CAST(pg_get_serial_sequence(%s, 'id') AS regclass) AS s, generate_series(1, %s);
+
+-- name: staging
+-- Tables for the rows that a step is about to write.
+CREATE TEMP TABLE IF NOT EXISTS new_groups (
+    id int, size int, first_at float8, last_at float8, keyword_ids text, vector bytea,
+    parent_or_events int, frozen boolean
+) ON COMMIT DELETE ROWS;
+CREATE TEMP TABLE IF NOT EXISTS new_members (
+    video_id int, event_id int, published_at float8, twins bigint, channel bigint, similarity real
+) ON COMMIT DELETE ROWS;
+
+-- name: store_topics
+-- Write the staged topics.
+WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *, keyword_ids::int[] AS ids)
+INSERT INTO vidmine_data.topics
+    (id, size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword)
+SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
+       ids, vector, parent_or_events, ids[1], ids[2]
+FROM staged
+ON CONFLICT (id) DO UPDATE
+SET (size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword) =
+    (excluded.size, excluded.first_at, excluded.last_at, excluded.keyword_ids, excluded.vector,
+     excluded.events, excluded.first_keyword, excluded.second_keyword);
+
+-- name: store_events
+-- Write the staged events.
+WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *)
+INSERT INTO vidmine_data.events (id, size, first_at, last_at, keyword_ids, vector, topic_id, frozen)
+SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
+       keyword_ids::int[], vector, parent_or_events, frozen
+FROM staged
+ON CONFLICT (id) DO UPDATE
+SET (size, first_at, last_at, keyword_ids, vector, topic_id, frozen) =
+    (excluded.size, excluded.first_at, excluded.last_at, excluded.keyword_ids, excluded.vector,
+     excluded.topic_id, excluded.frozen);
+
+-- name: store_members
+-- Write the staged places of videos.
+INSERT INTO vidmine_data.event_videos
+    (video_id, event_id, published_at, twins, channel, similarity, by_copy)
+SELECT video_id, event_id, to_timestamp(nullif(published_at, 'NaN')), twins, channel, similarity,
+       false
+FROM pg_temp.new_members;
+
+-- name: drop_topics
+-- Delete topics whose events have all gone elsewhere.
+DELETE FROM vidmine_data.topics WHERE id = ANY(%s::int[]);
+
+-- name: clock
+-- The collection's present, and the latest moment that can be.
+SELECT coalesce(date_part('epoch', vidmine_data.latest_date()), '-Infinity'),
+       date_part('epoch', now() + interval '1 day');
+
+-- name: freeze
+-- Take out of the queue the events that have been idle since a moment.
+UPDATE vidmine_data.events SET frozen = true WHERE NOT frozen AND last_at < to_timestamp(%s);
+
+-- name: copy_edges
+-- The videos from which some videos receive keywords, those with most footage in common first.
+SELECT video_id, source_id FROM vidmine_data.copy_edges WHERE video_id = ANY(%s::int[])
+ORDER BY share DESC, source_id;
+
+-- name: receivers
+-- The videos that receive keywords from some videos.
+SELECT DISTINCT video_id FROM vidmine_data.copy_edges WHERE source_id = ANY(%s::int[]);
+
+-- name: places
+-- The events of some videos.
+SELECT video_id, event_id, by_copy FROM vidmine_data.event_videos WHERE video_id = ANY(%s::int[]);
+
+-- name: attach_copies
+-- Put copies in their sources' events.
+INSERT INTO vidmine_data.event_videos (video_id, event_id, twins, channel, similarity, by_copy)
+SELECT c.video_id, e.id, 0, 0, 0, true
+FROM unnest(%s::int[], %s::int[]) AS c (video_id, event_id)
+JOIN vidmine_data.events e ON e.id = c.event_id;
+
+-- name: recount
+-- Count some events again, and their topics.
+SELECT vidmine_data.recount_events(%s::int[]);
+
+-- name: unplace
+-- Mark videos as due.
+INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
+SELECT id, published_at FROM vidmine_data.videos WHERE id = ANY(%s::int[]);

@@ -1,0 +1,1 @@
+"""Classification: learn from the videos that have a category, and label the rest."""

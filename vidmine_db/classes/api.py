@@ -1,0 +1,85 @@
+"""Classification in the Python API."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from vidmine_db.db.session import Session
+from vidmine_db.errors import UsageError
+
+Method = Literal["linear", "rbf", "knn"]
+MOST_NEIGHBOURS = 200
+
+
+@dataclass(frozen=True)
+class Category:
+    """A class: the videos that taught it, its cross-validated scores, and its predictions."""
+
+    category: str
+    labelled: int
+    precision: float | None
+    recall: float
+    predicted: int
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A trained model. Its accuracies are cross-validated."""
+
+    method: Method
+    accuracy: float
+    balanced_accuracy: float
+    """The mean recall of the categories, so that small ones count as much as large."""
+    categories: list[Category]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The likeliest category of a video that has none."""
+
+    video_id: int
+    category: str
+    confidence: float
+    title: str
+
+
+class ClassesApi(Session):
+    """Learn categories from the videos that have one."""
+
+    def classify(self, method: Method = "linear", *, neighbours: int | None = None) -> Classifier:
+        """Train a model, store it, and predict a category for every video that has none.
+
+        Later runs label new videos with it. `neighbours` is the k of `knn`.
+        """
+        if method not in get_args(Method):
+            raise UsageError(f"The method must be linear, rbf or knn, not {method!r}.")
+        if neighbours is not None and not (method == "knn" and 1 <= neighbours <= MOST_NEIGHBOURS):
+            raise UsageError(f"Only knn takes a number of neighbours, from 1 to {MOST_NEIGHBOURS}.")
+        from vidmine_db.classes.training import train
+        from vidmine_db.jobs.supervisor import work_until_done
+        from vidmine_db.keywords.stages import STAGES
+
+        if any(stage.pending(self.conn) for stage in STAGES):
+            work_until_done(self, 1, None)
+        train(self.conn, method, neighbours)
+        trained = self.classifier()
+        assert trained
+        return trained
+
+    def classifier(self) -> Classifier | None:
+        """The stored model, if `classify` has made one."""
+        query = """SELECT method, category, labelled, precision, recall, predicted
+                   FROM vidmine.categories ORDER BY labelled DESC, category"""
+        rows = self.conn.execute(query).fetchall()
+        if not rows:
+            return None
+        found = [Category(*row[1:]) for row in rows]
+        accuracy = sum(it.recall * it.labelled for it in found) / sum(it.labelled for it in found)
+        return Classifier(rows[0][0], accuracy, sum(it.recall for it in found) / len(found), found)
+
+    def predictions(self, category: str | None = None) -> list[Prediction]:
+        """The predictions, of one category or of all, the most confident first."""
+        query = """SELECT p.video_id, p.category, p.confidence, v.title
+                   FROM vidmine.predictions p JOIN vidmine.videos v ON v.id = p.video_id
+                   WHERE p.category = coalesce(%s, p.category)
+                   ORDER BY p.confidence DESC, p.video_id"""
+        return self._rows(Prediction, query, [category])

@@ -1,0 +1,59 @@
+"""Label videos with the stored model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vidmine_db.classes.models import Model, blend, verdicts
+from vidmine_db.db import Connection, queries
+from vidmine_db.db.bulk import write_arrays
+from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.events.tables import listed
+from vidmine_db.events.vectors import narrowed, unpacked
+from vidmine_db.keywords.loading import load_vectors
+from vidmine_db.text.corpus import Floats, Ints, Matrix
+
+SQL = queries("classes")
+BATCH = 50_000  # Videos labelled at once.
+
+
+def vectors_of(conn: Connection, video_ids: Ints, paper: bool) -> Matrix:
+    """The vectors by which videos are classified, with a column for each keyword id."""
+    loaded = load_vectors(conn, video_ids)
+    return blend(loaded.original, loaded.propagated, paper)
+
+
+def label_due(conn: Connection) -> None:
+    """Label some of the videos that are new or have changed."""
+    with conn.transaction():
+        lock_until_commit(conn, Lock.CLASSES)
+        if due := [id_ for (id_,) in conn.execute(SQL["take"], [BATCH])]:
+            label(conn, np.array(due))
+
+
+def label(conn: Connection, video_ids: Ints) -> None:
+    """Store predictions for some videos, in the caller's transaction."""
+    ((method, paper, neighbours, sharpness, bias),) = conn.execute(SQL["classifier"])
+    vectors = vectors_of(conn, video_ids, paper)
+
+    def unpacked_weights(rows: Sequence[bytes]) -> Floats:
+        return np.frombuffer(b"".join(rows), "<f4").reshape(-1, len(bias))
+
+    if method == "linear":
+        vectors, used = narrowed(vectors)
+        rows = conn.execute(SQL["keyword_weights"], [listed(used)], binary=True).fetchall()
+        vectors, examples = vectors[:, np.searchsorted(used, [row[0] for row in rows])], None
+    else:
+        rows = conn.execute(SQL["examples"], binary=True).fetchall()
+        examples = unpacked([row[0] for row in rows])
+    weights = unpacked_weights([row[1] for row in rows])
+    model = Model(method, examples, weights, np.array(bias), neighbours)
+    numbers, confidences = verdicts(model.scores(vectors), sharpness)
+    conn.execute(SQL["staging"])
+    columns = {
+        "video_id": video_ids.astype(np.int32),
+        "number": numbers.astype(np.int16),
+        "confidence": confidences.astype(np.float32),
+    }
+    write_arrays(conn, "pg_temp.new_predictions", columns)
+    conn.execute(SQL["store_predictions"])

@@ -1,0 +1,64 @@
+"""A trained classifier as plain arrays, which scores videos without scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from vidmine_db.events.vectors import product, renumbered
+from vidmine_db.text.corpus import Floats, Ints, Matrix, row_sums, scale_rows, unit_rows
+
+# The paper's width of the RBF kernel, exp(-|x - y|² / 2σ²).
+SIGMA = 5.0
+# What the propagated vector weighs beside a video's own words.
+PROPAGATED_WEIGHT = 0.5
+# Kernel values held at once.
+KERNEL_CELLS = 8_000_000
+
+
+def blend(original: Matrix, propagated: Matrix, paper: bool) -> Matrix:
+    """The vectors by which videos are classified."""
+    return propagated if paper else unit_rows(original + PROPAGATED_WEIGHT * propagated)
+
+
+def rbf_kernel(vectors: Matrix, examples: Matrix) -> Floats:
+    """The kernel of unit vectors. An empty one counts as unlike all."""
+    return np.asarray(np.exp(((vectors @ examples.T).toarray() - 1) / SIGMA**2))
+
+
+@dataclass(frozen=True)
+class Model:
+    """Scores are a video's likeness to each example, times `weights`, plus `bias`.
+
+    The linear model has no examples, and a row of weights for each keyword.
+    """
+
+    method: str
+    examples: Matrix | None
+    weights: Floats
+    bias: Floats
+    neighbours: int = 1
+
+    def scores(self, vectors: Matrix) -> Floats:
+        """A row for each video and a column for each category; the highest wins."""
+        if self.examples is None:
+            return np.asarray(vectors @ self.weights + self.bias)
+        width = max(vectors.shape[1], self.examples.shape[1])
+        vectors, examples = (renumbered(m, m.indices, width) for m in (vectors, self.examples))
+        if self.method == "knn":
+            votes = product(vectors, examples.T.tocsr(), self.neighbours)
+            # With the 1, a faint likeness gives a faint score.
+            return np.asarray(
+                scale_rows(votes, 1 / (1 + row_sums(votes))) @ self.weights + self.bias
+            )
+        step = KERNEL_CELLS // (examples.shape[0] + 1)
+        parts = [
+            rbf_kernel(vectors[start : start + step], examples) @ self.weights
+            for start in range(0, vectors.shape[0], step)
+        ]
+        return np.asarray(np.concatenate(parts) + self.bias)
+
+
+def verdicts(scores: Floats, sharpness: float) -> tuple[Ints, Floats]:
+    """The best category of each row, and its probability."""
+    return scores.argmax(axis=1), softmax(sharpness * scores, axis=1).max(axis=1)

@@ -1,0 +1,110 @@
+"""Learn from the labelled videos in the database, and store the model with its predictions."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from vidmine_db.classes import learning
+from vidmine_db.classes.labelling import BATCH, SQL, label, vectors_of
+from vidmine_db.classes.models import Model
+from vidmine_db.db import Connection, scalar
+from vidmine_db.db.bulk import write_arrays, write_rows
+from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.errors import VidmineError
+from vidmine_db.events.features import with_pieces
+from vidmine_db.events.tables import collection_size, load_words
+from vidmine_db.events.vectors import packed, renumbered
+from vidmine_db.keywords.settings import METHOD
+from vidmine_db.text.corpus import Ints, Matrix
+
+MOST_CATEGORIES = 200
+# Labelled videos that each method learns from; past it, an even sample. The RBF SVM's time and
+# memory grow with the square.
+MOST_LABELLED = {"linear": 60_000, "rbf": 4000, "knn": 30_000}
+# Videos that show the linear model what words go together.
+COMPANY = 60_000
+# Neighbours that vote, by default and in the paper.
+NEIGHBOURS, PAPER_NEIGHBOURS = 15, 1
+
+
+def train(conn: Connection, method: str, neighbours: int | None) -> None:
+    """Replace the stored model and all predictions."""
+    paper = METHOD.get(conn) == "paper"
+    neighbours = neighbours or (PAPER_NEIGHBOURS if paper else NEIGHBOURS)
+    ids, names, labels = _labelled(conn, MOST_LABELLED[method])
+    spreads = method == "linear" and not paper
+    sample = [id_ for (id_,) in conn.execute(SQL["sample"], [COMPANY if spreads else 0])]
+    everyone, words = load_words(conn, vectors_of(conn, np.array([*ids, *sample]), paper))
+    vectors, company = everyone[: len(ids)], None
+    if not vectors.nnz:
+        raise VidmineError("No video that has a category has any keywords to learn from.")
+    if spreads:
+        features = with_pieces(words.stems, words.videos, collection_size(conn))
+        company = learning.Company(everyone[len(ids) :], features)
+    learners: dict[str, Callable[[Matrix, Ints], Model]] = {
+        "linear": partial(learning.linear_svm, company=company),
+        "rbf": learning.rbf_svm,
+        "knn": partial(learning.nearest_neighbours, neighbours=min(neighbours, len(ids))),
+    }
+    guesses, sharpness = learning.cross_validate(learners[method], vectors, labels)
+    model = learners[method](vectors, labels)
+
+    with conn.transaction():
+        lock_until_commit(conn, Lock.CLASSES)
+        conn.execute(SQL["forget"])
+        conn.execute(SQL["store_classifier"], [method, paper, model.neighbours, sharpness])
+        _store_categories(conn, names, model, labels, guesses)
+        _store_weights(conn, model, ids, words.ids)
+        unlabelled = np.array([id_ for (id_,) in conn.execute(SQL["unlabelled"])])
+        for start in range(0, len(unlabelled), BATCH):
+            label(conn, unlabelled[start : start + BATCH])
+    conn.execute("SELECT vidmine_data.refresh_statistics('predictions', 'categories')")
+
+
+def _labelled(conn: Connection, most: int) -> tuple[Ints, list[str], Ints]:
+    """The videos to learn from, sorted by category; the categories; and each video's number."""
+    count = scalar(conn, SQL["count_categories"])
+    if count < 2:
+        raise VidmineError(
+            f"Classification needs videos of two categories or more, and there are {count}. "
+            "Give some videos a `category` in a metadata file, and add that with `vidmine run`."
+        )
+    if count > MOST_CATEGORIES:
+        raise VidmineError(
+            f"There are {count:,} categories, and at most {MOST_CATEGORIES} can be learnt. "
+            "Is the right column read as `category`?"
+        )
+    rows = conn.execute(SQL["labelled"], [most]).fetchall()
+    names = list(dict.fromkeys(category for _, category, _ in rows))
+    numbers = {name: number for number, name in enumerate(names)}
+    ids, labels, totals = np.array([(id_, numbers[name], total) for id_, name, total in rows]).T
+    places = np.arange(len(ids)) - np.searchsorted(labels, labels)
+    # Each category keeps its share, and a small one enough to be learnt at all.
+    kept = places < np.maximum(totals * most / totals[places == 0].sum(), 2 * learning.FOLDS)
+    return ids[kept], names, labels[kept]
+
+
+def _store_categories(
+    conn: Connection, names: list[str], model: Model, labels: Ints, guesses: Ints
+) -> None:
+    tallies = (labels, guesses, labels[labels == guesses])
+    counts = [np.bincount(tally, minlength=len(names)).tolist() for tally in tallies]
+    columns = {"number": "int2", "category": "text", "bias": "float4"}
+    columns |= dict.fromkeys(("labelled", "guessed", "correct"), "int4")
+    rows = zip(range(len(names)), names, model.bias.tolist(), *counts, strict=True)
+    write_rows(conn, "vidmine_data.categories", columns, rows)
+
+
+def _store_weights(conn: Connection, model: Model, video_ids: Ints, keyword_ids: Ints) -> None:
+    used = model.weights.any(axis=1)
+    weights = np.ascontiguousarray(model.weights[used], "<f4").view(np.uint8)
+    if model.examples is None:
+        columns = {"keyword_id": keyword_ids[used].astype(np.int32), "weights": weights}
+        write_arrays(conn, "vidmine_data.keyword_class_weights", columns)
+        return
+    examples = model.examples[used]
+    examples = renumbered(examples, keyword_ids[examples.indices], int(keyword_ids.max()) + 1)
+    rows = zip(video_ids[used].tolist(), packed(examples), map(bytes, weights), strict=True)
+    types = {"video_id": "int4", "vector": "bytea", "weights": "bytea"}
+    write_rows(conn, "vidmine_data.class_examples", types, rows)

@@ -1,0 +1,34 @@
+"""`vidmine classify`."""
+
+from typing import Annotated
+
+import typer
+
+from vidmine_db.classes.api import Category, Method
+from vidmine_db.cli.context import collection
+from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def classify(
+    ctx: typer.Context,
+    method: Annotated[
+        Method, typer.Option(help="A linear SVM, the paper's RBF SVM, or k nearest neighbours.")
+    ] = "linear",
+    neighbours: Annotated[
+        int | None, typer.Option("--neighbours", "-k", help="The k of knn: 15; paper: 1.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Learn from the videos that have a category, and predict one for the rest."""
+    trained = collection(ctx).classify(method, neighbours=neighbours)
+    print_records(Category, trained.categories, form)
+    labelled = sum(category.labelled for category in trained.categories)
+    predicted = sum(category.predicted for category in trained.categories)
+    say(
+        f"Cross-validated accuracy on {counted(labelled, 'labelled video')}: "
+        f"{trained.accuracy:.1%} (balanced {trained.balanced_accuracy:.1%})."
+    )
+    say(f"vidmine.predictions has {counted(predicted, 'video')}. Later runs will label new ones.")

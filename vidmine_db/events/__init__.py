@@ -1,0 +1,1 @@
+"""Topic detection and tracking: videos make events, and events make topics."""

@@ -1,0 +1,182 @@
+"""Events and topics in the Python API."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal
+
+from vidmine_db.db import scalar
+from vidmine_db.db.session import Session, VideoRef
+from vidmine_db.errors import UsageError
+
+Order = Literal["size", "latest", "earliest"]
+
+_ORDERS = {
+    "size": "size DESC, id",
+    "latest": "last_at DESC NULLS LAST, size DESC, id",
+    "earliest": "first_at, id",
+}
+_FILTERS = """size >= %(least)s
+    AND (%(since)s::timestamptz IS NULL OR last_at >= %(since)s)
+    AND (%(until)s::timestamptz IS NULL OR first_at < %(until)s)"""
+MOST_RISING_DAYS = 3650
+
+
+@dataclass(frozen=True)
+class Event:
+    """Videos about one happening. While it is not frozen, its topic is only the likely one."""
+
+    id: int
+    topic_id: int
+    first_at: datetime | None
+    last_at: datetime | None
+    size: int
+    keywords: list[str]
+    title: str
+    """That of its most typical video."""
+    typical_video_id: int
+    first_video_id: int
+    first_title: str
+    frozen: bool
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Events on one subject. `size` counts their videos."""
+
+    id: int
+    first_at: datetime | None
+    last_at: datetime | None
+    size: int
+    events: int
+    keywords: list[str]
+    title: str
+    """That of its largest event."""
+    typical_video_id: int
+
+
+@dataclass(frozen=True)
+class EventVideo:
+    """A video in an event, by its keywords or `by_copy` of a better described one."""
+
+    video_id: int
+    external_id: str | None
+    published_at: datetime | None
+    title: str
+    similarity: float
+    by_copy: bool
+
+
+@dataclass(frozen=True)
+class Day:
+    """One day (UTC) of a timeline."""
+
+    day: date
+    videos: int
+    events: int
+
+
+@dataclass(frozen=True)
+class RisingTopic:
+    """A topic with more recent videos than expected, and the event that has most of them."""
+
+    topic_id: int
+    event_id: int
+    recent: int
+    expected: float
+    score: float
+    keywords: list[str]
+    title: str
+
+
+class EventsApi(Session):
+    """Topic detection and tracking."""
+
+    def events(
+        self,
+        *,
+        topic: int | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        min_size: int = 1,
+        open_only: bool = False,
+        order: Order = "size",
+        limit: int | None = 50,
+    ) -> list[Event]:
+        """List the events that were going on from `since` and before `until`."""
+        if topic is not None:
+            self._require("topic", topic)
+        query = f"""SELECT * FROM vidmine.events
+                    WHERE {_FILTERS} AND (%(topic)s::int IS NULL OR topic_id = %(topic)s)
+                      AND NOT (%(open)s AND frozen)
+                    ORDER BY {_ordering(order)} LIMIT %(limit)s"""
+        asked = _bounds(since, until, min_size, limit) | {"topic": topic, "open": open_only}
+        return self._rows(Event, query, asked)
+
+    def event_of(self, video: VideoRef) -> Event | None:
+        """The event that holds a video, if any does."""
+        query = """SELECT * FROM vidmine.events
+                   WHERE id = (SELECT event_id FROM vidmine.event_videos WHERE video_id = %s)"""
+        return next(iter(self._rows(Event, query, [self.video_id(video)])), None)
+
+    def event_videos(self, event: int) -> list[EventVideo]:
+        """An event's videos, starting with the one that broke the story."""
+        self._require("event", event)
+        query = """SELECT video_id, external_id, published_at, title, similarity, by_copy
+                   FROM vidmine.event_videos m JOIN vidmine.videos v ON v.id = m.video_id
+                   WHERE event_id = %s ORDER BY by_copy, published_at, video_id"""
+        return self._rows(EventVideo, query, [event])
+
+    def event_timeline(self, event: int) -> list[Day]:
+        """The number of an event's videos on each day that has any."""
+        self._require("event", event)
+        return self._rows(Day, "SELECT *, 1 AS events FROM vidmine.event_timeline(%s)", [event])
+
+    def topics(
+        self,
+        *,
+        since: date | None = None,
+        until: date | None = None,
+        min_size: int = 1,
+        order: Order = "size",
+        limit: int | None = 50,
+    ) -> list[Topic]:
+        """List the topics that span some time from `since` and before `until`."""
+        query = f"""SELECT * FROM vidmine.topics WHERE {_FILTERS}
+                    ORDER BY {_ordering(order)} LIMIT %(limit)s"""
+        return self._rows(Topic, query, _bounds(since, until, min_size, limit))
+
+    def topic_timeline(self, topic: int) -> list[Day]:
+        """The number of a topic's videos and events on each day that has any."""
+        self._require("topic", topic)
+        return self._rows(Day, "SELECT * FROM vidmine.topic_timeline(%s)", [topic])
+
+    def rising(
+        self, *, days: int = 3, as_of: date | None = None, limit: int | None = 20
+    ) -> list[RisingTopic]:
+        """What rose most in the `days` up to `as_of`, which by default is the latest video."""
+        if not 1 <= days <= MOST_RISING_DAYS:
+            raise UsageError(f"The number of days must be from 1 to {MOST_RISING_DAYS}.")
+        query = "SELECT * FROM vidmine.rising(%s::int, %s::int, %s::timestamptz)"
+        return self._rows(RisingTopic, query, [days, _limit(limit), as_of])
+
+    def _require(self, kind: Literal["event", "topic"], number: int) -> None:
+        if not scalar(self.conn, f"SELECT true FROM vidmine.{kind}s WHERE id = %s", [number]):
+            raise UsageError(f"There is no {kind} {number}. `vidmine {kind}s` lists them.")
+
+
+def _ordering(order: str) -> str:
+    if order not in _ORDERS:
+        raise UsageError(f"The order must be {' or '.join(_ORDERS)}, not {order!r}.")
+    return _ORDERS[order]
+
+
+def _limit(limit: int | None) -> int | None:
+    if limit is not None and limit < 0:
+        raise UsageError("The limit cannot be negative.")
+    return None if limit is None else min(limit, 2**31 - 1)
+
+
+def _bounds(
+    since: date | None, until: date | None, least: int, limit: int | None
+) -> dict[str, Any]:
+    return {"since": since, "until": until, "least": least, "limit": _limit(limit)}

@@ -1,0 +1,50 @@
+"""A video that says little of itself goes to the event of its better described copy."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from vidmine_db.db import Connection
+from vidmine_db.events.tables import SQL, Videos, fetch, fetch_ids, listed, look_up
+from vidmine_db.keywords.loading import load_vectors
+from vidmine_db.text.corpus import Ints
+
+
+def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
+    """The better described copies of those videos that have any, the best first.
+
+    A description is nothing; or one word, or only a file's name; or more than that.
+    """
+    receivers, sources = fetch(conn, "copy_edges", [listed(video_ids)], int, int)
+    if not len(receivers):
+        return {}
+    videos = Videos.load(conn, np.union1d(receivers, sources))
+    words = load_vectors(conn, videos.ids).original.getnnz(axis=1)
+    ranks = np.minimum(words, np.where(videos.bare, 1, 2))
+    own, offered = (look_up(videos.ids, ranks, ids) for ids in (receivers, sources))
+    found = defaultdict(list)
+    for edge in np.argsort(-offered, kind="stable"):
+        if offered[edge] > own[edge]:
+            found[int(receivers[edge])].append(int(sources[edge]))
+    return dict(found)
+
+
+def follow(conn: Connection, copy_ids: Ints, moved: Ints) -> None:
+    """Put some copies in their sources' events, and with them the copies of videos that `moved`."""
+    while len(asked := np.union1d(copy_ids, fetch_ids(conn, "receivers", [listed(moved)]))):
+        sources = sources_of(conn, asked)
+        involved = {*asked.tolist(), *(source for some in sources.values() for source in some)}
+        ids, events, by_copy = fetch(conn, "places", [listed(involved)], int, int, bool)
+        conn.execute(SQL["unplace"], [listed(set(ids[by_copy]) & set(asked) - set(sources))])
+        event_of = dict(zip(ids.tolist(), events.tolist(), strict=True))
+        following = set(ids[by_copy].tolist())
+        targets = {}
+        for copy, candidates in sources.items():
+            # A source that has no event yet is due, and will bring its copies along.
+            event = next((event_of[source] for source in candidates if source in event_of), 0)
+            if event and (event != event_of.get(copy) or copy not in following):
+                targets[copy] = event
+        conn.execute(SQL["detach"], [listed(targets)])
+        conn.execute(SQL["attach_copies"], [listed(targets), listed(targets.values())])
+        conn.execute(SQL["recount"], [listed(set(targets.values()))])
+        copy_ids, moved = np.zeros(0, int), np.array(list(targets), int)

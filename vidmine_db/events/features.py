@@ -1,0 +1,82 @@
+"""What the default method compares: words and their pieces, without a channel's habits."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from vidmine_db.events.units import numbered
+from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix, rows_of, unit_rows
+
+# Letters in a piece of a word. Fewer make unrelated words alike.
+PIECE_LETTERS = 4
+# The weight of a piece, where a whole word as rare has 1.
+PIECE_WEIGHT = 0.5
+# The weight of a word that only one video has. It can match nothing, and only dilutes the rest.
+LONE_WEIGHT = 0.3
+
+
+def is_chinese(stem: str) -> bool:
+    """Whether a word starts with a Han character."""
+    return "\u3400" <= stem[:1] <= "\u9fff"
+
+
+@lru_cache(maxsize=200_000)
+def pieces_of(stem: str) -> tuple[str, ...]:
+    """The characters of a Chinese word, or the overlapping runs of letters of any other."""
+    if is_chinese(stem):
+        return tuple(dict.fromkeys(stem))
+    padded = f" {stem} "
+    starts = range(max(1, len(padded) - PIECE_LETTERS + 1))
+    return tuple(dict.fromkeys(padded[start : start + PIECE_LETTERS] for start in starts))
+
+
+def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
+    """A matrix that turns TF-IDF vectors of words into those of words and their pieces.
+
+    Pieces make `#bostonmarathon` like `Boston`, and mend a name that was segmented in two ways.
+    `videos` counts the users of each word, among `total`.
+    """
+
+    def idf(users: Floats | Ints) -> Floats:
+        # The floor keeps a small collection on one subject from weighing that subject at nothing.
+        return np.maximum(np.log((total + 1) / (users + 0.5)), 0.1)
+
+    def usefulness(users: Floats | Ints) -> Floats:
+        return np.where(users > 1, 1, LONE_WEIGHT)
+
+    numbers: dict[str, int] = {}
+    pieces = [pieces_of(stem) for stem in stems]
+    columns = np.array([numbers.setdefault(p, len(numbers)) for some in pieces for p in some], int)
+    starts = np.cumsum([0, *map(len, pieces)])
+    words = rows_of(starts)
+    users = np.bincount(columns, videos[words])
+    weights = PIECE_WEIGHT * (idf(users) * usefulness(users))[columns] / idf(videos)[words]
+    parts = Matrix((weights, columns, starts), (len(stems), len(numbers)))
+    return sparse.hstack([sparse.diags(usefulness(videos)), parts], format="csr", dtype=np.float32)
+
+
+def without_habits(vectors: Matrix, in_title: Flags, channels: Ints, days: Floats) -> Matrix:
+    """Weaken the words that a video's channel uses whatever the subject.
+
+    A tag is a habit as far as the channel's other videos carry it. A word of the title is one only
+    if it comes back week after week, since a channel may well cover one event many times.
+    `in_title` has a flag for each stored entry. Channel 0 is none.
+    """
+    if not channels.any():
+        return vectors
+    rows = rows_of(vectors.indptr)
+    owners = numbered(np.where(channels != 0, numbered(channels), -1 - np.arange(len(days))))
+    uses = numbered(owners[rows] * vectors.shape[1] + vectors.indices)
+    weeks = numbered(np.nan_to_num(days // 7))
+
+    def weeks_of(keys: Ints, when: Ints) -> Ints:
+        return np.bincount(np.unique(keys * len(days) + when) // len(days))[keys]
+
+    of_videos = (np.bincount(uses)[uses] - 1) / np.bincount(owners)[owners][rows]
+    # One event may straddle two weeks.
+    of_weeks = np.maximum(weeks_of(uses, weeks[rows]) - 2, 0) / weeks_of(owners, weeks)[rows]
+    weakened = vectors.copy()
+    weakened.data *= (1 - np.where(in_title, np.minimum(of_weeks, of_videos), of_videos)) ** 2
+    return unit_rows(weakened)

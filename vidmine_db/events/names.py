@@ -1,0 +1,61 @@
+"""Choose the keywords by which people know an event or a topic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from vidmine_db.events.features import is_chinese
+from vidmine_db.events.vectors import heaviest, renumbered
+from vidmine_db.text.corpus import Flags, Ints, Matrix, keep_entries, rows_of
+
+SHOWN = 8
+# A keyword is shown if it weighs this share of the first. Less lets in one member's own words.
+LEAST_SHARE = 0.15
+# What an adjective or a lone character weighs in a name, and a word that only one video has.
+MODIFIER_WEIGHT = 0.25
+LONE_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class Words:
+    """What is known of the keyword in each column."""
+
+    ids: Ints
+    stems: list[str]
+    # The number of videos that use it.
+    videos: Ints
+    # Whether it can name a subject, unlike an adjective.
+    telling: Flags
+
+
+def shown_keywords(vectors: Matrix, words: Words) -> Matrix:
+    """Each row's keywords to show, best first, in the columns of their ids.
+
+    Chinese words are also indexed by the words inside them. Such a word is shown only as far as
+    it stood alone.
+    """
+    weights = np.where(words.telling, 1, MODIFIER_WEIGHT) * np.where(
+        words.videos > 1, 1, LONE_WEIGHT
+    )
+    alone = (vectors - vectors @ _inner_words(words.stems)) @ sparse.diags(weights)
+    best = heaviest(keep_entries(alone, alone.data > 0), SHOWN)
+    best = keep_entries(
+        best, best.data >= LEAST_SHARE * best.data[best.indptr[rows_of(best.indptr)]]
+    )
+    return renumbered(best, words.ids[best.indices], int(words.ids.max(initial=0)) + 1)
+
+
+def _inner_words(stems: list[str]) -> Matrix:
+    """Mark in each word's row the shorter words that it holds."""
+    columns = {stem: column for column, stem in enumerate(stems)}
+    pairs = [
+        (row, columns[inner])
+        for row, stem in enumerate(stems)
+        if len(stem) > 2 and is_chinese(stem)
+        for size in range(2, len(stem))
+        for start in range(len(stem) - size + 1)
+        if (inner := stem[start : start + size]) in columns
+    ]
+    rows, inner_columns = np.array(pairs, int).reshape(-1, 2).T
+    return Matrix((np.ones(len(pairs), np.float32), (rows, inner_columns)), (len(stems),) * 2)

@@ -1,0 +1,75 @@
+"""Topic tracking: each event that is new or has changed joins the most similar topic."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vidmine_db.db import Connection
+from vidmine_db.events.names import shown_keywords
+from vidmine_db.events.settings import Recipe
+from vidmine_db.events.single_pass import single_pass
+from vidmine_db.events.tables import (
+    fetch_ids,
+    listed,
+    load_groups,
+    load_words,
+    look_up,
+    number,
+    store_groups,
+)
+from vidmine_db.events.units import Units, heirs, numbered
+from vidmine_db.events.vectors import heaviest
+from vidmine_db.text.corpus import Flags, Ints, Matrix
+
+# The top keywords to which the vector of an event or a topic is cut.
+KEYWORDS = 40
+# A topic is filed under its first two keywords. An event looks under so many of its own, and
+# takes so many topics from each place. More find a few more matches, and read more rows.
+KEYS = 3
+TOPICS_A_KEY = 6
+# Topics added up again in one step, and the largest events that stand for each.
+MOST_STALE = 8000
+MOST_EVENTS = 100
+
+
+def track(
+    conn: Connection,
+    event_ids: Ints,
+    events: Units,
+    shown: Matrix,
+    former: Ints,
+    frozen: Flags,
+    recipe: Recipe,
+) -> tuple[Ints, Ints]:
+    """Store the topics of events that are about to be written, and give the id of each one's.
+
+    `former` is an event's topic so far, or 0. A frozen event stays in it; for an open one it was
+    only the likely topic. Also gives the topics that will be left without an event.
+    """
+    shaken = np.union1d(former[former > 0], fetch_ids(conn, "stale_topics", [MOST_STALE]))
+    asked = {"topics": listed(shaken), "events": listed(event_ids), "each": MOST_EVENTS}
+    rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
+    asked = {"keywords": listed(np.unique(heaviest(shown, KEYS).indices)), "each": TOPICS_A_KEY}
+    filed = np.setdiff1d(fetch_ids(conn, "topics_under", asked), shaken)
+    filed_ids, intact, (filed_counts,) = load_groups(conn, "topics", [listed(filed)], int)
+    pool_ids = np.r_[rebuilt_ids, filed_ids]
+
+    # The rows are the topics, and then the events.
+    units = rebuilt + intact + replace(events, fixed=np.zeros(len(events), bool))
+    rows = np.arange(1, len(units) + 1)
+    pinned = look_up(pool_ids, rows[: len(pool_ids)], np.where(frozen, former, 0))
+    own = rows[len(pool_ids) :]
+    ties = numbered(np.r_[rows[: len(pool_ids)], np.where(pinned > 0, pinned, own)])
+    tied = units.grouped(ties, KEYWORDS)
+    groups = single_pass(tied, recipe.topic_similarity, np.inf, KEYWORDS)[ties]
+    of_pool, of_events = np.split(groups, [len(pool_ids)])
+
+    ids = np.zeros(groups.max(initial=-1) + 1, np.int64)
+    ids[of_pool] = pool_ids
+    ids = number(conn, "topics", heirs(of_events, former, events.sizes, ids))
+    counts = np.bincount(groups, np.r_[rebuilt_counts, filed_counts, np.ones(len(events))])
+    changed = np.union1d(of_events, of_pool[: len(rebuilt_ids)])
+    topics = units.grouped(groups, KEYWORDS)[changed]
+    names = shown_keywords(*load_words(conn, topics.vectors))
+    store_groups(conn, "topics", ids[changed], topics, names, counts[changed].astype(int))
+    return ids[of_events], np.setdiff1d(shaken, ids)

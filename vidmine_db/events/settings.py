@@ -1,0 +1,63 @@
+"""The settings of topic detection and tracking."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vidmine_db.db import Connection
+from vidmine_db.db.settings import Setting, between
+from vidmine_db.keywords import settings as text
+
+_AGAIN = "All events and topics are found again, under new ids."
+
+IDLE_DAYS = Setting(
+    "events.idle_days",
+    7,
+    between(1, 365),
+    "The days without a video after which an event is frozen.",
+    _AGAIN,
+)
+EVENT_SIMILARITY: Setting[float | str] = Setting(
+    "events.similarity",
+    "auto",
+    text.or_auto(0.05, 1.0),
+    "The least similarity within an event. auto follows the stream; paper: 0.3.",
+    _AGAIN,
+)
+TOPIC_SIMILARITY: Setting[float | str] = Setting(
+    "topics.similarity",
+    "auto",
+    text.or_auto(0.05, 1.0),
+    "The least similarity of an event to its topic. auto is 0.4; paper: 0.3.",
+    _AGAIN,
+)
+
+SETTINGS: list[Setting[Any]] = [IDLE_DAYS, EVENT_SIMILARITY, TOPIC_SIMILARITY]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All the settings that events depend on. When they change, detection starts over."""
+
+    paper: bool
+    idle_days: int
+    # None: the default method derives it from the stream.
+    event_similarity: float | None
+    topic_similarity: float
+    # The paper's method takes its vectors as they were propagated.
+    propagation: tuple[float | str, ...]
+
+    @classmethod
+    def current(cls, conn: Connection) -> "Recipe":
+        """The recipe in force."""
+        paper = text.METHOD.get(conn) == "paper"
+        event, topic = EVENT_SIMILARITY.get(conn), TOPIC_SIMILARITY.get(conn)
+        return cls(
+            paper,
+            IDLE_DAYS.get(conn),
+            (0.3 if paper else None) if isinstance(event, str) else event,
+            (0.3 if paper else 0.4) if isinstance(topic, str) else topic,
+            tuple(it.get(conn) for it in text.SETTINGS) if paper else (),
+        )
+
+    def __str__(self) -> str:
+        return " ".join(map(str, vars(self).values()))

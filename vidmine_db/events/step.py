@@ -1,0 +1,131 @@
+"""One step along the stream: the earliest videos that are due join events, and those join topics.
+
+A step reads only the part of the queue and of the pool that its videos could join, so its cost
+does not grow with the collection. The first run and a day's addition take the same steps.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vidmine_db.db import Connection, scalar
+from vidmine_db.db.bulk import write_arrays
+from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.events import copies, queue
+from vidmine_db.events.detection import detect
+from vidmine_db.events.features import with_pieces
+from vidmine_db.events.names import Words, shown_keywords
+from vidmine_db.events.pool import KEYWORDS, track
+from vidmine_db.events.settings import Recipe
+from vidmine_db.events.single_pass import single_pass
+from vidmine_db.events.tables import (
+    DAY_SECONDS,
+    SQL,
+    Videos,
+    collection_size,
+    fetch,
+    fetch_ids,
+    listed,
+    load_words,
+    look_up,
+    number,
+    store_groups,
+)
+from vidmine_db.events.units import Units, heirs, numbered
+from vidmine_db.events.vectors import renumbered
+from vidmine_db.text.corpus import Ints, row_sums, unit_rows
+
+# Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
+STEP_VIDEOS = 16_000
+
+
+def take_step(conn: Connection) -> None:
+    """Place the next videos, and mend the events and topics that have lost members."""
+    with conn.transaction():
+        lock_until_commit(conn, Lock.EVENTS)
+        conn.execute(SQL["by_index"])
+        recipe, stored = Recipe.current(conn), scalar(conn, SQL["recipe"])
+        if stored != str(recipe):
+            if stored:
+                conn.execute(SQL["start_over"])
+            conn.execute(SQL["record_recipe"], [str(recipe)])
+        conn.execute(SQL["staging"])
+        due = fetch_ids(conn, "take", [STEP_VIDEOS])
+        followers = np.array(list(copies.sources_of(conn, due)), np.int64)
+        videos = Videos.load(conn, np.setdiff1d(due, followers))
+        if not recipe.paper:
+            videos = queue.with_reopened(conn, videos, recipe.idle_days)
+        _place(conn, videos, recipe)
+        copies.follow(conn, followers, videos.ids)
+
+
+def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
+    detached, old_events, old_topics, old_frozen = fetch(
+        conn, "detach", [listed(videos.ids)], int, int, int, bool
+    )
+    vectors = queue.vectors_of(conn, videos, recipe)
+    # Of a file with neither words nor a date there is nothing to say.
+    placeable = np.flatnonzero((vectors.getnnz(axis=1) > 0) | np.isfinite(videos.seconds))
+    videos, vectors = videos[placeable], vectors[placeable]
+    known = queue.load(conn, videos, np.unique(old_events), recipe)
+
+    # The rows are the known events, and then the videos.
+    units = known.units + Units.of_videos(vectors, videos.days)
+    narrow, words = load_words(conn, units.vectors)
+    units = replace(units, vectors=narrow)
+    groups = _group(conn, units, words, known.tied_to(videos.twins), recipe)
+    of_known, of_videos = np.split(groups, [len(known.ids)])
+    events = units.grouped(groups, KEYWORDS)
+
+    ids = np.zeros(len(events), np.int64)
+    ids[of_known] = known.ids
+    former = look_up(detached, old_events, videos.ids)
+    ids = heirs(of_videos, former, np.ones(len(former), int), ids)
+    earlier = np.r_[known.ids, old_events]
+    frozen = look_up(earlier, np.r_[known.frozen, old_frozen], ids)
+    topics = look_up(earlier, np.r_[known.topics, old_topics], ids)
+    ids = number(conn, "events", ids)
+
+    changed = np.union1d(of_videos, of_known[known.stale])
+    shown = shown_keywords(events.vectors[changed], words)
+    stored = events[changed]
+    columns = words.ids[stored.vectors.indices]
+    stored = replace(stored, vectors=renumbered(stored.vectors, columns, shown.shape[1]))
+    topics, emptied = track(
+        conn, ids[changed], stored, shown, topics[changed], frozen[changed], recipe
+    )
+
+    latest, possible = conn.execute(SQL["clock"]).fetchall()[0]
+    latest = videos.seconds[videos.seconds <= possible].max(initial=latest)
+    idle_since = latest - recipe.idle_days * DAY_SECONDS
+    frozen = frozen[changed] | (stored.last * DAY_SECONDS < idle_since)
+    store_groups(conn, "events", ids[changed], stored, shown, topics, frozen)
+    conn.execute(SQL["freeze"], [float(idle_since)])
+    conn.execute(SQL["drop_topics"], [listed(emptied)])
+
+    own = unit_rows(units.vectors[len(known.ids) :])
+    members = {
+        "video_id": videos.ids.astype(np.int32),
+        "event_id": ids[of_videos].astype(np.int32),
+        "published_at": videos.seconds,
+        "twins": videos.twins,
+        "channel": videos.channels,
+        "similarity": np.minimum(
+            row_sums(own.multiply(unit_rows(events.vectors)[of_videos])), 1, dtype=np.float32
+        ),
+    }
+    write_arrays(conn, "pg_temp.new_members", members)
+    conn.execute(SQL["store_members"])
+
+
+def _group(conn: Connection, units: Units, words: Words, ties: Ints, recipe: Recipe) -> Ints:
+    """Give each unit the number of its event. Units with equal `ties` stay together."""
+    ties = numbered(ties)
+    tied = units.grouped(ties, max(KEYWORDS, units.vectors.getnnz(axis=1).max(initial=0)))
+    if tied.fixed.all():
+        return ties
+    if recipe.paper:
+        assert recipe.event_similarity
+        return single_pass(tied, recipe.event_similarity, recipe.idle_days, KEYWORDS)[ties]
+    features = with_pieces(words.stems, words.videos, collection_size(conn))
+    return detect(tied, features, recipe.idle_days, recipe.event_similarity)[ties]

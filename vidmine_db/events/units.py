@@ -1,0 +1,70 @@
+"""What is grouped: videos into events, and events into topics."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from vidmine_db.events.vectors import stacked, sums
+from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
+
+
+@dataclass(frozen=True)
+class Units:
+    """Videos, events or topics, one a row."""
+
+    # The sum of the keyword vectors of each one's videos, and their number.
+    vectors: Matrix
+    sizes: Ints
+    # Days since the epoch, or NaN.
+    first: Floats
+    last: Floats
+    # Whether it is a group that exists already. Others may join it, but two never merge.
+    fixed: Flags
+
+    @classmethod
+    def of_videos(cls, vectors: Matrix, days: Floats) -> "Units":
+        """One unit for each video."""
+        return cls(vectors, np.ones(len(days), np.int64), days, days, np.zeros(len(days), bool))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, rows: Ints) -> "Units":
+        return Units(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, other: "Units") -> "Units":
+        flat = [field.name for field in fields(self)[1:]]
+        joined = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in flat)
+        return Units(stacked(self.vectors, other.vectors), *joined)
+
+    def grouped(self, groups: Ints, keywords: int) -> "Units":
+        """One unit for each group, cut to its top `keywords`. Groups count from 0 without gaps."""
+        count = int(groups.max(initial=-1)) + 1
+        first, last = np.full(count, np.nan), np.full(count, np.nan)
+        np.fmin.at(first, groups, self.first)
+        np.fmax.at(last, groups, self.last)
+        sizes = np.bincount(groups, self.sizes).astype(np.int64)
+        fixed = np.bincount(groups, self.fixed) > 0
+        return Units(sums(self.vectors, groups, count, keywords), sizes, first, last, fixed)
+
+
+def numbered(labels: Ints) -> Ints:
+    """Number the distinct labels from 0."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def heirs(groups: Ints, old_ids: Ints, sizes: Ints, ids: Ints) -> Ints:
+    """Pass each old id to the group that got most of its videos, unless either is in use.
+
+    `groups`, `old_ids` and `sizes` have an entry for each member, and `ids` one for each group,
+    which is 0 where it has none yet. An old id of 0 is none.
+    """
+    known = (old_ids > 0) & ~np.isin(old_ids, ids)
+    pairs, inverse = np.unique(np.c_[groups[known], old_ids[known]], axis=0, return_inverse=True)
+    overlaps = np.bincount(inverse.ravel(), sizes[known])
+    ids, used = ids.copy(), set()
+    for group, old_id in pairs[np.argsort(-overlaps, kind="stable")].tolist():
+        if not ids[group] and old_id not in used:
+            ids[group] = old_id
+            used.add(old_id)
+    return ids
