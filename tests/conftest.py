@@ -125,3 +125,21 @@ def vidmine():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The folder of a small collection. Tests must leave it as it is."""
+    from tests.sample import write_sample
+
+    return write_sample(tmp_path_factory.mktemp("sample"))
+
+
+@pytest.fixture(scope="session")
+def mined_sample(new_collection, sample):
+    """That collection, mined. Tests must leave it as it is."""
+    from tests.pipeline import settle
+
+    with new_collection() as opened:
+        settle(opened, sample)
+        yield opened

@@ -54,7 +54,7 @@ def _dump(conn: Connection, archive: zipfile.ZipFile) -> None:
                     member.write(block)
         manifest = {
             "vidmine_backup": FORMAT,
-            "revision": scalar(conn, "SELECT revision FROM vidmine.version"),
+            "revision": scalar(conn, "SELECT version_num FROM vidmine_data.alembic_version"),
             "tables": tables,
             "sequences": dict(conn.execute(sql_files.queries("backup")["sequences"]).fetchall()),
         }
