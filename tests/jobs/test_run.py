@@ -92,7 +92,9 @@ def test_removing_videos_forgets_all_that_was_derived_and_no_file(collection, co
         WHERE table_schema = 'vidmine' AND column_name IN ('video_id', 'video_a', 'video_b')
     """)
     for view, column in columns.fetchall():
-        assert not scalar(conn, f"SELECT true FROM vidmine.{view} WHERE {column} = %s", [gone]), view
+        assert not scalar(conn, f"SELECT true FROM vidmine.{view} WHERE {column} = %s", [gone]), (
+            view
+        )
     assert collection.remove(under=[sample.with_name(sample.name[:-1])]) == 0
     assert collection.remove(under=[sample]) == 5
     assert scalar(conn, "SELECT count(*) FROM vidmine_data.contents") == 0

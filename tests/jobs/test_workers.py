@@ -44,7 +44,9 @@ def test_a_job_that_keeps_failing_is_given_up_and_reported_and_the_next_run_does
     collection, conn, sample, vidmine
 ):
     conn.execute("ALTER TABLE vidmine_data.pictures ADD CONSTRAINT sabotage CHECK (false)")
-    failed = vidmine("--database", collection.url, "run", sample / "storm.mp4", "--workers=1", status=1)
+    failed = vidmine(
+        "--database", collection.url, "run", sample / "storm.mp4", "--workers=1", status=1
+    )
     assert "Gave up 1 job" in failed.stdout
     assert "sabotage" in collection.failures(["job"])[0].reason
     assert collection.video("storm.mp4").status == "pending"
