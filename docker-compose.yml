@@ -36,7 +36,7 @@ services:
     shm_size: 1gb
     environment:
       POSTGRES_DB: vidmine
-      POSTGRES_USER: vidmine
+      POSTGRES_USER: vidmine_owner
       POSTGRES_PASSWORD: ${VIDMINE_OWNER_PASSWORD:?choose a password for the owner}
       VIDMINE_WORKER_PASSWORD: ${VIDMINE_WORKER_PASSWORD:?choose a password for the workers}
     volumes:
@@ -45,7 +45,7 @@ services:
     ports: ["127.0.0.1:5432:5432"]
     healthcheck:
       # Over TCP, which stays closed while the image is still creating the database.
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=vidmine, --dbname=vidmine]
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=vidmine_owner, --dbname=vidmine]
       interval: 5s
       timeout: 5s
       retries: 30
@@ -55,7 +55,7 @@ services:
     command: [sh, -c, "vidmine db upgrade && vidmine db grant worker vidmine_worker"]
     restart: "no"
     environment:
-      VIDMINE_DATABASE_URL: postgresql://vidmine@db:5432/vidmine
+      VIDMINE_DATABASE_URL: postgresql://vidmine_owner@db:5432/vidmine
       PGPASSWORD: ${VIDMINE_OWNER_PASSWORD:?choose a password for the owner}
     depends_on:
       db: {condition: service_healthy}

@@ -28,16 +28,11 @@ SELECT EXISTS (SELECT FROM vidmine_data.videos) OR EXISTS (SELECT FROM vidmine_d
 -- Jobs name parts of the collection that is going.
 TRUNCATE vidmine_jobs.procrastinate_jobs, vidmine_data.job_troubles CASCADE;
 
--- name: foreign_dependants
--- Other people's views, functions and keys that dropping our schemas would take with them.
-SELECT DISTINCT pg_describe_object(d.classid, d.objid, 0)
-FROM pg_depend d,
-     pg_identify_object(d.refclassid, d.refobjid, 0) ours,
-     pg_identify_object_as_address(d.classid, d.objid, 0) theirs
-WHERE d.deptype = 'n'
-  AND ours.schema IN ('vidmine', 'vidmine_data', 'vidmine_jobs')
-  AND split_part(theirs.object_names[1], '.', 1) NOT IN ('vidmine', 'vidmine_data', 'vidmine_jobs')
-ORDER BY 1;
+-- name: objects
+-- Whatever depends on a schema, a table or a function. Dropping ours must lose no one else's.
+SELECT DISTINCT object.type || ' ' || object.identity
+FROM pg_depend, pg_identify_object(classid, objid, objsubid) object
+WHERE deptype = 'n' AND object.identity NOT LIKE '%pg\_temp%';
 
 -- name: drop_schemas
 -- Make way for the tables of an earlier revision.

@@ -11,6 +11,7 @@ from vidmine_db.errors import UsageError, VidmineError
 ARGUMENTS = {
     "bigint": "1::bigint",
     "integer": "1",
+    "integer[]": "'{1,2,3}'::int[]",
     "text": "'rocket'",
     "bigint[]": "'{1,2,3}'::bigint[]",
 }

@@ -37,7 +37,7 @@ def striking_each_reader(pipe, decoder, blow, then=None):
     struck, done = [], threading.Event()
 
     def strike():
-        while not done.wait(0.02):
+        while not done.wait(0.02) and pipe.is_fifo():
             with suppress(OSError):
                 writer = os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
                 child = decoder._child

@@ -76,12 +76,20 @@ def restore(url: str, path: Path, *, replace: bool) -> None:
                     "This database holds a collection already, so nothing was restored. "
                     "Restore into another, or add --replace to overwrite it."
                 )
+            objects = set(conn.execute(statements["objects"]))
             if manifest["revision"] != sql_files.revisions()[-1]:
-                _drop_schemas(conn)
+                conn.execute(statements["drop_schemas"])
                 migrate.upgrade(connection, manifest["revision"])
             conn.execute(statements["clear_queue"])
             _load(conn, archive, manifest)
             migrate.upgrade(connection)
+            if lost := sorted(
+                name for (name,) in objects - set(conn.execute(statements["objects"]))
+            ):
+                raise VidmineError(
+                    "This backup is of an earlier release, and rebuilding its tables here would "
+                    f"drop {', '.join(lost[:5])}. Restore it into an empty database."
+                )
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise VidmineError(
             f"{path} is not a whole vidmine backup ({error}), so nothing was restored."
@@ -93,16 +101,6 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     if manifest["vidmine_backup"] != FORMAT or manifest["revision"] not in sql_files.revisions():
         raise VidmineError(f"{path} was written by a newer vidmine. Install that to restore it.")
     return manifest
-
-
-def _drop_schemas(conn: Connection) -> None:
-    statements = sql_files.queries("backup")
-    if dependants := [name for (name,) in conn.execute(statements["foreign_dependants"])]:
-        raise VidmineError(
-            "This backup is of an earlier release, and rebuilding its tables here would drop "
-            f"{', '.join(dependants)}. Restore it into an empty database."
-        )
-    conn.execute(statements["drop_schemas"])
 
 
 def _load(conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
@@ -124,9 +122,9 @@ def _load(conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) 
         conn.execute("SET CONSTRAINTS ALL IMMEDIATE")
         conn.execute(sql.SQL("ALTER TABLE {} ENABLE TRIGGER USER").format(_ours(table)))
     for sequence, value in manifest["sequences"].items():
-        # Unlike setval, this is undone if the restore fails.
-        restart = sql.SQL("ALTER SEQUENCE {} RESTART WITH {}")
-        conn.execute(restart.format(_ours(sequence), int(value or 0) + 1))
+        # After a restart in this transaction, setval too is undone if the restore fails.
+        conn.execute(sql.SQL("ALTER SEQUENCE {} RESTART").format(_ours(sequence)))
+        conn.execute("SELECT setval(%s, %s)", [_ours(sequence).as_string(conn), value])
     conn.execute(sql.SQL("ANALYZE {}").format(everything))
 
 

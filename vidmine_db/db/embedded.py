@@ -45,6 +45,7 @@ checkpoint_timeout = 15min
 random_page_cost = 1.1
 jit = off
 timezone = 'UTC'
+search_path = 'public, vidmine'
 log_checkpoints = off
 """
 
