@@ -69,7 +69,8 @@ class _Lines:
 
 
 def _rows(lines: _Lines, delimiter: str) -> Iterator[Cells | BadRecord]:
-    number, widths = 1, set()
+    number = 1
+    widths: set[int] = set()
     for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
         last_line = not lines.record[-1].endswith("\n")
         in_doubt = len(lines.record) > 1 or last_line or (cells and cells[-1].endswith("\n"))

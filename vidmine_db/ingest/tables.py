@@ -30,7 +30,8 @@ def table_records(
     candidates = [() if isinstance(row, BadRecord) else _as_names(row[1]) for row in top]
     header = columns.find_header(candidates)
     if header is None:
-        raise NoHeaderError(no_columns_message(max(candidates, key=len)))
+        widest = max(candidates, key=len)
+        raise NoHeaderError(no_columns_message(widest))
     names = candidates[header]
     layout = columns.layout(names)
     _check_unambiguous(layout)

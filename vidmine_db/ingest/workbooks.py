@@ -49,7 +49,7 @@ def _xlsx_sheets(file: BinaryIO) -> Sheets:
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             # Some programs write a wrong extent, which would cut the table short.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             yield sheet.title, _xlsx_rows(sheet.iter_rows(values_only=True))
 
 
