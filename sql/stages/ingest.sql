@@ -135,7 +135,10 @@ WITH unmatched AS (
               WHEN 1 THEN r.channel = v.channel OR r.published_at = v.published_at
                           OR num_nulls(r.channel, v.channel, r.published_at, v.published_at) = 4
           END
-      AND NOT EXISTS (SELECT FROM pg_temp.incoming o WHERE o.source = r.source AND o.key = v.key)
+      AND NOT EXISTS (
+          SELECT FROM pg_temp.incoming o
+          WHERE o.key = v.key AND (o.source = r.source OR r.external_id IS NOT NULL)
+      )
 ), pairs AS (
     SELECT * FROM fitting WHERE videos = 1 AND rows = 1
 ), identified AS (
@@ -148,13 +151,9 @@ WITH unmatched AS (
     INSERT INTO pg_temp.updated SELECT id FROM identified
 )
 UPDATE pg_temp.incoming r
-SET key = k.new
-FROM (
-    SELECT row_key, video_key FROM pairs WHERE external_id IS NULL
-    UNION ALL
-    SELECT video_key, row_key FROM pairs WHERE external_id IS NOT NULL
-) k (old, new)
-WHERE r.key = k.old;
+SET key = p.video_key
+FROM pairs p
+WHERE r.key = p.row_key AND p.external_id IS NULL;
 
 -- name: has_renamed_or_new_files
 SELECT EXISTS (SELECT FROM pg_temp.new_files) OR EXISTS (SELECT FROM pg_temp.changed_files);

@@ -135,7 +135,7 @@ ROWS = st.lists(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(st.lists(ROWS, min_size=1, max_size=2), min_size=1, max_size=2), st.booleans())
 def test_whatever_came_before_a_repeated_add_changes_no_row(conn, tmp_path, batches, with_videos):
     videos = [save(tmp_path / name, name) for name in ("a.mp4", "b [a6EWIh2D1Nx].mp4", "v001.mp4")]

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 # a single row in ten was taken for Korean.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "cp950", "cp932", "cp1252", "cp1251"),
+    *("gb18030", "cp950", "cp932", "cp1252"),
 )
 BLOCK_BYTES = 1 << 16
+LONG_ASCII = re.compile(rb"([\t-~]{16})[\t-~]+([\t-~]{16})")
 
 
 class _Unpacked(io.RawIOBase):
@@ -79,12 +81,13 @@ def find_encoding(path: str) -> str:
 
 
 def _sample(path: str) -> bytes:
-    """The file's first block, and the first later one that says more than ASCII does."""
+    """The start of a file without its long stretches of ASCII, which say nothing of the rest."""
+    sample = b""
     with open_bytes(path) as file:
-        first = block = file.read(BLOCK_BYTES)
-        while block and block.isascii():
-            block = file.read(BLOCK_BYTES)
-        return first + (b"" if block is first else block) + file.read(BLOCK_BYTES)
+        while len(sample) < BLOCK_BYTES and (block := file.read(BLOCK_BYTES)):
+            if not (sample and (sample[-1:] + block).isascii()):
+                sample += LONG_ASCII.sub(rb"\1\2", block)
+    return sample
 
 
 def lines(file: TextIO) -> Iterator[str]:
