@@ -140,3 +140,17 @@ def upgrade() -> None:
     op.create_index(
         op.f("former_locations_video_id_idx"), "former_locations", ["video_id"], schema=SCHEMA
     )
+    op.create_table(
+        "key_aliases",
+        sa.Column("key", sa.Text(collation="C"), nullable=False),
+        sa.Column("video_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"],
+            ["vidmine_data.videos.id"],
+            name=op.f("key_aliases_video_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("key_aliases_pkey")),
+        schema=SCHEMA,
+    )
+    op.create_index(op.f("key_aliases_video_id_idx"), "key_aliases", ["video_id"], schema=SCHEMA)

@@ -107,6 +107,13 @@ FROM (
 ) n
 WHERE r.position = n.position AND n.variant > 1;
 
+-- name: follow_aliases
+UPDATE pg_temp.incoming r
+SET key = v.key, external_id = v.external_id
+FROM vidmine_data.key_aliases a
+JOIN vidmine_data.videos v ON v.id = a.video_id
+WHERE r.key = a.key;
+
 -- name: has_videos_without_id
 SELECT EXISTS (SELECT FROM vidmine_data.videos WHERE key > 'text:' AND key < 'text;');
 
@@ -124,7 +131,7 @@ WITH unmatched AS (
         ORDER BY key, position
     ) r
 ), fitting AS (
-    SELECT r.key AS row_key, r.external_id, v.key AS video_key,
+    SELECT r.key AS row_key, r.external_id, v.id AS video_id, v.key AS video_key,
            count(*) OVER (PARTITION BY r.key) AS videos, count(*) OVER (PARTITION BY v.key) AS rows
     FROM unmatched r
     JOIN vidmine_data.videos v USING (title)
@@ -149,6 +156,10 @@ WITH unmatched AS (
     RETURNING v.id
 ), counted AS (
     INSERT INTO pg_temp.updated SELECT id FROM identified
+), remembered AS (
+    INSERT INTO vidmine_data.key_aliases (key, video_id)
+    SELECT CASE WHEN external_id IS NULL THEN row_key ELSE video_key END, video_id FROM pairs
+    ON CONFLICT DO NOTHING
 )
 UPDATE pg_temp.incoming r
 SET key = p.video_key
@@ -179,9 +190,6 @@ FROM pg_temp.new_files f
 WHERE f.location = r.location AND f.size IS NULL
   AND EXISTS (SELECT FROM vidmine_data.videos v WHERE v.key = r.key AND v.size IS NOT NULL);
 
-DELETE FROM pg_temp.new_files f
-WHERE size IS NULL AND NOT EXISTS (SELECT FROM pg_temp.incoming r WHERE r.location = f.location);
-
 -- name: bind_by_path
 -- Note the files that get a new key from a row. A row number never replaces a real id.
 INSERT INTO pg_temp.bindings
@@ -208,7 +216,9 @@ WITH owners AS (
     FROM (
         SELECT external_id, key, size IS NOT NULL FROM vidmine_data.videos
         UNION ALL
-        SELECT external_id, key, location IS NOT NULL FROM pg_temp.incoming
+        SELECT external_id, key, location IS NOT NULL AND (f.size IS NOT NULL OR f.path IS NULL)
+        FROM pg_temp.incoming
+        LEFT JOIN pg_temp.new_files f USING (location)
     ) o (external_id, key, has_file)
     WHERE external_id IN (SELECT external_id FROM pg_temp.ids_in_names)
     GROUP BY external_id, key
@@ -226,6 +236,23 @@ INSERT INTO pg_temp.bindings SELECT location, key, external_id, true FROM ranked
 
 ANALYZE pg_temp.bindings;
 
+-- name: drop_dead_paths
+-- A path that leads nowhere is not kept for an id that has just met its file by name.
+WITH dead AS (
+    DELETE FROM pg_temp.bindings b
+    USING pg_temp.new_files f
+    WHERE f.location = b.location AND f.size IS NULL
+      AND b.key IN (SELECT key FROM pg_temp.bindings WHERE by_name)
+      AND NOT EXISTS (
+          SELECT FROM pg_temp.incoming r WHERE r.location = b.location AND r.key IS DISTINCT FROM b.key
+      )
+    RETURNING b.location
+)
+UPDATE pg_temp.incoming r SET location = NULL FROM dead WHERE r.location = dead.location;
+
+DELETE FROM pg_temp.new_files f
+WHERE size IS NULL AND NOT EXISTS (SELECT FROM pg_temp.incoming r WHERE r.location = f.location);
+
 -- name: apply_bindings
 -- A video that was waiting for a file takes a new one and keeps its id. If the file is a video
 -- already, that one has the links, so it stays and inherits the metadata.
@@ -239,7 +266,7 @@ WHERE b.by_name OR v.location IS NULL
 ORDER BY b.location, v.id;
 
 WITH pairs AS (
-    SELECT DISTINCT ON (b.key) v.id, f.*
+    SELECT DISTINCT ON (b.key) v.id, v.location AS old_location, f.*
     FROM pg_temp.bindings b
     JOIN pg_temp.new_files f USING (location)
     JOIN vidmine_data.videos v USING (key)
@@ -256,6 +283,11 @@ WITH pairs AS (
     WHERE v.id = p.id
 ), counted AS (
     INSERT INTO pg_temp.updated SELECT id FROM pairs
+), remembered AS (
+    INSERT INTO vidmine_data.former_locations (location, video_id)
+    SELECT old_location, id FROM pairs WHERE old_location IS NOT NULL
+), redirected AS (
+    UPDATE pg_temp.incoming r SET location = p.location FROM pairs p WHERE r.location = p.old_location
 )
 DELETE FROM pg_temp.new_files f USING pairs p WHERE f.location = p.location;
 

@@ -229,6 +229,17 @@ def test_a_row_waits_for_its_file(conn, tmp_path):
     assert stored(conn, "id, title, status") == [(1, "One", "pending")]
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_a_wrong_path_gives_way_to_the_id_in_a_name(conn, tmp_path, together):
+    inputs = [
+        save(tmp_path / "a.csv", "id,title,path\nv001,One,v001.mp4\n"),
+        save(tmp_path / "videos" / "v001.mkv", "a"),
+    ]
+    for paths in [inputs] if together else [inputs[:1], inputs[1:], inputs]:
+        add(conn, paths)
+    assert (stored(conn, "title"), file_names(conn)) == (["One"], ["v001.mkv"])
+
+
 def test_a_row_that_names_the_old_path_follows_the_file(conn, drive):
     rows = save(drive / "list.csv", "title,path\nOld,a.mp4\n")
     add(conn, [drive])

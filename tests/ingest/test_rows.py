@@ -53,6 +53,13 @@ def test_rows_without_ids(conn, load):
     assert stored(conn, "channel, tags")[:2] == [(None, ["x"]), ("Chan", ["z"])]
 
 
+def test_a_match_by_title_outlives_the_arrival_of_a_namesake(conn, load):
+    load(a="title,channel\nCats,C\n")
+    load(b="title,tags\nCats,x\n")
+    load(c="title,channel\nCats,D\n", b="title,tags\nCats,y\n")
+    assert stored(conn, "channel, tags") == [("C", ["y"]), ("D", [])]
+
+
 def test_damaged_ids_are_not_merged_and_can_be_mended(conn, load):
     damaged = "id,title,channel\n#NAME?,One,C\n#NAME?,Two,C\n1.2E+18,Three,C\n1.2E+18,Four,C\n"
     added = load(a=damaged)

@@ -146,6 +146,7 @@ def _identify_rows(conn: Connection, incoming: Incoming) -> None:
             )
     if incoming.has_rows_without_id:
         conn.execute(sql["tell_namesakes_apart"])
+        conn.execute(sql["follow_aliases"])
     if incoming.has_rows_without_id or (
         incoming.rows and scalar(conn, sql["has_videos_without_id"])
     ):
@@ -167,7 +168,7 @@ def _join_rows_to_files(conn: Connection, incoming: Incoming, new_files: list[Fi
         "ids_in_names",
         ((at, *found) for at, name in named for found in names.ids_in_name(name).items()),
     )
-    for step in ("bind_by_name", "apply_bindings", "send_rows_to_files"):
+    for step in ("bind_by_name", "drop_dead_paths", "apply_bindings", "send_rows_to_files"):
         conn.execute(sql[step])
 
 

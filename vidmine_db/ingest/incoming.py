@@ -34,14 +34,12 @@ class Table:
     number: int
     reader: MetadataReader
     sheet: str
-    ids: int = 0
     numbers: int = 0
     least: int = 10**ROW_NUMBER_DIGITS
     greatest: int = 0
     has_fileless_rows: bool = False
 
     def count(self, external_id: str) -> None:
-        self.ids += 1
         if (
             len(external_id) <= ROW_NUMBER_DIGITS
             and external_id.isascii()
@@ -56,7 +54,7 @@ class Table:
     @property
     def has_row_numbers(self) -> bool:
         dense = self.numbers >= DENSE_ROWS and 0 < self.greatest - self.least < 2 * self.numbers
-        return 2 * self.numbers > self.ids and (self.least < FIRST_ROW_NUMBERS or dense)
+        return self.least < FIRST_ROW_NUMBERS or dense
 
     @property
     def numbering(self) -> str:

@@ -103,6 +103,15 @@ class FormerLocation(Base):
     video_id: Mapped[int] = mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), index=True)
 
 
+class KeyAlias(Base):
+    """The key of a row without an id that was once matched to a video by title, and stays so."""
+
+    __tablename__ = "key_aliases"
+
+    key: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
+    video_id: Mapped[int] = mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), index=True)
+
+
 class Problem(Base):
     """A metadata file, row, value or folder that could not be read."""
 
