@@ -130,7 +130,7 @@ WITH lists AS MATERIALIZED (
     FROM vidmine_data.inverted_lists
     WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round >= %(since)s),
 buckets AS (
-    SELECT fresh.size AS fresh, sum(other.size)::int AS size,
+    SELECT fresh.size AS fresh,
            fresh.postings || coalesce(
                string_agg(other.postings, '') FILTER (WHERE other.round < fresh.round), ''
            ) AS postings
@@ -140,7 +140,7 @@ buckets AS (
       -- A lone posting that meets only its own list makes no pair.
       AND (other.round < fresh.round OR fresh.size > 1)
     GROUP BY sentence, fresh.size, fresh.postings)
-SELECT string_agg(int4send(fresh) || int4send(size), ''), string_agg(postings, '')
+SELECT string_agg(int4send(fresh) || int4send(length(postings) / 16), ''), string_agg(postings, '')
 FROM buckets;
 
 -- name: read_blocks
