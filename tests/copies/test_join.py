@@ -1,0 +1,152 @@
+"""The lists, their self-join and the kernel that pairs a bucket, against obvious versions."""
+
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.copies.planted import plant, run_stage
+from vidmine_db.copies import joining, lists, partners
+from vidmine_db.copies.buckets import GONE, REPRESENTATIVES, Buckets, Screen, mine_buckets
+from vidmine_db.copies.settings import SENTENCE_LENGTH, SIMILARITY
+
+keyframe = st.sets(st.integers(0, 9), max_size=7).map(sorted)
+video = st.lists(keyframe, max_size=4)
+posting = st.tuples(st.integers(0, 5), st.integers(1, 8), st.integers(0, 3), st.integers(0, 31))
+postings = st.lists(posting, max_size=60, unique_by=lambda posting: posting[:3])
+
+
+def sentences(words, length):
+    return {
+        tuple(words[start::stride][:length])
+        for stride in (1, 2, 3, 4)
+        for start in range(len(words) - stride * (length - 1))
+    }
+
+
+def filed(rows):
+    columns = [(sentence, frame << 32 | content, check) for sentence, content, frame, check in rows]
+    return np.array(columns, np.int64).reshape(-1, 3)
+
+
+def mined(buckets, cap=100, distance=64, gone=()):
+    precedence = np.where(np.isin(buckets.contents, gone), GONE, buckets.contents)
+    found = mine_buckets(buckets, precedence, Screen.by_check(buckets.check, distance), cap)
+    return Counter(map(tuple, found.tolist()))
+
+
+@settings(max_examples=15)
+@given(rounds=st.lists(st.lists(video, min_size=1, max_size=4), min_size=1, max_size=5))
+def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monkeypatch, rounds):
+    # So that these few postings go through splits, slices and rewrites.
+    monkeypatch.setattr(lists, "BLOCK_POSTINGS", 1)
+    monkeypatch.setattr(joining, "SLICE_DEPTH", 1)
+    with conn.transaction(force_rollback=True):
+        SIMILARITY.change(conn, "0.01")
+        SENTENCE_LENGTH.change(conn, "2")
+        keyframes = {}
+        for videos in rounds:
+            for words in videos:
+                # Less detail each time, so the earlier video is always side a.
+                id_ = plant(conn, str(len(keyframes)), words, detail=100 - len(keyframes))
+                keyframes[id_] = words
+            for stage in ("recipe", "index", "join"):
+                run_stage(conn, stage)
+        rows = conn.execute("SELECT pairs FROM vidmine_data.candidates")
+        found = np.frombuffer(b"".join(pairs for (pairs,) in rows), "<i4").reshape(-1, 4)
+        video_of = dict(conn.execute("SELECT content_id, id FROM vidmine_data.videos").fetchall())
+
+    expected = Counter(
+        (a, b, i, j)
+        for a, b in combinations(keyframes, 2)
+        for i, words_a in enumerate(keyframes[a])
+        for j, words_b in enumerate(keyframes[b])
+        for _ in sentences(words_a, 2) & sentences(words_b, 2)
+    )
+    assert Counter((video_of[a], video_of[b], i, j) for a, b, i, j in found.tolist()) == expected
+
+
+@given(postings, st.integers(0, 60), st.integers(0, 5), st.sets(st.integers(1, 8), max_size=2))
+def test_a_bucket_pairs_what_is_fresh_close_and_still_there(rows, fresh, distance, gone):
+    expected = Counter(
+        (a[1], b[1], a[2], b[2])
+        for (i, x), (_, y) in combinations(enumerate(rows), 2)
+        for a, b in [sorted([x, y])]
+        if i < fresh and a[0] == b[0] and a[1] != b[1]
+        if (a[3] ^ b[3]).bit_count() <= distance and not gone & {a[1], b[1]}
+    )
+    buckets = Buckets.of(filed(rows[:fresh]), filed(rows[fresh:]))
+    assert mined(buckets, distance=distance, gone=list(gone)) == expected
+
+
+@given(postings, st.integers(0, 60))
+def test_past_the_cap_a_posting_meets_only_the_first_of_the_best_contents(rows, fresh):
+    def leads(row):
+        bucket = sorted(other for other in rows if other[0] == row[0])
+        firsts = {other[1]: other for other in reversed(bucket)}
+        return len(bucket) <= 5 or row in sorted(firsts.values())[:REPRESENTATIVES]
+
+    expected = Counter(
+        (a[1], b[1], a[2], b[2])
+        for (i, x), (_, y) in combinations(enumerate(rows), 2)
+        for a, b in [sorted([x, y])]
+        if i < fresh and a[0] == b[0] and a[1] != b[1] and (leads(a) or leads(b))
+    )
+    assert mined(Buckets.of(filed(rows[:fresh]), filed(rows[fresh:])), cap=5) == expected
+
+
+@given(postings, st.integers(2, 5))
+def test_online_a_full_bucket_takes_no_more(rows, limit):
+    kept = [row for i, row in enumerate(rows) if sum(r[0] == row[0] for r in rows[:i]) < limit]
+    assert mined(Buckets.of(filed(rows), limit=limit)) == mined(Buckets.of(filed(kept)))
+
+
+@given(
+    st.lists(st.sets(st.integers(0, 127), min_size=1), min_size=2, max_size=6), st.floats(0.1, 1)
+)
+def test_the_compiled_dice_agrees_with_sets(sets, least):
+    bits = np.packbits([[i in words for i in range(128)] for words in sets], axis=1)
+    buckets = Buckets.of(filed([(0, content, 0, 0) for content in range(len(sets))]))
+    found = mine_buckets(buckets, buckets.contents, Screen.by_dice(bits, least), 100)
+    for (i, a), (j, b) in combinations(enumerate(sets), 2):
+        dice = 2 * len(a & b) / (len(a) + len(b))
+        passed = [i, j, 0, 0] in found.tolist()
+        assert passed == (dice >= least) or (passed and dice == pytest.approx(least, abs=1e-3))
+
+
+@given(st.lists(st.integers(0, 2**63 - 1), min_size=1), st.integers(0, 19))
+def test_a_block_splits_into_two_neighbours(values, depth):
+    sentence = np.array(values)
+    assert (lists.block_of(sentence, depth + 1) // 2 == lists.block_of(sentence, depth)).all()
+    assert set(lists.partition_of(sentence)) <= set(range(32))
+
+
+def test_a_pair_needs_two_sentences_at_one_offset():
+    lone, scattered = [(1, 2, 5, 5)], [(1, 3, 0, 0), (1, 3, 40, 1), (1, 3, 90, 90)]
+    aligned = [(1, 4, 10, 3), (1, 4, 16, 8), (1, 4, 70, 60)]
+    kept = partners.supported(np.array(scattered + aligned[::-1] + lone, np.int32))
+    assert list(map(tuple, kept.tolist())) == aligned
+
+
+def thinned(rows, linked=()):
+    candidates = partners.supported(np.array(rows, np.int32))
+    kept = partners.thin_crowds(candidates, np.array(linked, int).reshape(-1, 4), lambda a: a)
+    return set(kept[:, 0].tolist())
+
+
+def test_a_crowd_keeps_its_best_and_its_closest():
+    rows = [(a, 999, 0, 0) for a in range(1, 41) for _ in range(2 + a)]
+    assert thinned(rows) == {1, 2, 3, 4, 37, 38, 39, 40}
+
+
+def test_the_parts_of_a_compilation_are_no_crowd():
+    rows = [(a, 999, k, 4 * a + k) for a in range(1, 201) for k in (0, 1)]
+    assert thinned(rows) == set(range(1, 201))
+
+
+def test_stored_links_count_towards_a_crowd():
+    linked = [(a, 999, 0, 20) for a in range(10, 50)]
+    assert thinned([(a, 999, 0, 17) for a in (1, 1, 60, 60)], linked) == {1}
