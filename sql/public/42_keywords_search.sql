@@ -79,7 +79,7 @@ BEGIN
         FROM hits h
     ), understood AS (
         -- One known character of an unknown Chinese word is no match for it.
-        SELECT 2 * bit_count(bit_or(span)) >= cardinality(array_positions(is_han, true)) AS mostly
+        SELECT 2 * bit_count(bit_or(span)) > cardinality(array_positions(is_han, true)) AS mostly
         FROM placed
     )
     SELECT k.id, k.keyword,
@@ -157,7 +157,7 @@ BEGIN
     END IF;
     folded := vidmine_data.fold(query);
     typed := ARRAY(SELECT m[1] FROM regexp_matches(
-        lower(query COLLATE "C"), '[a-z0-9]+|[\u00c0-\u1fff\u3040-\ud7ff]+', 'g') m);
+        lower(query COLLATE "C"), '[a-z0-9\u00c0-\u1fff]+|[\u3040-\ud7ff]+', 'g') m);
 
     SELECT array_agg(keyword_id), array_agg(keyword), array_agg(weight / length), array_agg(span),
            array_agg(keyword_id) FILTER (WHERE leads), bit_or(span)
@@ -203,20 +203,28 @@ BEGIN
     RETURN QUERY
     WITH matches AS MATERIALIZED (
         SELECT v.id, v.external_id, v.title, v.published_at, w.keyword_ids, w.propagated, m.*,
-               -- Other scripts than ASCII are compared as typed, which only costs them a bonus.
-               ' ' || regexp_replace(lower(left(v.title, 500) COLLATE "C"),
-                                     '[^a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+', ' ', 'g') || ' ' AS words
+               -- The share of the typed words that stand in the title just so, stop words too.
+               (SELECT avg((CASE WHEN ascii(word) < 12352 THEN strpos(t.words, ' ' || word || ' ')
+                                 ELSE strpos(v.title, word) END > 0)::int::float8)
+                FROM unnest(typed) word) AS verbatim,
+               cardinality(typed) > 1
+                   AND strpos(t.words, ' ' || array_to_string(typed, ' ') || ' ') > 0 AS phrase
         FROM unnest(nominees) AS n (id)
         JOIN vidmine_data.keyword_weights w ON w.video_id = n.id
         JOIN vidmine_data.videos v ON v.id = n.id
         CROSS JOIN LATERAL (
-            SELECT array_agg(name) AS matched,
-                   coalesce(array_agg(name) FILTER (WHERE w.original[place] IS NULL), '{}') AS added,
+            SELECT ' ' || regexp_replace(lower(left(v.title, 500) COLLATE "C"),
+                                         '[^a-z0-9\u00c0-\u1fff]+', ' ', 'g') || ' ' OFFSET 0
+        ) t (words)
+        CROSS JOIN LATERAL (
+            SELECT array_agg(name) FILTER (WHERE leads) AS matched,
+                   array_agg(name) FILTER (WHERE leads AND w.original[place] IS NULL) AS added,
                    coalesce(sum(weight * w.original[place]), 0) AS original_cosine,
                    sum(weight * w.propagated[place]) AS cosine,
                    coalesce(sum(weight * w.strengths[place]), 0) / sqrt(cardinality(ids)) AS bm25,
                    bit_or(span) FILTER (WHERE w.strengths[place] > 0) = whole_span AS holds_all
-            FROM (SELECT k.*, array_position(w.keyword_ids, k.id) AS place
+            FROM (SELECT k.*, array_position(w.keyword_ids, k.id) AS place,
+                         k.id = ANY(leading_ids) AS leads
                   FROM unnest(ids, names, weights, spans) AS k (id, name, weight, span) OFFSET 0) k
             WHERE place <= cardinality(CASE WHEN enriched THEN w.keyword_ids END)
                OR place <= cardinality(w.original)
@@ -225,16 +233,11 @@ BEGIN
           AND (NOT timed OR v.published_at >= coalesce(since, '-infinity')
                             AND v.published_at < coalesce(until, 'infinity'))
     ), direct AS MATERIALIZED (
-        -- Videos that hold all the words score above 1: by BM25, by the words that stand in the
-        -- title just as typed, and by the query as a phrase.
+        -- Videos that hold all the words score above 1, and by their own text alone.
         SELECT m.*, CASE
             WHEN paper THEN CASE WHEN enriched THEN cosine ELSE original_cosine END
-            WHEN holds_all THEN 1 + bm25
-                + (SELECT coalesce(avg((strpos(words, CASE WHEN ascii(word) < 12352
-                                        THEN ' ' || word || ' ' ELSE word END) > 0)::int), 0)
-                   FROM unnest(typed) word)::float8
-                + CASE WHEN strpos(words, ' ' || array_to_string(typed, ' ') || ' ') > 0
-                            AND cardinality(typed) > 1 THEN 0.03 ELSE 0 END
+            WHEN holds_all OR verbatim = 1 AND bm25 > 0
+                THEN 1 + bm25 + coalesce(verbatim, 0) + 0.03 * phrase::int
             WHEN enriched THEN 0.3 * original_cosine + 0.7 * cosine
             ELSE bm25 END AS score
         FROM matches m
@@ -265,7 +268,7 @@ BEGIN
            CASE WHEN NOT distinct_footage THEN score
                 WHEN score > 1 THEN score + 0.05 * ln(versions)
                 ELSE score ^ (1 / (1 + 0.1 * ln(versions))) END::real,
-           matched, versions, added
+           matched, versions, coalesce(added, '{}')
     FROM (SELECT *, row_number() OVER (PARTITION BY footage_id
                                        ORDER BY score DESC, published_at DESC NULLS LAST, id) AS place
           FROM scored) s

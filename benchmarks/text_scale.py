@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Measure what the text side costs as a collection grows.
+
+    text_scale.py FILE.jsonl [--rows N] [--undated] [--add-day] [--queries N]
+
+Rows beyond the file's own are repeats, each moved back by the time that the file covers. It runs
+`vidmine run` on them and reports time, memory and size; then the latency of `vidmine.search`
+beside PostgreSQL's full-text search. With --add-day the last day comes in a second run, and the
+results are compared with those of a rebuild. Prints one JSON object.
+"""
+
+import argparse
+import json
+import random
+import resource
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import VIDMINE, measured, output_of, scratch_home
+from text_peers import FullText, full_text_words
+from text_quality import Row, surface_words
+
+import vidmine_db
+from vidmine_db.collection import Collection
+from vidmine_db.db import scalar
+from vidmine_db.keywords.loading import load_vectors
+
+
+def write_repeated(rows: list[Row], count: int, path: Path) -> None:
+    times = [datetime.fromisoformat(row["published_at"]) for row in rows if "published_at" in row]
+    period = max(times) - min(times) + timedelta(days=1) if times else timedelta()
+    with path.open("w", encoding="utf-8") as file:
+        for number in reversed(range(count)):
+            repeat, index = divmod(number, len(rows))
+            row = rows[-1 - index] | {"id": f"{rows[-1 - index]['id']}-{repeat}"}
+            if "published_at" in row:
+                moved = datetime.fromisoformat(row["published_at"]) - repeat * period
+                row["published_at"] = moved.isoformat()
+            print(json.dumps(row, ensure_ascii=False), file=file)
+
+
+def run(home: Path, *paths: Path) -> dict[str, float]:
+    with measured(home) as cost:
+        output_of([*VIDMINE, "--home", home, "run", *paths])
+    return cost.rounded()
+
+
+def latencies(collection: Collection, rows: list[Row], count: int) -> dict[str, Any]:
+    """Time queries of one to three words: from a random title, or among the 30 commonest."""
+    rng = random.Random(1)
+    titles = [words for row in rng.sample(rows, 1000) if (words := surface_words(row["title"]))]
+    common = [word for word, _ in Counter(w for words in titles for w in words).most_common(30)]
+    sources = {"title words": titles, "common words": [common]}
+    peer = FullText(collection.conn)
+    systems = {"vidmine": collection.search, "full text": lambda query: peer.search(query, 20)}
+    report: dict[str, Any] = {}
+    for kind, choices in sources.items():
+        drawn = [rng.choice(choices) for _ in range(count)]
+        queries = [" ".join(rng.sample(w, min(len(w), rng.randint(1, 3)))) for w in drawn]
+        for name, search in systems.items():
+            times = []
+            for query in queries:
+                full_text_words(query)  # Segmenting is not the server's work.
+                start = time.perf_counter()
+                search(query)
+                times.append(1000 * (time.perf_counter() - start))
+            median, slow = np.percentile(times, [50, 95]).round(1)
+            report[f"{name}, {kind}"] = {"median_ms": median, "p95_ms": slow}
+    return report
+
+
+def add_day(home: Path, day: Path) -> dict[str, Any]:
+    """Add the last day, then rebuild everything and compare."""
+    with vidmine_db.connect(home=home) as collection:
+        conn = collection.conn
+        versions = "SELECT video_id, xmin::text FROM vidmine_data.keyword_weights"
+        shown = "SELECT video_id, keyword FROM vidmine.keywords WHERE origin = 'neighbour'"
+        before = set(conn.execute(versions))
+        report: dict[str, Any] = run(home, day)
+        after = set(conn.execute(versions))
+        ids = np.array([video for video, _ in after])
+        vectors, additions = load_vectors(conn, ids).propagated, set(conn.execute(shown))
+        for method in ("paper", None):
+            collection.change_setting("text.method", method)
+        run(home)
+        cosines = vectors.multiply(load_vectors(conn, ids).propagated).sum(axis=1).A1
+        cosines = cosines[vectors.getnnz(axis=1) > 0]
+        rebuilt = set(conn.execute(shown))
+    return report | {
+        "videos_added": len(after) - len(before),
+        "vectors_rewritten": len(after - before),
+        "mean_cosine_to_rebuild": round(float(cosines.mean()), 5),
+        "share_of_cosines_above_0.99": round(float((cosines > 0.99).mean()), 5),
+        "additions_in_common": round(len(additions & rebuilt) / len(additions | rebuilt), 5),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="JSON Lines in the plain format, in order of time")
+    parser.add_argument("--rows", type=int)
+    parser.add_argument("--undated", action="store_true", help="leave the dates out")
+    parser.add_argument("--add-day", action="store_true")
+    parser.add_argument("--queries", type=int, default=200, help="of each kind")
+    args = parser.parse_args()
+    rows = [json.loads(line) for line in args.file.read_bytes().splitlines()]
+    if args.undated:
+        rows = [{key: row[key] for key in row if key != "published_at"} for row in rows]
+    last = [r for r in rows if args.add_day and r["published_at"] >= rows[-1]["published_at"][:10]]
+    rows = rows[: len(rows) - len(last)]
+    report: dict[str, Any] = {"rows": args.rows or len(rows)}
+    with scratch_home() as home:
+        write_repeated(rows, report["rows"], home.parent / "rows.jsonl")
+        report["run"] = run(home, home.parent / "rows.jsonl")
+        report["largest_process_mb"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+        with vidmine_db.connect(home=home) as collection:
+            size = scalar(collection.conn, "SELECT pg_database_size(current_database())")
+            report["database_mb"] = size >> 20
+            if args.queries:
+                report["search"] = latencies(collection, rows, args.queries)
+        if last:
+            write_repeated(last, len(last), home.parent / "day.jsonl")
+            report["add_day"] = add_day(home, home.parent / "day.jsonl")
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main()
