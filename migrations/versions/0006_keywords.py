@@ -47,6 +47,11 @@ def upgrade() -> None:
             "keyword_id", "time_window", "block", name=op.f("posting_blocks_pkey")
         ),
         schema=SCHEMA,
+        info={
+            "after_create": [
+                "ALTER TABLE vidmine_data.posting_blocks ALTER video_ids SET STATISTICS 0, ALTER weights SET STATISTICS 0"
+            ]
+        },
     )
     op.create_index(
         op.f("posting_blocks_time_window_idx"), "posting_blocks", ["time_window"], schema=SCHEMA
@@ -125,6 +130,11 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("keyword_weights_pkey")),
         schema=SCHEMA,
+        info={
+            "after_create": [
+                "ALTER TABLE vidmine_data.keyword_weights ALTER keyword_ids SET STATISTICS 0, ALTER propagated SET STATISTICS 0, ALTER original SET STATISTICS 0, ALTER strengths SET STATISTICS 0, ALTER origins SET STATISTICS 0"
+            ]
+        },
     )
     op.create_table(
         "neighbours",
@@ -144,6 +154,11 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("neighbours_pkey")),
         schema=SCHEMA,
+        info={
+            "after_create": [
+                "ALTER TABLE vidmine_data.neighbours ALTER neighbour_ids SET STATISTICS 0, ALTER similarities SET STATISTICS 0"
+            ]
+        },
     )
     op.create_table(
         "noisy_tags",
@@ -180,7 +195,24 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("video_words_pkey")),
         schema=SCHEMA,
+        info={
+            "after_create": [
+                "ALTER TABLE vidmine_data.video_words ALTER spelling_ids SET STATISTICS 0, ALTER fields SET STATISTICS 0"
+            ]
+        },
     )
     op.create_index(
         op.f("video_words_time_window_idx"), "video_words", ["time_window"], schema=SCHEMA
+    )
+    op.execute(
+        "ALTER TABLE vidmine_data.posting_blocks ALTER video_ids SET STATISTICS 0, ALTER weights SET STATISTICS 0"
+    )
+    op.execute(
+        "ALTER TABLE vidmine_data.keyword_weights ALTER keyword_ids SET STATISTICS 0, ALTER propagated SET STATISTICS 0, ALTER original SET STATISTICS 0, ALTER strengths SET STATISTICS 0, ALTER origins SET STATISTICS 0"
+    )
+    op.execute(
+        "ALTER TABLE vidmine_data.neighbours ALTER neighbour_ids SET STATISTICS 0, ALTER similarities SET STATISTICS 0"
+    )
+    op.execute(
+        "ALTER TABLE vidmine_data.video_words ALTER spelling_ids SET STATISTICS 0, ALTER fields SET STATISTICS 0"
     )

@@ -53,7 +53,7 @@ COMMENT ON VIEW vidmine.noisy_tags IS
     'Tags that do not fit their video. They stay in vidmine.videos, and count nowhere else.';
 COMMENT ON COLUMN vidmine.noisy_tags.video_id IS 'The video.';
 COMMENT ON COLUMN vidmine.noisy_tags.tag IS 'As uploaded.';
-COMMENT ON COLUMN vidmine.noisy_tags.score IS 'From about 1 upwards: the higher, the surer.';
+COMMENT ON COLUMN vidmine.noisy_tags.score IS 'From 0.8 upwards: the higher, the surer.';
 
 CREATE OR REPLACE VIEW vidmine.neighbours AS
 SELECT n.video_id, e.neighbour_id, e.similarity, 'neighbour' AS origin

@@ -220,4 +220,5 @@ DELETE FROM vidmine_data.posting_blocks WHERE time_window = ANY(%s::int[]);
 
 -- name: analyse_weights
 -- Tell the planner how much the tables have grown.
-SELECT vidmine_data.refresh_statistics('keyword_weights', 'neighbours', 'noisy_tags');
+SELECT vidmine_data.refresh_statistics(
+    'video_words', 'noisy_tags', 'neighbours', 'keyword_weights', 'posting_blocks');

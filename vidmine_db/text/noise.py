@@ -20,8 +20,12 @@ NO_SUPPORT = 0.004
 # expected of `funny`; and of how seldom the video's own channel uses it.
 EXPECTATION = 0.3
 NOVELTY = 0.25
-# A tag without any support scores 1 or more.
-LEAST_SCORE = 0.98
+# Few carriers, or few other tags, may give no support by chance. The score is halved when the
+# product of the two is this, unless the tag's usual support is below HOLLOW: then it fits nowhere.
+HALF_EVIDENCE = 50
+HOLLOW = 0.001
+# Lower catches more spam, and loses more genuine tags.
+LEAST_SCORE = 0.8
 # Each other version of the footage that lacks a tag counts as this many channels, and adds this
 # share to the score, up to MOST_VERSIONS of them.
 VERSION_CHANNELS = 2
@@ -80,7 +84,10 @@ def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
     cleared = np.logical_or.reduceat(vouched > uses.data, uses.indptr[:-1])
     versions = np.minimum(others @ (np.diff(counts.indptr) > 0), MOST_VERSIONS)[rows]
 
+    evidence = (np.bincount(tags)[tags] - group_sizes[group_of]) * np.bincount(rows)[rows]
+    certain = (usual < 1 + HOLLOW / NO_SUPPORT) | (versions > 0)
     scores = usual**EXPECTATION / support * novelty**NOVELTY * (1 + VERSION_SHARE * versions)
+    scores *= np.where(certain, 1, evidence / (evidence + HALF_EVIDENCE))
     known = tag_channels[tags] + VERSION_CHANNELS * versions >= LEAST_CHANNELS
     noisy = judged & known & ~cleared & (scores >= LEAST_SCORE)
     return NoisyTags(rows[noisy], fields[noisy], scores[noisy])

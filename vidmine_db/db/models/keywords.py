@@ -1,5 +1,7 @@
 """Keywords: the vocabulary, each video's words, neighbours and weights, and the search index."""
 
+from typing import Any
+
 from sqlalchemy import (
     REAL,
     BigInteger,
@@ -19,6 +21,12 @@ from vidmine_db.db.models.catalog import Video
 
 def _video_key() -> Mapped[int]:
     return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True, sort_order=-1)
+
+
+def _unanalysed(table: str, *columns: str) -> dict[str, Any]:
+    """No query filters on these arrays, and their statistics take seconds to gather."""
+    changes = ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
+    return {"info": {"after_create": [f"ALTER TABLE vidmine_data.{table} {changes}"]}}
 
 
 class DictionaryEntry(Base):
@@ -88,6 +96,7 @@ class VideoWords(Base):
     __tablename__ = "video_words"
     __table_args__ = (
         CheckConstraint("cardinality(spelling_ids) = cardinality(fields)", name="lengths"),
+        _unanalysed("video_words", "spelling_ids", "fields"),
     )
 
     video_id: Mapped[int] = _video_key()
@@ -144,6 +153,7 @@ class Neighbours(Base):
     __tablename__ = "neighbours"
     __table_args__ = (
         CheckConstraint("cardinality(neighbour_ids) = cardinality(similarities)", name="lengths"),
+        _unanalysed("neighbours", "neighbour_ids", "similarities"),
     )
 
     video_id: Mapped[int] = _video_key()
@@ -168,6 +178,9 @@ class KeywordWeights(Base):
             " AND cardinality(origins) <= cardinality(keyword_ids)",
             name="lengths",
         ),
+        _unanalysed(
+            "keyword_weights", "keyword_ids", "propagated", "original", "strengths", "origins"
+        ),
     )
 
     video_id: Mapped[int] = _video_key()
@@ -186,6 +199,7 @@ class PostingBlock(Base):
     """
 
     __tablename__ = "posting_blocks"
+    __table_args__ = (_unanalysed("posting_blocks", "video_ids", "weights"),)
 
     keyword_id: Mapped[int] = mapped_column(primary_key=True)
     time_window: Mapped[int] = mapped_column(primary_key=True, index=True)
