@@ -33,7 +33,7 @@ $$;
 -- and every run of atoms is looked up, so Chinese needs no spaces and no segmenter.
 --   span:  a bit for each atom that the keyword covers
 --   leads: whether the keyword is reason enough to return a video
-CREATE OR REPLACE FUNCTION vidmine_data.query_keywords(folded_query text, with_parts boolean)
+CREATE OR REPLACE FUNCTION vidmine_data.query_keywords(folded_query text, paper boolean)
 RETURNS TABLE (keyword_id int, keyword text, weight float8, span bit(512), leads boolean)
 LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
@@ -84,11 +84,12 @@ BEGIN
     )
     SELECT k.id, k.keyword,
            CASE WHEN bool_and(p.part) THEN 0.3 ELSE 1 END
-               * ln(((SELECT sum(videos) FROM vidmine_data.time_windows) + 1.0) / (k.videos + 0.5))::float8,
+               * ln(((SELECT sum(videos) FROM vidmine_data.time_windows)::float8
+                     + CASE WHEN paper THEN 1 ELSE 101 END) / (k.videos + 0.5)),
            bit_or(p.span)::bit(512), bool_or(NOT p.lone OR (mostly AND NOT p.part))
     FROM placed p CROSS JOIN understood
     CROSS JOIN LATERAL (SELECT * FROM vidmine_data.vocabulary WHERE id = p.keyword_id OFFSET 0) k
-    WHERE with_parts OR NOT p.part
+    WHERE NOT (paper AND p.part)
     GROUP BY k.id, k.keyword, k.videos
     ORDER BY min(p.first), k.keyword COLLATE "C";
 END
@@ -163,7 +164,7 @@ BEGIN
            array_agg(keyword_id) FILTER (WHERE leads), bit_or(span)
     INTO ids, names, weights, spans, leading_ids, whole_span
     FROM (SELECT *, sqrt(sum(weight ^ 2) OVER ()) AS length
-          FROM vidmine_data.query_keywords(folded, NOT paper)) k;
+          FROM vidmine_data.query_keywords(folded, paper)) k;
     IF leading_ids IS NULL THEN
         RETURN;
     END IF;

@@ -67,6 +67,13 @@ def test_propagation_agrees_with_dense_arithmetic(seed, iterations, size):
     assert found.toarray() == pytest.approx(expected[rows], abs=1e-5)
 
 
+def test_ties_at_the_cut_go_to_the_first_columns():
+    original = Matrix(([1, 1, 2, 1, 1], [4, 3, 2, 1, 0], [0, 5]), dtype=np.float32)
+    alone = Matrix((1, 1), dtype=np.float32)
+    found = propagate(original, alone, np.ones(1), np.array([3]), 1, np.arange(1))
+    assert found.toarray().tolist() == [[1, 1, 2, 0, 0]]
+
+
 @given(seeds)
 def test_the_paper_method_converges_to_its_closed_form(seed):
     original, method = random_vectors(np.random.default_rng(seed), videos=12), PaperMethod()

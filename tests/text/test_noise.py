@@ -3,17 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.text.corpora import Text, corpus_of
 from vidmine_db.text import noise
 from vidmine_db.text.corpus import Matrix
-from vidmine_db.text.memory import Text, read
-from vidmine_db.text.words import Tokeniser
 
 BAKING = [Text(f"Sourdough bread loaf{n}", ["baking"], channel=f"baker{n}") for n in range(8)]
 TENNIS = [Text(f"Wimbledon final set{n}", ["tennis"], channel=f"fan{n}") for n in range(8)]
 
 
 def noisy(texts, copies=()):
-    corpus, _ = read(texts, Tokeniser())
+    corpus = corpus_of(texts)
     shares = np.zeros((len(texts), len(texts)), np.float32)
     for video, source in copies:
         shares[video, source] = 1

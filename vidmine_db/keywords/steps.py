@@ -89,7 +89,7 @@ def find_neighbours(conn: Connection, span: Span) -> None:
         pool = load_pool(conn, videos_in(conn, numbers[within].tolist()))
         kept = load_kept(conn, pool, method)
     corpus, rows = pool.corpus, pool.rows_in(span.windows)
-    vectors = corpus.subjects(corpus.vectors(kept, method.sublinear))
+    vectors = corpus.subjects(corpus.vectors(kept, method.smoothed))
     graph = nearest(
         vectors, corpus.days, rows, method.neighbours, method.least_cosine, method.reach
     )

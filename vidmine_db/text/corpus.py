@@ -1,7 +1,6 @@
 """The words of a set of videos as arrays, and their TF-IDF vectors."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +13,9 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 
 TITLE = 0
+# Videos on other subjects that the default weights imagine. Without them, the very words that a
+# handful of videos share would weigh nothing. `vidmine_data.query_keywords` does the same.
+IMAGINED_VIDEOS = 100
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,9 @@ class Vocabulary:
     subject: Flags
     showable: Flags
 
-    @cached_property
-    def idf(self) -> Floats:
-        """The paper's inverse video frequency."""
-        return np.log((self.total + 1) / (np.minimum(self.videos, self.total) + 0.5))
+    def idf(self, padding: int) -> Floats:
+        """The paper's inverse video frequency, as if there were `padding` more videos."""
+        return np.log((self.total + padding + 1) / (np.minimum(self.videos, self.total) + 0.5))
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,16 @@ class Corpus:
         counts.eliminate_zeros()
         return counts
 
-    def vectors(self, kept: Flags | None = None, sublinear: bool = True) -> Matrix:
-        """TF-IDF vectors of unit length, from all words or from those that `kept` marks."""
+    def vectors(self, kept: Flags | None = None, smoothed: bool = True) -> Matrix:
+        """TF-IDF vectors of unit length, from all words or from those that `kept` marks.
+
+        Unless `smoothed`, they are exactly those of the paper's equation 1.
+        """
         vectors = self.counts(np.ones(len(self.keywords), bool) if kept is None else kept)
-        if sublinear:
+        if smoothed:
             vectors.data = 1 + np.log(vectors.data)
-        vectors.data *= self.vocabulary.idf.astype(np.float32)[vectors.indices]
+        idf = self.vocabulary.idf(IMAGINED_VIDEOS if smoothed else 0)
+        vectors.data *= idf.astype(np.float32)[vectors.indices]
         return unit_rows(vectors)
 
     def subjects(self, vectors: Matrix) -> Matrix:

@@ -76,7 +76,7 @@ class Enrichment:
         rows: Ints,
     ) -> None:
         self._corpus, self._method, self._rows = corpus, method, rows
-        original = corpus.vectors(kept, method.sublinear)
+        original = corpus.vectors(kept, method.smoothed)
         subjects = corpus.subjects(original)
         described = np.diff(subjects.indptr) > 0
         edges = copies.multiply(np.where(described, 1, BLANK_COPY).astype(np.float32)).tocsr()

@@ -18,7 +18,7 @@ class Method:
     reach: float = 30
     neighbours: int = 20
     least_cosine: float = 0.1
-    sublinear: bool = True
+    smoothed: bool = True
     # Whether Chinese adjectives and adverbs are words, and whether tags are judged one by one.
     modifiers: bool = True
     judges_tags: bool = True
@@ -52,7 +52,7 @@ class PaperMethod(Method):
     reach: float = 7
     # The paper joins all pairs above the threshold. This bound keeps a burst from going quadratic.
     neighbours: int = 100
-    sublinear: bool = False
+    smoothed: bool = False
     modifiers: bool = False
     judges_tags: bool = False
     extra: int = 3

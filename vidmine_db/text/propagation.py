@@ -28,7 +28,7 @@ def propagate(
 def mix(spread: Matrix, current: Matrix, original: Matrix, stay: Floats, sizes: Ints) -> Matrix:
     """Give S F + diag(stay) Y, where row i keeps its sizes[i] heaviest entries.
 
-    Entries that tie with the first one dropped go too, so the order of columns plays no part.
+    Of equal entries, those in the first columns stay.
     """
     parts = _mix(
         *((m.indptr, m.indices, m.data.astype(np.float32, copy=False))
@@ -75,7 +75,7 @@ def _mix(
     own_starts, own_words, own_weights = original
     new_starts = np.zeros(len(sizes) + 1, np.int64)
     new_words, new_weights = np.empty(sizes.sum(), np.int32), np.empty(sizes.sum(), np.float32)
-    sums, scratch = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    sums, scratch = np.zeros(width, np.float32), np.zeros(width, np.float64)
     touched = np.zeros(width + 1, np.int32)
     filled = 0
     for row in range(len(sizes)):
@@ -94,14 +94,22 @@ def _mix(
                     touched[met] = word
                     met += sums[word] == 0
                     sums[word] += share * weights[entry] + tiny
-            floor = 1e-12
+            floor, last_tied = 1e-12, -1
             if met > sizes[row]:
                 for place in range(met):
                     scratch[place] = sums[touched[place]]
-                floor = max(floor, _select(scratch, met, sizes[row]))
+                floor = max(floor, _select(scratch, met, sizes[row] - 1))
+                room, tied = sizes[row], 0
+                for place in range(met):
+                    room -= sums[touched[place]] > floor
+                    if sums[touched[place]] == floor:
+                        scratch[tied] = -touched[place]
+                        tied += 1
+                if tied:
+                    last_tied = -int(_select(scratch, tied, room - 1))
             for place in range(met):
                 word = touched[place]
-                if sums[word] > floor:
+                if sums[word] > floor or (sums[word] == floor and word <= last_tied):
                     new_words[filled], new_weights[filled] = word, sums[word]
                     filled += 1
                 sums[word] = 0
