@@ -1,0 +1,91 @@
+"""Put ready-made signatures into a scratch collection, mine them, and say what it cost."""
+
+import hashlib
+import json
+import resource
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from harness import measured, scratch_home
+
+import vidmine_db
+from vidmine_db.copies import current_scheme_name, store_signature
+from vidmine_db.copies.contents import Footage
+from vidmine_db.copies.stages import STAGES
+from vidmine_db.db import scalar
+
+ADD = """
+    WITH content AS (
+        INSERT INTO vidmine_data.contents (digest, size, seconds, width, height, codec, frame_rate,
+                                           detail, sharpness, miniatures, has_sound, loudness)
+        VALUES (%(digest)s, 1, %(seconds)s, 640, 360, 'h264', 25, 1, '', '', false, '')
+        RETURNING id)
+    INSERT INTO vidmine_data.videos (title, path, location, content_id, size, modified_ns)
+    SELECT %(name)s::text, '/' || %(name)s, ('/' || %(name)s)::bytea, id, 1, 0 FROM content
+    RETURNING content_id
+"""
+PLANTED = """
+    SELECT count(DISTINCT (video_a, video_b)) FILTER (WHERE planted),
+           count(DISTINCT (video_a, video_b)) FILTER (WHERE NOT planted),
+           (SELECT count(*) FROM vidmine.videos WHERE title LIKE '%-copy')
+    FROM vidmine.links,
+         LATERAL (SELECT replace(path_a, '-copy', '') = replace(path_b, '-copy', '')) p (planted)
+"""
+CANDIDATES = "SELECT coalesce(sum(length(pairs)), 0) / 16 FROM vidmine_data.candidates"
+
+
+class Scratch:
+    """A collection whose stages run in this one process."""
+
+    def __init__(self, home: Path, collection: vidmine_db.Collection) -> None:
+        self.home, self.collection, self.conn = home, collection, collection.conn
+
+    def plant(self, videos: Iterable[tuple[str, Footage]]) -> None:
+        """Store signatures, as decoding would have."""
+        scheme = current_scheme_name(self.conn)
+        with self.conn.transaction():
+            if not scalar(self.conn, "SELECT count(*) FROM vidmine_data.signatures"):
+                self.conn.execute("TRUNCATE vidmine_data.signatures")  # Spares the write-ahead log.
+            for name, video in videos:
+                digest = hashlib.sha256(name.encode()).digest()
+                row = {"name": name, "digest": digest, "seconds": video.seconds}
+                store_signature(self.conn, scalar(self.conn, ADD, row), scheme, video.signature)
+
+    def mine(self) -> dict[str, Any]:
+        """Run every stage of copy mining, and report CPU seconds with PostgreSQL's included."""
+        by_stage, candidates = {}, 0
+        with measured(self.home) as total:
+            for stage in STAGES:
+                if stage.name == "link":
+                    candidates = int(scalar(self.conn, CANDIDATES))
+                if stage.pending(self.conn):
+                    with measured(self.home) as cost:
+                        while parts := stage.pending(self.conn):
+                            stage.run(self.conn, parts[0])
+                    by_stage[stage.name] = round(cost.cpu, 1)
+        by_stage.pop("recipe", None)
+        return total.rounded() | {"cpu_s_by_stage": by_stage, "candidates": candidates}
+
+    def planted(self) -> dict[str, float]:
+        """Score the links against the names that `synthetic` gives."""
+        found, false, planted = next(self.conn.execute(PLANTED))
+        return {"planted": planted, "found": found, "false_pairs": false}
+
+    def count(self, query: str) -> int:
+        return int(scalar(self.conn, query))
+
+
+@contextmanager
+def scratch(parent: Path | None = None, method: str = "default") -> Iterator[Scratch]:
+    """An empty collection, deleted afterwards."""
+    with scratch_home(parent) as home, vidmine_db.connect(home=home) as collection:
+        collection.change_setting("copies.method", method)
+        yield Scratch(home, collection)
+
+
+def report(what: str, result: dict[str, Any]) -> None:
+    """Print a line of results, with the most memory that this process has held so far."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(json.dumps({"what": what} | result | {"peak_mb": peak}), flush=True)

@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""Mine synthetic signatures by the thousand hours, modelled on a collection from make_copies.py.
+
+Decoding is left out. The stages run in one process. Prints a JSON line for each measurement.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import synthetic
+from harness import measured
+from planting import Scratch, report, scratch
+from real_footage import RealFootage
+from synthetic import DefaultVideos
+
+from vidmine_db.copies import load_scheme
+from vidmine_db.copies.contents import Footage
+from vidmine_db.copies.matching import match_footage
+from vidmine_db.copies.recipe import Recipe
+from vidmine_db.graphs.update import update_changed
+from vidmine_db.signatures import default
+
+TABLES = ("signatures", "list_blocks", "links", "keyframe_pairs")
+KEYFRAMES = "SELECT sum(length(glocal) / width) FROM vidmine_data.signatures"
+POSTINGS = "SELECT sum(postings) FROM vidmine_data.list_partitions"
+BLOCK_ROWS = "SELECT sum(rows) FROM vidmine_data.list_partitions"
+BLOCK_ROWS_READ = """
+    SELECT seq_tup_read + pg_stat_get_tuples_returned('vidmine_data.list_blocks_pkey'::regclass)
+    FROM pg_stat_user_tables WHERE relname = 'list_blocks'
+"""
+ONLINE_HOURS, ONLINE_VIDEOS = 69, 1000
+"""The paper's largest query."""
+
+
+def timed(call: Callable[[], Any], times: int = 5) -> float:
+    """The median of the milliseconds that a call takes."""
+
+    def once() -> float:
+        start = time.perf_counter()
+        call()
+        return 1000 * (time.perf_counter() - start)
+
+    return round(statistics.median(once() for _ in range(times)), 1)
+
+
+def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
+    # Sources of later arrivals: two for the hour that is added, and one for the file to match.
+    later = [videos.pair() for _ in range(3)]
+    place.plant(videos.collection(hours))
+    place.plant((f"later{number}", source) for number, (source, _) in enumerate(later))
+    result = place.mine() | place.planted()
+    size = "SELECT pg_total_relation_size('vidmine_data.{}')"
+    result |= {
+        "keyframes": place.count(KEYFRAMES),
+        "postings": place.count(POSTINGS),
+        "kb_an_hour": {name: round(place.count(size.format(name)) / hours / 1e3) for name in TABLES},
+    }
+    report(f"{hours:g} hours", result)
+
+    hour = [(f"later{number}-copy", copy) for number, (_, copy) in enumerate(later[:2])]
+    place.plant(hour + [(f"new{k}", videos.video()) for k in range(3600 // synthetic.VIDEO_S - 1)])
+    read = -_block_rows_read(place)
+    added = place.mine()
+    added |= {"block_rows": place.count(BLOCK_ROWS), "read": read + _block_rows_read(place)}
+    report("one hour more", added | {"found": place.planted()["found"] - result["found"]})
+
+    with measured(place.home) as cost:
+        matched = match_footage(place.conn, Recipe(default.NAME), later[2][1])
+    times = {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
+    report("match", times | {"found": [row.other_path for row in matched]})
+
+
+def _block_rows_read(place: Scratch) -> int:
+    place.conn.execute("SELECT pg_stat_force_next_flush()")
+    return place.count(BLOCK_ROWS_READ)
+
+
+def hot_buckets(parent: Path | None, videos: DefaultVideos, clip: Footage) -> None:
+    makers: dict[str, Callable[[], Footage]] = {
+        "copies of one clip": lambda: videos.reencoded(clip),
+        "unrelated clips under one logo": lambda: videos.under_a_logo(20),
+    }
+    for name, make in makers.items():
+        for count in (500, 2000):
+            with scratch(parent) as place:
+                place.plant((str(number), make()) for number in range(count))
+                result = place.mine() | {"links": place.count("SELECT count(*) FROM vidmine.links")}
+                report(f"{count} {name}", result | _groups(place))
+
+
+def _groups(place: Scratch) -> dict[str, list[int]]:
+    update_changed(place.conn)
+    query = "SELECT count(*) FROM vidmine.versions GROUP BY footage_id"
+    return {"group_sizes": [size for (size,) in place.conn.execute(query)]}
+
+
+def online(place: Scratch, videos: DefaultVideos) -> None:
+    """Rerank 1,000 videos. A tenth are planted pairs, and 150 are in groups of 10 to 80 copies."""
+    seconds = round(ONLINE_HOURS * 3600 / ONLINE_VIDEOS)
+    group: list[str] = []
+    for number, size in enumerate([80, 40, 20, 10, *[2] * 50, *[1] * 750]):
+        clip = videos.any_source()
+        copies = (videos.reencoded(clip).signature if size > 1 else None for _ in range(size))
+        place.plant((f"{number}-{k}", videos.video(one, seconds)) for k, one in enumerate(copies))
+        group += [str(number)] * size
+    ids = [id_ for (id_,) in place.conn.execute("SELECT id FROM vidmine.videos ORDER BY id")]
+    group_of = dict(zip(ids, group, strict=True))
+    copied = sum(group.count(name) > 1 for name in group)
+    for cap in (None, 32, 16, 8, 4, 2):
+        with measured(place.home) as cost:
+            links = place.collection.rerank(ids, bucket_cap=cap).links
+        true = [link for link in links if group_of[link.video_a] == group_of[link.video_b]]
+        linked = {video for link in true for video in (link.video_a, link.video_b)}
+        scores = {"links": len(true), "false": len(links) - len(true)}
+        scores_too = {"copies_linked": round(len(linked) / copied, 3)}
+        report(f"online, bucket cap {cap or 'unset'}", cost.rounded() | scores | scores_too)
+    place.mine()
+    update_changed(place.conn)
+    stored = place.collection.rerank(ids)
+    assert stored.stored
+    took = timed(lambda: place.collection.rerank(ids))
+    report("rerank from stored links", {"ms": took, "links": len(stored.links)})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("collection", type=Path, help="the OUT folder of make_copies.py")
+    parser.add_argument("--hours", type=float, nargs="*", default=[70, 700])
+    parser.add_argument("--hot", action="store_true", help="also crowds of copies, and a logo")
+    parser.add_argument("--online", action="store_true", help="also rerank 1,000 videos")
+    parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
+    parser.add_argument("--scratch", type=Path, help="a folder with 15 MB free for each hour")
+    args = parser.parse_args()
+
+    real = RealFootage.read(args.collection, load_scheme(default.NAME), args.cache)
+    videos = DefaultVideos(real)
+    model = asdict(videos.chance) | {"usable_copies": [len(videos.planted), len(real.copies)]}
+    report("real clips, and filler", model | synthetic.check(real, videos))
+    with scratch(args.scratch) as place:  # Loads the compiled kernels.
+        place.plant(videos.collection(1))
+        place.mine()
+    for hours in args.hours:
+        with scratch(args.scratch) as place:
+            at_size(place, videos, hours)
+    if args.hot:
+        hot_buckets(args.scratch, videos, videos.any_source())
+    if args.online:
+        with scratch(args.scratch) as place:
+            online(place, videos)
+
+
+if __name__ == "__main__":
+    main()
