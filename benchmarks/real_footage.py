@@ -22,6 +22,7 @@ class RealFootage:
     """`copies` holds (kind, source, copy) for each altered copy. The sources are unrelated."""
 
     scheme: Scheme
+    files: dict[str, Footage]
     sources: list[Footage]
     copies: list[tuple[str, Footage, Footage]]
 
@@ -45,7 +46,7 @@ class RealFootage:
             for name, entry in truth.items()
             if entry["kind"] not in ("source", "excerpt")
         ]
-        return cls(scheme, list(sources.values()), copies)
+        return cls(scheme, footage, list(sources.values()), copies)
 
 
 def filed(scheme: Scheme, signatures: list[Signature]) -> NDArray[np.int64]:

@@ -58,7 +58,9 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
     result |= {
         "keyframes": place.count(KEYFRAMES),
         "postings": place.count(POSTINGS),
-        "kb_an_hour": {name: round(place.count(size.format(name)) / hours / 1e3) for name in TABLES},
+        "kb_an_hour": {
+            name: round(place.count(size.format(name)) / hours / 1e3) for name in TABLES
+        },
     }
     report(f"{hours:g} hours", result)
 

@@ -58,7 +58,9 @@ class Chance:
         in_videos = np.unique(np.stack([postings[:, 0], postings[:, 1] & 0xFFFFFFFF]), axis=1)
         size = np.unique(in_videos[0], return_counts=True)[1]
         pairs, triples = (sum(math.comb(n, k) for n in size[size > 1].tolist()) for k in (2, 3))
-        rate, triple_rate = (max(n, 1) / math.comb(size.sum(), k) for n, k in ((pairs, 2), (triples, 3)))
+        rate, triple_rate = (
+            max(n, 1) / math.comb(size.sum(), k) for n, k in ((pairs, 2), (triples, 3))
+        )
         close = collisions(real.scheme, signatures, real.scheme.check_distance or 0)
         passing = max(len(close), 1) / max(len(collisions(real.scheme, signatures)), 2)
         return cls(pairs, triples, rate, math.log(max(triple_rate / rate**2, 1)) ** 0.5, passing)
@@ -134,7 +136,9 @@ class DefaultVideos:
             times = np.concatenate([times[before], clip.seconds + start, times[after]])
             rows = np.concatenate([rows[before], _keyframes(clip), rows[after]])
         header["seconds"] = seconds
-        return Footage(Signature(times, _glocal(rows), header.tobytes() + moments.tobytes()), seconds)
+        return Footage(
+            Signature(times, _glocal(rows), header.tobytes() + moments.tobytes()), seconds
+        )
 
     def disguised(self, clip: Footage, key: np.uint64) -> Signature:
         """The clip with other sentences and codes. Equal keys keep every match, however turned."""
@@ -208,7 +212,10 @@ def _words(sentence: Bits) -> NDArray[np.uint8]:
 
 def check(real: RealFootage, videos: DefaultVideos) -> dict[str, list[float]]:
     """The collision rates of the real clips and of filler, side by side."""
-    both = [source.signature for source in real.sources], [videos.video().signature for _ in range(200)]
+    both = (
+        [source.signature for source in real.sources],
+        [videos.video().signature for _ in range(200)],
+    )
     distances = {"shared_sentences": 64, "of_which_pass_the_check": real.scheme.check_distance or 0}
     return {
         name: [float(f"{collision_rate(real.scheme, one, distance):.2g}") for one in both]

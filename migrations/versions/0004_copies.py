@@ -40,13 +40,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "list_blocks",
-        sa.Column("partition", sa.SmallInteger(), nullable=False),
         sa.Column("block", sa.Integer(), nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("sentences", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("bounds", postgresql.ARRAY(sa.Integer()), nullable=False),
         sa.Column("postings", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("partition", "block", "round", name=op.f("list_blocks_pkey")),
+        sa.PrimaryKeyConstraint("block", "round", name=op.f("list_blocks_pkey")),
         schema=SCHEMA,
         info={
             "after_create": [

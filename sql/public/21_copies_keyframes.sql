@@ -6,7 +6,7 @@ WHERE s.scheme = (SELECT scheme FROM vidmine_data.mining_recipe);
 
 -- The inverted lists. A sentence has a row for each round of arrivals that added to its list.
 CREATE OR REPLACE VIEW vidmine_data.inverted_lists AS
-SELECT b.partition, b.block, b.round, b.sentences[i] AS sentence,
+SELECT b.block, b.round, b.sentences[i] AS sentence,
        b.bounds[i + 1] - b.bounds[i] AS size,
        substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings
 FROM vidmine_data.list_blocks b, generate_subscripts(b.sentences, 1) i;
@@ -94,13 +94,13 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
              LATERAL (SELECT v.content_id + (keyframe << 32)) AS packed (n)
         WHERE v.id = video_id AND keyframe BETWEEN 0 AND 2147483647),
     blocks AS MATERIALIZED (
-        SELECT DISTINCT partition, block FROM vidmine_data.list_blocks
+        SELECT DISTINCT block FROM vidmine_data.list_blocks
         WHERE position((SELECT prefix FROM wanted) IN postings) > 0)
     SELECT l.sentence,
            vidmine_data.sentence_words(
                l.sentence, (SELECT sentence_length FROM vidmine_data.mining_recipe)),
            sum(l.size)
-    FROM blocks JOIN vidmine_data.inverted_lists l USING (partition, block)
+    FROM blocks JOIN vidmine_data.inverted_lists l USING (block)
     GROUP BY l.sentence
     HAVING bool_or(EXISTS (
         SELECT FROM wanted, generate_series(0, l.size - 1) i

@@ -115,44 +115,54 @@ WHERE partition = %(partition)s AND id = ANY (ARRAY(SELECT id FROM next WHERE be
 RETURNING leaving, postings;
 
 -- name: plan_for_blocks
--- The table grows within the transaction that queries it, so statistics cannot guide the planner.
+-- Reach blocks only through their index. The table grows within the transaction that queries it,
+-- so statistics cannot guide the planner.
 SET LOCAL enable_seqscan = off;
+SET LOCAL enable_hashjoin = off;
 SET LOCAL enable_mergejoin = off;
-SET LOCAL enable_sort = off;
+SET LOCAL enable_memoize = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
-SET LOCAL work_mem = '128MB';
+SET LOCAL work_mem = '64MB';
 
 -- name: self_join
 -- Bucket mining: each list that this round added meets every list of the same sentence, itself
 -- included. Returns all the buckets in two strings: their sizes, and their postings, fresh first.
-WITH lists AS MATERIALIZED (
-    SELECT sentence, round, size, postings
-    FROM vidmine_data.inverted_lists
-    WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round >= %(since)s),
+-- Joining blocks, and only then sentences, takes under half the time of a hash join on sentences.
+WITH sought AS (
+    SELECT unnest(fresh.sentences) AS sentence,
+           unnest(trim_array(fresh.bounds, 1)) AS start, unnest(fresh.bounds[2:]) AS stop,
+           fresh.postings AS fresh_postings,
+           other.round < fresh.round AS earlier, other.sentences, other.bounds, other.postings
+    FROM vidmine_data.list_blocks fresh
+    JOIN vidmine_data.list_blocks other USING (block)
+    WHERE block = ANY (%(blocks)b::int[]) AND fresh.round = %(round)s AND other.round >= %(since)s),
+met AS (
+    SELECT sentence, substring(fresh_postings, 16 * start + 1, 16 * (stop - start)) AS fresh,
+           CASE WHEN earlier
+                THEN substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i]))
+           END AS mined
+    FROM (SELECT *, array_position(sentences, sentence) AS i
+          FROM sought
+          -- A lone posting that meets only its own list makes no pair.
+          WHERE earlier OR stop - start > 1
+          OFFSET 0) found
+    WHERE i IS NOT NULL),
 buckets AS (
-    SELECT fresh.size AS fresh,
-           fresh.postings || coalesce(
-               string_agg(other.postings, '') FILTER (WHERE other.round < fresh.round), ''
-           ) AS postings
-    FROM lists fresh
-    JOIN lists other USING (sentence)
-    WHERE fresh.round = %(round)s
-      -- A lone posting that meets only its own list makes no pair.
-      AND (other.round < fresh.round OR fresh.size > 1)
-    GROUP BY sentence, fresh.size, fresh.postings)
-SELECT string_agg(int4send(fresh) || int4send(length(postings) / 16), ''), string_agg(postings, '')
+    SELECT fresh, coalesce(string_agg(mined, ''), '') AS mined FROM met GROUP BY sentence, fresh)
+SELECT string_agg(int4send(length(fresh) / 16) || int4send(length(mined) / 16), ''),
+       string_agg(fresh || mined, '')
 FROM buckets;
 
 -- name: read_blocks
 -- The earlier rounds of some blocks, in two strings: sentences with their sizes, and postings.
 SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
 FROM vidmine_data.inverted_lists
-WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round < %(round)s;
+WHERE block = ANY (%(blocks)b::int[]) AND round < %(round)s;
 
 -- name: delete_blocks
 -- Remove what read_blocks returned.
 DELETE FROM vidmine_data.list_blocks
-WHERE partition = %(partition)s AND block = ANY (%(blocks)s::int[]) AND round < %(round)s;
+WHERE block = ANY (%(blocks)b::int[]) AND round < %(round)s;
 
 -- name: precedence
 -- What ranks contents, packed: id, detail and the start of the digest, four bytes each.
@@ -240,8 +250,7 @@ SELECT partition, depth FROM vidmine_data.list_partitions;
 -- The lists of some sentences, packed as by read_blocks.
 SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
 FROM vidmine_data.inverted_lists
-WHERE partition = %(partition)s AND block = ANY (%(blocks)b::int[])
-  AND sentence = ANY (%(sentences)b::bigint[]);
+WHERE block = ANY (%(blocks)b::int[]) AND sentence = ANY (%(sentences)b::bigint[]);
 
 -- name: matched_videos
 -- The videos of the contents that a file matched, and those with its very bytes. If its bytes are

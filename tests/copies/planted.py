@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import struct
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from vidmine_db.copies import store_signature
 from vidmine_db.copies.stages import STAGES
 from vidmine_db.db import scalar
 from vidmine_db.signatures import paper
-from vidmine_db.signatures.paper.scheme import glocal
+from vidmine_db.signatures.paper.scheme import glocal, trace_of
 from vidmine_db.signatures.scheme import Signature
 
 SCHEME = paper.NAMES[8]
@@ -34,7 +33,7 @@ def altered(words, seed, changed=2):
 def signature(words):
     rows = np.array([glocal(np.array(row, int), 8) for row in words], np.uint8).reshape(-1, 32)
     seconds = np.arange(len(rows), dtype=np.float32) + 0.5
-    return Signature(seconds, rows, struct.pack("<f", len(rows)))
+    return Signature(seconds, rows, trace_of(len(rows)))
 
 
 def plant(conn, name, *parts, detail=1.0):

@@ -120,8 +120,13 @@ def test_the_compiled_dice_agrees_with_sets(sets, least):
 @given(st.lists(st.integers(0, 2**63 - 1), min_size=1), st.integers(0, 19))
 def test_a_block_splits_into_two_neighbours(values, depth):
     sentence = np.array(values)
-    assert (lists.block_of(sentence, depth + 1) // 2 == lists.block_of(sentence, depth)).all()
-    assert set(lists.partition_of(sentence)) <= set(range(32))
+    blocks = (
+        lists.partition_of(sentence),
+        *(lists.block_of(sentence, d) for d in (depth, depth + 1)),
+    )
+    for partition, block, half in np.column_stack(blocks).tolist():
+        position = lists.blocks_of(partition, depth).index(block)
+        assert lists.blocks_of(partition, depth + 1).index(half) // 2 == position
 
 
 def test_a_pair_needs_two_sentences_at_one_offset():

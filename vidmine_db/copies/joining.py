@@ -20,12 +20,11 @@ from vidmine_db.db.connection import lock_until_commit
 ROUND_BYTES = 192 << 20
 """One transaction files at most about this much of a partition's arrivals. It bounds memory."""
 SLICE_DEPTH = 9
-"""Blocks are joined 2 ** this at a time, so that the join's hash table stays in the CPU's cache."""
+"""Blocks are joined 2 ** this at a time, so that their postings stay in the CPU's cache."""
 ROWS_A_BLOCK = 3
 """A partition is rewritten when small rounds have left this many rows for each block."""
 FLUSH_CANDIDATES = 2_000_000
 _BLOCK_COLUMNS = {
-    "partition": "int2",
     "round": "int4",
     "block": "int4",
     # The two arrays are given as their binary form.
@@ -104,32 +103,32 @@ class Partition:
 
     def _rewrite(self, depth: int) -> None:
         """Leave one row for each block, at a new depth."""
-        blocks, step = 1 << self._depth, 1 << SLICE_DEPTH
+        blocks = lists.blocks_of(self._number, self._depth)
         self._depth, self._round = depth, self._round + 1
         # Slices of a shallower partition would share blocks, and so write one row twice.
-        step = max(step, blocks >> depth)
-        for start in range(0, blocks, step):
-            written = self._write(self._remove(list(range(start, start + step))))
+        step = max(1 << SLICE_DEPTH, len(blocks) >> depth)
+        for start in range(0, len(blocks) if self._rows else 0, step):
+            written = self._write(self._remove(list(blocks[start : start + step])))
             if self._stale:
                 self._join(written, since=self._round)
 
     def _slices(self, filed: Filed) -> Iterator[Filed]:
         depth = max(0, self._depth - SLICE_DEPTH)
-        for _, share in lists.split(filed, lists.block_of(filed[:, 0], depth)):
+        for _, share in lists.split(filed, lists.block_of(filed[:, 0], depth) % (1 << depth)):
             yield share
 
     def _write(self, filed: Filed) -> list[int]:
         """Add postings as rows of this round, and return their blocks."""
         if not len(filed):
             return []
-        rows = [(self._number, self._round, *row) for row in lists.pack_blocks(filed, self._depth)]
+        rows = [(self._round, *row) for row in lists.pack_blocks(filed, self._depth)]
         write_rows(self._conn, "vidmine_data.list_blocks", _BLOCK_COLUMNS, rows)
         self._rows, self._postings = self._rows + len(rows), self._postings + len(filed)
-        return [row[2] for row in rows]
+        return [row[1] for row in rows]
 
     def _remove(self, blocks: list[int]) -> Filed:
         """Take the rows of earlier rounds out of some blocks, and return their postings."""
-        where = {"partition": self._number, "round": self._round, "blocks": blocks}
+        where = {"round": self._round, "blocks": blocks}
         filed = lists.unpack_lists(
             *next(self._conn.execute(self._sql["read_blocks"], where, binary=True))
         )
@@ -138,7 +137,7 @@ class Partition:
         return filed
 
     def _join(self, blocks: list[int], since: int = 0) -> None:
-        buckets = self_join(self._conn, self._number, blocks, self._round, since)
+        buckets = self_join(self._conn, blocks, self._round, since)
         self._found.append(self._contents.mine(buckets, self._contents.recipe.cap))
         if sum(map(len, self._found)) > FLUSH_CANDIDATES:
             self._send_candidates()
@@ -157,12 +156,10 @@ class Partition:
         )
 
 
-def self_join(
-    conn: Connection, partition: int, blocks: list[int], round_: int, since: int = 0
-) -> Buckets:
+def self_join(conn: Connection, blocks: list[int], round_: int, since: int = 0) -> Buckets:
     """The buckets in which a round's postings meet others, of that round or of those `since`."""
-    where = {"partition": partition, "blocks": blocks, "round": round_, "since": since}
+    where = {"blocks": blocks, "round": round_, "since": since}
     sizes, postings = next(conn.execute(queries("copies")["self_join"], where, binary=True))
-    fresh, size = unpack(sizes, ">i4", 2).T
+    fresh, mined = unpack(sizes, ">i4", 2).T
     place, check = unpack(postings, "<i8", 2).T
-    return Buckets(np.r_[0, size.cumsum()], fresh, place, check)
+    return Buckets(np.r_[0, (fresh + mined).cumsum()], fresh, place, check)

@@ -21,6 +21,7 @@ Filed = NDArray[np.int64]
 
 BLOCK_POSTINGS = 64
 """A block holds about this many at most. More saves rows; fewer makes a look-up read less."""
+MOST_DEPTH = 26
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _INT4, _INT8 = 23, 20  # PostgreSQL's numbers for these types.
 
@@ -42,8 +43,14 @@ def partition_of(sentence: Longs) -> Longs:
 
 
 def block_of(sentence: Longs, depth: int) -> Longs:
-    """The block of each sentence within its partition. One level deeper, b splits into 2b, 2b+1."""
-    return _cell(sentence, PARTITIONS << depth) & ((1 << depth) - 1)
+    """The block of each sentence, in a partition of this depth. A level deeper, each is halved."""
+    cell = _cell(sentence, PARTITIONS << depth)
+    return cell >> depth << MOST_DEPTH | cell & ((1 << depth) - 1)
+
+
+def blocks_of(partition: int, depth: int) -> range:
+    """All the blocks of a partition."""
+    return range(partition << MOST_DEPTH, (partition << MOST_DEPTH) + (1 << depth))
 
 
 def _cell(sentence: Longs, cells: int) -> Longs:

@@ -77,7 +77,7 @@ def _look_up(conn: Connection, filed: Filed) -> Filed:
     stored = [filed[:0]]
     for partition, share in lists.split(sentences, lists.partition_of(sentences)):
         blocks = np.unique(lists.block_of(share, depths.get(partition, 0)))
-        where = {"partition": partition, "blocks": blocks.tolist(), "sentences": share.tolist()}
+        where = {"blocks": blocks.tolist(), "sentences": share.tolist()}
         stored.append(lists.unpack_lists(*next(conn.execute(sql["look_up"], where, binary=True))))
     return np.concatenate(stored)
 

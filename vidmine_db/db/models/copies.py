@@ -112,8 +112,8 @@ class ListBlock(Base):
     __tablename__ = "list_blocks"
     __table_args__ = _uncompressed(__tablename__, "sentences", "bounds", "postings")
 
-    partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     block: Mapped[int] = mapped_column(primary_key=True)
+    """The partition times 2 ** 26, plus the block's number within it."""
     round: Mapped[int] = mapped_column(primary_key=True)
     sentences: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
     bounds: Mapped[list[int]] = mapped_column(ARRAY(Integer))

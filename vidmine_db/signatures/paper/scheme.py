@@ -21,7 +21,7 @@ TALLEST = 4 * points.WIDTH
 """Pixels. A still narrower picture is squashed, to bound its cost."""
 HALF_STEP_S = 0.4
 """A sequence goes on past its last keyframe, on average for half the time to the next one."""
-_LENGTH = struct.Struct("<f")  # All that this scheme's trace holds is the video's length.
+_LENGTH = struct.Struct("<f")
 
 Glocal = NDArray[np.uint8]
 
@@ -29,6 +29,11 @@ Glocal = NDArray[np.uint8]
 def glocal(words: NDArray[np.intp], depth: int) -> Glocal:
     """The 2 ** depth bits, in the order of PostgreSQL's `get_bit`, with those of `words` set."""
     return np.packbits(np.bincount(words, minlength=1 << depth) > 0, bitorder="little")
+
+
+def trace_of(seconds: float) -> bytes:
+    """All that this scheme keeps besides keyframes is the video's length."""
+    return _LENGTH.pack(seconds)
 
 
 def sentences(signatures: Glocal, length: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
@@ -76,7 +81,7 @@ class PaperExtractor:
         for keyframe in self._finder.finish():
             self._describe(keyframe)
         rows = np.array(self._rows, np.uint8).reshape(-1, (1 << self._depth) // 8)
-        return Signature(np.array(self._seconds, np.float32), rows, _LENGTH.pack(seconds))
+        return Signature(np.array(self._seconds, np.float32), rows, trace_of(seconds))
 
     def _describe(self, keyframe: Keyframe) -> None:
         words = np.unique(cells.cell_of(points.describe(keyframe), self._depth))
