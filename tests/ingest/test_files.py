@@ -11,7 +11,7 @@ from tests.conftest import open_folder
 from tests.footage import scene, write
 from tests.ingest.samples import row_versions, save, stored
 from tests.pipeline import STAGES
-from vidmine_db.ingest import add
+from vidmine_db.ingest.catalog import add
 
 ID = "a6EWIh2D1Nx"
 NOBODY = 65534

@@ -94,7 +94,7 @@ def test_workbooks(tmp_path):
     path = save_workbook(
         tmp_path / "a.xlsx",
         notes=[["Exported for the archive"]],
-        first=[["Videos"], [], HEADER, dated[0]],
+        first=[["Videos"], [], HEADER, [*dated[0], None, "A note"]],
         second=[[None, *HEADER], [None, *dated[1]]],
     )
     rows, problems = read(path)

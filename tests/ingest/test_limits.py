@@ -50,7 +50,7 @@ def test_a_file_that_unpacks_without_end(tmp_path):
 def test_a_workbook_that_unpacks_too_far(tmp_path):
     path = save_workbook(tmp_path / "a.xlsx", a=[["title"], ["One"]])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("xl/worksheets/sheet2.xml", bytes(limits.UNPACK_ALLOWANCE_BYTES))
+        book.writestr("xl/worksheets/sheet2.xml", bytes(limits.WORKBOOK_ALLOWANCE_BYTES))
     with pytest.raises(UnreadableError, match="unpacks to more than"):
         read(path)
 

@@ -27,7 +27,7 @@ def csv_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
     lines = streams.lines(file)
     top = list(islice(lines, limits.MAX_ROWS_ABOVE_HEADER + 1))
     # Only the header is shown to the detector: titles above it and lists of tags below mislead.
-    starts = [line[:HEADER_CHARS].rstrip("\n").replace("\0", "") for line in top]
+    starts = [re.sub("[\0\n\ud800-\udfff]", "", line[:HEADER_CHARS]) for line in top]
     header = columns.find_header(re.split(f"[{DELIMITERS}]", line) for line in starts)
     sample = max(starts[:5], key=len, default="") if header is None else starts[header]
     dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITERS))

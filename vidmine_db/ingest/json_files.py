@@ -17,10 +17,11 @@ LIST_KEYS = VAGUE_KEYS | {"entries", "items", "videos", "vlist"}
 # yt-dlp's and the YouTube Data API's names for what has a title and is no video.
 OTHER_KINDS = ("playlist", "multi_video", "youtube#channel", "youtube#playlist")
 CHUNK_CHARS = 1 << 20
-# Keys of an outer object, which is held in memory.
+# Keys of an object, which is held in memory.
 MAX_MEMBERS = 10_000
 # A nested object gives columns only if it has at most this many keys, and characters in its name.
 MAX_NESTED = 100
+TOO_MANY_KEYS = f"an object has more than the limit of {MAX_MEMBERS:,} keys"
 TOO_DEEP = "it is nested too deeply"
 
 # Line breaks and tabs inside strings are not JSON, but their meaning is plain.
@@ -129,9 +130,7 @@ class _Document:
             else:
                 members[key] = self._value()
             if len(members) > MAX_MEMBERS:
-                raise UnreadableError(
-                    f"an object has more than {MAX_MEMBERS:,} keys; save the videos as a list"
-                )
+                raise UnreadableError(f"{TOO_MANY_KEYS}; save the videos as a list")
         return members, wraps
 
     def peek(self) -> str:
@@ -196,6 +195,8 @@ def _records(
             yield from _records(item, line, columns, depth + 1)
     elif not isinstance(value, dict):
         yield BadRecord(line, "it is not a JSON object")
+    elif len(value) > MAX_MEMBERS:
+        yield BadRecord(line, TOO_MANY_KEYS)
     else:
         flat = _flatten(value) if dict in map(type, value.values()) else value
         if inner := _inner_videos(value, flat, columns):

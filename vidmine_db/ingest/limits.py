@@ -19,6 +19,8 @@ MAX_ROWS_ABOVE_HEADER = 50
 # Real exports shrink 3 to 30 times.
 MAX_UNPACK_RATIO = 200
 UNPACK_ALLOWANCE_BYTES = 64_000_000
+# A sheet's XML takes many times its size to parse.
+WORKBOOK_ALLOWANCE_BYTES = 16_000_000
 # Unpacked bytes of a workbook, and of its shared strings, which are held in memory.
 MAX_WORKBOOK_BYTES = 2_000_000_000
 MAX_SHARED_STRINGS_BYTES = 200_000_000

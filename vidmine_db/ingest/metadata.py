@@ -132,14 +132,19 @@ class MetadataReader:
         return UnreadableError(cause) if self._accepted else UnrelatedError()
 
     def _rows(self) -> Iterator[Row]:
+        streams.check_packing(self.path)
         records = self._records()
         first = list(islice(records, FIRST_RECORDS))
         self._admit(first)
         steps_for = lru_cache(maxsize=256)(self._steps)
+        header, steps = None, []
         for record in chain(first, records):
             if isinstance(record, BadRecord):
                 self.report(record.line, record.sheet, record.cause, refused=True)
-            elif row := self._row(record, steps_for(record.names, record.sheet)):
+                continue
+            if record.names is not header:
+                header, steps = record.names, steps_for(record.names, record.sheet)
+            if row := self._row(record, steps):
                 self._count += 1
                 if self._sidecar and self.beside:
                     yield from (row._replace(path=video) for video in self.beside)

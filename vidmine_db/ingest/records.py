@@ -8,7 +8,7 @@ class Record(NamedTuple):
     line: int
     names: tuple[str, ...]
     values: Sequence[object]
-    """As many as there are names."""
+    """In the order of the names. A row of a table may end after the last column that is used."""
     sheet: str = ""
 
 

@@ -6,15 +6,12 @@ import lzma
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import BinaryIO, TextIO, cast
 
 import chardet
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.ingest import limits
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
 
 # Each further candidate costs accuracy on short files: with Korean among them, one GBK file of
 # a single row in ten was taken for Korean.
@@ -26,50 +23,39 @@ BLOCK_BYTES = 1 << 16
 LONG_ASCII = re.compile(rb"([\t-~]{16})[\t-~]+([\t-~]{16})")
 
 
-class _Unpacked(io.RawIOBase):
-    """The contents of a packed file, which ends in an error once it has grown too much."""
-
-    def __init__(self, contents: io.BufferedIOBase, packed: io.BufferedReader) -> None:
-        self._contents = contents
-        self._packed = packed
-        self._size = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        count = self._contents.readinto(buffer)
-        self._size += count
-        check_unpacked_size(self._size, self._packed.tell())
-        return count
-
-
-def check_unpacked_size(unpacked: int, packed: int) -> None:
-    if unpacked > max(limits.UNPACK_ALLOWANCE_BYTES, limits.MAX_UNPACK_RATIO * packed):
+def check_unpacked_size(unpacked: int, packed: int, allowance: int) -> None:
+    if unpacked > max(allowance, limits.MAX_UNPACK_RATIO * packed):
         raise UnreadableError(
             f"it unpacks to more than {limits.MAX_UNPACK_RATIO} times its size, which is the limit"
         )
 
 
-@contextmanager
-def open_bytes(path: str) -> Iterator[io.BufferedReader]:
-    """Open a file, unpacking it if it is gzip or xz."""
+def check_packing(path: str) -> None:
+    """Unpack a packed file once and keep nothing, which finds a fault far sooner than parsing."""
     with open(path, "rb") as file:
-        start = file.peek(6)
-        if start.startswith(b"\x1f\x8b"):
-            yield io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=file), file), BLOCK_BYTES)
-        elif start.startswith(b"\xfd7zXZ\x00"):
-            with lzma.LZMAFile(file) as contents:
-                yield io.BufferedReader(_Unpacked(contents, file), BLOCK_BYTES)
-        else:
-            yield file
+        contents, size = _unpacked(file), 0
+        while contents is not file and (block := contents.read(BLOCK_BYTES)):
+            size += len(block)
+            check_unpacked_size(size, file.tell(), limits.UNPACK_ALLOWANCE_BYTES)
+
+
+def _unpacked(file: io.BufferedReader) -> BinaryIO:
+    start = file.peek(6)
+    if start.startswith(b"\x1f\x8b"):
+        return cast(BinaryIO, gzip.GzipFile(fileobj=file))
+    if start.startswith(b"\xfd7zXZ\x00"):
+        return cast(BinaryIO, lzma.LZMAFile(file))
+    return file
 
 
 @contextmanager
 def open_text(path: str, encoding: str) -> Iterator[TextIO]:
     """Open a file as text. An invalid byte becomes a lone surrogate, so it spoils one value."""
-    with open_bytes(path) as file:
-        yield io.TextIOWrapper(file, encoding, errors="surrogateescape")
+    with (
+        open(path, "rb") as file,
+        io.TextIOWrapper(_unpacked(file), encoding, errors="surrogateescape") as text,
+    ):
+        yield text
 
 
 def find_encoding(path: str) -> str:
@@ -83,7 +69,7 @@ def find_encoding(path: str) -> str:
 def _sample(path: str) -> bytes:
     """The start of a file without its long stretches of ASCII, which say nothing of the rest."""
     sample = b""
-    with open_bytes(path) as file:
+    with open(path, "rb") as packed, _unpacked(packed) as file:
         while len(sample) < BLOCK_BYTES and (block := file.read(BLOCK_BYTES)):
             if not (sample and (sample[-1:] + block).isascii()):
                 sample += LONG_ASCII.sub(rb"\1\2", block)

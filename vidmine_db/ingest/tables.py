@@ -36,17 +36,19 @@ def table_records(
     layout = columns.layout(names)
     _check_unambiguous(layout)
     used = [places[0] for places in layout.places.values()]
+    needed = max(used) + 1
     for row in chain(top[header + 1 :], filled):
         if isinstance(row, BadRecord):
             yield row
             continue
         line, cells = row
-        if len(cells) != len(names):
-            if any(map(_filled, cells[len(names) :])):
-                cause = f"it has {len(cells)} cells and the header {len(names)}; quote any value"
-                yield BadRecord(line, f"{cause} that holds the separator", sheet)
-                continue
-            cells = [*cells, *[None] * (len(names) - len(cells))][: len(names)]
+        # Beside a sheet's table there may be notes. In CSV, extra cells have shifted the others.
+        if len(cells) > len(names) and not sheet and any(map(_filled, cells[len(names) :])):
+            cause = f"it has {len(cells)} cells and the header {len(names)}"
+            yield BadRecord(line, f"{cause}; quote any value that holds the separator")
+            continue
+        if len(cells) < needed:
+            cells = [*cells, *[None] * (needed - len(cells))]
         repeats_header = all(cells[at] == names[at] for at in used)
         ends_code_block = cells[0] == "```"
         if not (repeats_header or ends_code_block or _is_total(cells, used)):

@@ -56,7 +56,7 @@ def _xlsx_sheets(file: BinaryIO) -> Sheets:
 def _check_size(file: BinaryIO) -> None:
     parts = zipfile.ZipFile(file).infolist()
     total = sum(part.file_size for part in parts)
-    streams.check_unpacked_size(total, file.seek(0, io.SEEK_END))
+    streams.check_unpacked_size(total, file.seek(0, io.SEEK_END), limits.WORKBOOK_ALLOWANCE_BYTES)
     # Sheets are streamed. The other XML, chiefly the shared strings, is held in memory.
     held = sum(
         part.file_size
@@ -74,7 +74,14 @@ def _xlsx_rows(rows: Iterator[tuple[object, ...]]) -> Iterator[Cells]:
     for number, row in enumerate(rows, 1):
         if number > limits.MAX_SHEET_ROWS:
             raise UnreadableError(f"a sheet has more than {limits.MAX_SHEET_ROWS:,} rows")
-        yield number, [None if cell is None else _xlsx_value(cell) for cell in row]
+        # A row that was formatted as a whole has thousands of empty cells after its last value.
+        left, cells = len(row) - row.count(None), []
+        for cell in row:
+            if not left:
+                break
+            left -= cell is not None
+            cells.append(_xlsx_value(cell))
+        yield number, cells
 
 
 def _xlsx_value(cell: object) -> object:

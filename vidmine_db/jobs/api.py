@@ -42,7 +42,7 @@ class JobsApi(Session):
         `columns` maps a field to the column that holds it, and `day_first` settles dates such as
         01/02/2024. Files that were added before are checked for changes.
         """
-        from vidmine_db import ingest
+        from vidmine_db.ingest import catalog
         from vidmine_db.jobs import planner
 
         def report(step: str, count: int) -> None:
@@ -51,7 +51,7 @@ class JobsApi(Session):
 
         conn = self.conn
         with conn.transaction():
-            added = ingest.add(
+            added = catalog.add(
                 conn, paths, columns=columns, day_first=day_first, on_progress=report
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
