@@ -6,14 +6,28 @@ RETURNS TABLE (
 SET search_path = pg_catalog, pg_temp SET jit = off SET enable_seqscan = off
 SET enable_mergejoin = off
 AS $$
-    WITH own AS MATERIALIZED (
-        -- Half the original vector and half the propagated one, cut to its heaviest keywords.
-        SELECT e.id, k.keyword, (coalesce(e.original, e.propagated) + e.propagated) / 2 AS weight
+    WITH siblings AS MATERIALIZED (
+        SELECT w.keyword_ids[:cardinality(w.original)] AS keyword_ids
+        FROM vidmine.neighbours n
+        JOIN vidmine_data.videos v ON v.id = n.neighbour_id
+        JOIN vidmine_data.keyword_weights w ON w.video_id = v.id
+        WHERE n.video_id = $1 AND n.origin = 'neighbour'
+          AND v.channel = (SELECT channel FROM vidmine_data.videos WHERE id = $1)
+    ), own AS MATERIALIZED (
+        -- The video's heaviest keywords. A channel puts the same tags on videos of any subject, so
+        -- those that most of its neighbours from that channel have count for little.
+        SELECT e.id, k.keyword,
+               (coalesce(e.original, e.propagated) + e.propagated) / 2 * CASE
+                   WHEN abs(e.origin) IS DISTINCT FROM 1 AND (
+                       SELECT 2 * count(*) FILTER (WHERE e.id = ANY(keyword_ids)) > count(*) + 1
+                       FROM siblings)
+                   THEN 0.1 ELSE 1 END AS weight
         FROM vidmine_data.keyword_weights w
-        CROSS JOIN unnest(w.keyword_ids, w.original, w.propagated) AS e (id, original, propagated)
+        CROSS JOIN unnest(w.keyword_ids, w.origins, w.original, w.propagated)
+            AS e (id, origin, original, propagated)
         CROSS JOIN LATERAL (SELECT * FROM vidmine_data.vocabulary WHERE id = e.id OFFSET 0) k
         WHERE w.video_id = $1 AND k.kind <> 'code'
-        ORDER BY 3 DESC, k.stem LIMIT 25
+        ORDER BY weight DESC, k.stem LIMIT 30
     ), nominees AS (
         (SELECT p.video_id
          FROM (SELECT * FROM own ORDER BY weight DESC LIMIT 10) k,
@@ -22,23 +36,23 @@ AS $$
          LIMIT greatest(200, 2 * max_results::bigint))
         UNION
         SELECT neighbour_id FROM vidmine.neighbours n WHERE n.video_id = $1
-    ), best AS (
+    ), scored AS (
         SELECT v.id, v.external_id, v.title, v.published_at, m.*
         FROM nominees n
         JOIN vidmine_data.keyword_weights w USING (video_id)
         JOIN vidmine_data.videos v ON v.id = n.video_id
         CROSS JOIN LATERAL (
             SELECT sum(product) AS score,
-                   (array_agg(keyword ORDER BY product DESC) FILTER (WHERE product > 0))[:5]
-            FROM (SELECT keyword, weight::float8 / 2 * (
-                         coalesce(w.original[place], w.propagated[place]) + w.propagated[place])
+                   (array_agg(keyword ORDER BY product DESC, keyword))[:5] AS shared
+            FROM (SELECT keyword, weight / 2
+                         * (coalesce(w.original[place], w.propagated[place]) + w.propagated[place])
                   FROM (SELECT *, array_position(w.keyword_ids, id) AS place FROM own OFFSET 0) k
                   WHERE place IS NOT NULL) p (keyword, product)
-        ) m (score, shared)
+        ) m
         WHERE v.id <> $1
     )
     SELECT id, external_id, title, published_at, least(score, 1)::real, shared
-    FROM best WHERE score >= 0.05
+    FROM scored WHERE score >= 0.03
     ORDER BY 5 DESC, published_at DESC NULLS LAST, id LIMIT max_results
 $$;
 
