@@ -77,6 +77,15 @@ def test_file_names_make_no_neighbours(conn):
     assert load_vectors(conn, ids).propagated.getnnz(axis=1).tolist() == [0] * 5 + [1, 1, 0, 0]
 
 
+def test_a_channels_standing_tags_pass_no_subject_between_its_videos(collection, conn):
+    subjects = ["Hostage released", "Budget vote", "Storm warning", "Museum reopens"]
+    ids = [insert(conn, title, ["acme", "daily", "bulletin"], 0, "acme") for title in subjects]
+    other = insert(conn, "Hostage speaks", day=1)
+    work(conn)
+    assert {hit.video_id for hit in collection.search("budget")} == {ids[1]}
+    assert collection.related(ids[0])[0].video_id == other
+
+
 def test_noise_is_kept_as_uploaded_and_counts_nowhere(collection, conn):
     for n in range(30):
         insert(conn, f"Sourdough bread loaf{n}", ["baking"])

@@ -10,8 +10,8 @@ from vidmine_db.text.corpus import (
     TITLE,
     Corpus,
     Flags,
+    Ints,
     Matrix,
-    heaviest,
     keep_entries,
     row_sums,
     rows_of,
@@ -30,21 +30,19 @@ OWN_CHANNEL = 3.0
 TITLE_ONLY = 0.5
 
 
-def vote(corpus: Corpus, kept: Flags, cosines: Matrix) -> Matrix:
-    """Give the share of the vote of each addition. `cosines` is square; empty rows get none."""
-    rows = corpus.rows
-    tagged = np.bincount(rows, kept & (corpus.fields != TITLE), len(corpus)) > 0
+def vote(corpus: Corpus, kept: Flags, cosines: Matrix, rows: Ints) -> Matrix:
+    """Give the additions of the videos `rows`, each with its share of the vote."""
+    in_tag = corpus.fields != TITLE
+    tagged = np.bincount(corpus.rows, kept & in_tag, len(corpus)) > 0
     offered = kept & ~corpus.inner & corpus.vocabulary.showable[corpus.keywords]
-    in_full = corpus.counts(offered & ((corpus.fields != TITLE) | ~tagged[rows])).sign()
+    in_full = corpus.counts(offered & (in_tag | ~tagged[corpus.rows])).sign()
     ballots = in_full.maximum(corpus.counts(offered).sign() * TITLE_ONLY)
 
-    votes = cosines.power(2)
-    votes.data[corpus.channels[rows_of(votes.indptr)] == corpus.channels[votes.indices]] *= (
-        OWN_CHANNEL
-    )
+    votes = cosines[rows].power(2)
+    siblings = corpus.channels[rows][rows_of(votes.indptr)] == corpus.channels[votes.indices]
+    votes.data[siblings] *= OWN_CHANNEL
     votes = scale_rows(votes, 1 / (row_sums(votes) + ABSTAINING))
     # Subtracting all that the uploader wrote, noise included, takes it out of the running.
-    written = corpus.counts(np.ones(len(rows), bool))
-    sizes = np.where(np.diff(votes.indptr) > 0, 20 * MOST_ADDITIONS, 0)
-    shares = mix(votes, ballots, written, np.full(len(corpus), -2.0), sizes)
-    return heaviest(keep_entries(shares, shares.data >= LEAST_SHARE), MOST_ADDITIONS)
+    written = corpus.counts(np.ones(len(kept), bool))[rows]
+    shares = mix(votes, ballots, written, np.full(len(rows), -1.0), np.full(len(rows), MOST_ADDITIONS))
+    return keep_entries(shares, shares.data >= LEAST_SHARE)

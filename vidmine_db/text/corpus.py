@@ -105,12 +105,14 @@ def row_sums(matrix: Matrix) -> Floats:
 def scale_rows(matrix: Matrix, factors: Floats | Flags) -> Matrix:
     """Multiply each row by its factor."""
     data = matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
-    return Matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+    return Matrix((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
     """Scale each row to unit length. Empty rows stay empty."""
-    return scale_rows(matrix, 1 / np.sqrt(np.maximum(row_sums(matrix.power(2)), 1e-30)))
+    # `matrix.power` would sort the entries first.
+    squares = row_sums(Matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape))
+    return scale_rows(matrix, 1 / np.sqrt(np.maximum(squares, 1e-30)))
 
 
 def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
@@ -121,8 +123,8 @@ def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
 
 def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
     """Read matrix[rows[i], columns[i]] for each i."""
-    if not len(rows):
-        return np.zeros(0, np.float32)
+    if not (len(rows) and matrix.nnz):
+        return np.zeros(len(rows), np.float32)
     return np.asarray(matrix.sorted_indices()[rows, columns]).ravel()
 
 

@@ -21,6 +21,7 @@ from vidmine_db.text.corpus import (
     values_at,
 )
 from vidmine_db.text.methods import Method
+from vidmine_db.text.neighbours import without_boilerplate
 from vidmine_db.text.noise import NoisyTags
 from vidmine_db.text.origins import Origin
 from vidmine_db.text.propagation import propagate
@@ -79,73 +80,65 @@ class Enrichment:
         original = corpus.vectors(kept, method.smoothed)
         subjects = corpus.subjects(original)
         described = np.diff(subjects.indptr) > 0
+        passing = cosines
+        if method.refined:
+            passing = without_boilerplate(corpus, subjects, cosines, method.least_cosine)
         edges = copies.multiply(np.where(described, 1, BLANK_COPY).astype(np.float32)).tocsr()
-        spread, stay = method.transition(cosines.maximum(edges))
+        spread, stay = method.transition(passing.maximum(edges))
+        del passing
         sizes = method.sizes(subjects)
-        if copies.nnz:
-            sizes = np.maximum(sizes, copies.sign().multiply(sizes).max(axis=1).toarray().ravel())
+        np.maximum.at(sizes, rows_of(copies.indptr), sizes[copies.indices])
         self._propagated = propagate(subjects, spread, stay, sizes, method.iterations, rows)
-        self._original = original[rows]
+        del spread
 
         strengths = _strengths(corpus, kept)
+        whole = corpus.counts(kept & ~corpus.inner & corpus.vocabulary.subject[corpus.keywords])
+        self._original, self._strengths, self._whole = original[rows], strengths[rows], whole[rows]
+        self._staying = scale_rows(subjects, stay)[rows]
+        self._in_title = corpus.counts(corpus.fields == TITLE)[rows]
+        self._noise = corpus.counts(np.ones(len(kept), bool))[rows].sign() - self._original.sign()
+
         sources = keep_entries(copies, described[copies.indices])[rows]
         sources = scale_rows(sources, 1 / np.maximum(row_sums(sources), 1))
-        self._copied = heaviest(sources @ subjects, COPIED_WORDS)
+        copied = sources @ subjects
+        self._copied = heaviest(_without(copied, self._original + self._noise), COPIED_WORDS)
         self._copied_strengths = sources @ strengths * COPIED_STRENGTH
-        self._strengths = strengths[rows]
+        offered = self._copied.multiply((sources @ whole).sign())
+        offered = keep_entries(offered, corpus.vocabulary.showable[offered.indices])
+        self._shown_copied = heaviest(offered, SHOWN_COPIED_WORDS)
 
-        in_title = corpus.fields == TITLE
-        whole = kept & ~corpus.inner & corpus.vocabulary.subject[corpus.keywords]
-        self._in_title = corpus.counts(in_title)[rows]
-        self._whole = corpus.counts(whole)[rows]
-        self._whole_in_copies = sources @ corpus.counts(whole)
-        self._written = corpus.counts(np.ones(len(kept), bool))[rows]
-        self._voted = Matrix(self._original.shape, dtype=np.float32)
-        if method.judges_tags:
-            wanted = np.isin(np.arange(len(corpus)), rows)
-            voters = keep_entries(cosines, wanted[rows_of(cosines.indptr)])
-            self._voted = vote(corpus, kept, voters)[rows]
-            self._least = scale_rows(subjects, stay)[rows]
+        if method.refined:
+            self._shown = vote(corpus, kept, cosines, rows)
+        else:
+            showable = corpus.vocabulary.showable[self._propagated.indices]
+            self._shown = keep_entries(self._propagated, showable)
 
     def weights(self, chosen: Ints) -> Weights:
         """Lay out the vectors of rows[chosen]."""
-        original, copied, voted = self._original[chosen], self._copied[chosen], self._voted[chosen]
+        original, copied, shown = self._original[chosen], self._copied[chosen], self._shown[chosen]
         propagated = self._propagated[chosen].sorted_indices().maximum(copied * LEAST_COPIED)
-        if self._method.judges_tags:
-            propagated = propagated.maximum(voted * LEAST_VOTED).maximum(self._least[chosen])
-            # Noise stays out, even if a neighbour offers it again.
-            noise = self._written[chosen].sign() - original.sign()
-            propagated = propagated - propagated.multiply(noise)
+        if self._method.refined:
+            # No own word is lost to heavier ones, and noise stays out if a neighbour offers it.
+            propagated = propagated.maximum(self._staying[chosen]).maximum(shown * LEAST_VOTED)
+            propagated = _without(propagated, self._noise[chosen])
         propagated = unit_rows(propagated)
 
         entries = (propagated + original).sorted_indices()
         rows, keywords = rows_of(entries.indptr), entries.indices
 
-        def at(matrix: Matrix, among: Flags | slice = slice(None)) -> Floats:
-            values = np.zeros(len(rows), np.float32)
-            values[among] = values_at(matrix, rows[among], keywords[among])
-            return values
+        def at(matrix: Matrix) -> Floats:
+            return values_at(matrix, rows, keywords)
 
         own_weights, weights = at(original), at(propagated)
-        own = own_weights > 0
-        from_copy = ~own & (at(copied) > 0)
-        origins = np.zeros(len(rows), np.int32)
-        showable = self._corpus.vocabulary.showable
-        if self._method.judges_tags:
-            origins[at(voted) > 0] = Origin.NEIGHBOUR
-        else:
-            origins[showable[keywords]] = Origin.NEIGHBOUR
-        offered = copied.multiply(self._whole_in_copies[chosen].sign()).tocsr()
-        offered = keep_entries(offered, showable[offered.indices])
-        offered = heaviest(offered - offered.multiply(original.sign()), SHOWN_COPIED_WORDS)
-        origins[from_copy] = -Origin.COPY
-        origins[from_copy & (at(offered, from_copy) + at(voted, from_copy) > 0)] = Origin.COPY
-        origins[own] = np.where(at(self._in_title[chosen], own)[own] > 0, Origin.TITLE, Origin.TAG)
-        origins[own & ((at(self._whole[chosen], own) == 0) | (weights == 0))] *= -1
-        strengths = at(self._strengths[chosen], own) + at(self._copied_strengths[chosen], from_copy)
+        own, from_copy, is_shown = own_weights > 0, at(copied) > 0, at(shown) > 0
+        kinds = [own, from_copy, is_shown]
+        written = np.where(at(self._in_title[chosen]) > 0, Origin.TITLE, Origin.TAG)
+        origins = np.select(kinds, [written, Origin.COPY, Origin.NEIGHBOUR], Origin.SPREAD)
+        origins[own & ((at(self._whole[chosen]) == 0) | (weights == 0))] *= -1
+        origins[from_copy & ~is_shown & (at(self._shown_copied[chosen]) == 0)] *= -1
+        strengths = at(self._strengths[chosen]) + from_copy * at(self._copied_strengths[chosen])
 
-        order = np.argsort(rows * np.int64(4) + 3 - 3 * own - 2 * from_copy
-                           - (origins == Origin.NEIGHBOUR), kind="stable")  # fmt: skip
+        order = np.argsort(4 * rows + np.select(kinds, [0, 1, 2], 3), kind="stable")
         columns = (keywords, origins, own_weights, weights, strengths)
         return Weights(entries.indptr, *(column[order] for column in columns))
 
@@ -161,6 +154,10 @@ class Enrichment:
         tags, tag_of = np.unique(corpus.tags[judged], return_inverse=True)
         lost = tags[np.bincount(tag_of, weights, len(tags)) == 0]
         return NoisyTags(lost >> 32, lost & 0xFFFFFFFF, np.ones(len(lost)))
+
+
+def _without(matrix: Matrix, unwanted: Matrix) -> Matrix:
+    return matrix - matrix.multiply(unwanted.sign()) if unwanted.nnz else matrix
 
 
 def _strengths(corpus: Corpus, kept: Flags) -> Matrix:

@@ -18,10 +18,10 @@ class Method:
     reach: float = 30
     neighbours: int = 20
     least_cosine: float = 0.1
-    smoothed: bool = True
-    # Whether Chinese adjectives and adverbs are words, and whether tags are judged one by one.
+    # Whether Chinese adjectives and adverbs are words.
     modifiers: bool = True
-    judges_tags: bool = True
+    # Whether weights are smoothed, tags are judged one by one, and additions are voted on.
+    refined: bool = True
     # A cosine added to each row's sum, so that a video with few and weak neighbours takes little.
     damping: float = 0.1
     # Keywords kept for a video: its own number plus `extra`, and no fewer than `least_size`.
@@ -52,7 +52,6 @@ class PaperMethod(Method):
     reach: float = 7
     # The paper joins all pairs above the threshold. This bound keeps a burst from going quadratic.
     neighbours: int = 100
-    smoothed: bool = False
     modifiers: bool = False
     judges_tags: bool = False
     extra: int = 3

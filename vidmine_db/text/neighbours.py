@@ -3,11 +3,13 @@
 import numpy as np
 
 from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import Floats, Ints, Matrix
+from vidmine_db.text.corpus import TITLE, Corpus, Floats, Ints, Matrix, keep_entries, row_sums, rows_of
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
 # common and dates do not help; more finds a few more neighbours that share only common words.
 LONGEST_LIST = 1000
+# Bounds the memory of comparing the two ends of many edges.
+EDGES_AT_ONCE = 50_000
 
 
 def reach_of(days: Floats, rows: Ints, reach: float) -> tuple[Ints, Ints, int]:
@@ -144,3 +146,22 @@ def _nearest(
         for entry in range(starts[row], starts[row + 1]):
             own[words[entry]] = 0
     return found, cosines
+
+
+def without_boilerplate(corpus: Corpus, vectors: Matrix, cosines: Matrix, least: float) -> Matrix:
+    """Between videos of one channel, count only the words that one of the two has in its title.
+
+    A channel puts the same tags on videos of any subject. That makes them good witnesses of a
+    missing tag, and no reason for one's subject to flow into the other.
+    """
+    rows = rows_of(cosines.indptr)
+    siblings = np.flatnonzero(corpus.channels[rows] == corpus.channels[cosines.indices])
+    if not len(siblings):
+        return cosines
+    tags_only = vectors - vectors.multiply(corpus.counts(corpus.fields == TITLE).sign())
+    cosines = cosines.copy()
+    for start in range(0, len(siblings), EDGES_AT_ONCE):
+        edges = siblings[start : start + EDGES_AT_ONCE]
+        common = tags_only[rows[edges]].multiply(tags_only[cosines.indices[edges]])
+        cosines.data[edges] -= row_sums(common)
+    return keep_entries(cosines, cosines.data > least)
