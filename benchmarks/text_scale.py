@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 from harness import VIDMINE, measured, output_of, scratch_home
+from numpy.typing import NDArray
 from text_peers import FullText, full_text_words
 from text_quality import Row, surface_words
 
@@ -49,6 +50,12 @@ def run(home: Path, *paths: Path) -> dict[str, float]:
     return cost.rounded()
 
 
+def clocks(collection: Collection) -> NDArray[np.float64]:
+    """Seconds on the clock, and of CPU in the connection's server process (Linux)."""
+    nanoseconds = Path(f"/proc/{collection.conn.info.backend_pid}/schedstat").read_text().split()[0]
+    return np.array([time.perf_counter(), int(nanoseconds) / 1e9])
+
+
 def latencies(collection: Collection, rows: list[Row], count: int) -> dict[str, Any]:
     """Time queries of one to three words: from a random title, or among the 30 commonest."""
     rng = random.Random(1)
@@ -65,11 +72,11 @@ def latencies(collection: Collection, rows: list[Row], count: int) -> dict[str, 
             times = []
             for query in queries:
                 full_text_words(query)  # Segmenting is not the server's work.
-                start = time.perf_counter()
+                start = clocks(collection)
                 search(query)
-                times.append(1000 * (time.perf_counter() - start))
-            median, slow = np.percentile(times, [50, 95]).round(1)
-            report[f"{name}, {kind}"] = {"median_ms": median, "p95_ms": slow}
+                times.append(1000 * (clocks(collection) - start))
+            wall, cpu = np.percentile(times, [50, 95], axis=0).round(1).T.tolist()
+            report[f"{name}, {kind}"] = {"median_and_p95_ms": wall, "in_server_cpu_ms": cpu}
     return report
 
 

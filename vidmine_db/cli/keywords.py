@@ -1,5 +1,6 @@
 """`vidmine search`, `related`, `keywords` and `dictionary`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +32,8 @@ def search(
     words: Annotated[list[str], typer.Argument(help="In any language; Chinese needs no spaces.")],
     limit: LimitOption = 20,
     since: Annotated[
-        datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="From this time, in UTC.")
+        datetime | None,
+        typer.Option(parser=parse_time, metavar="DATE", help="From this time, in UTC."),
     ] = None,
     until: Annotated[
         datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="Before this time.")
@@ -56,7 +58,7 @@ def search(
     if form is not Format.TABLE or not hits:
         print_records(Hit, hits, form, empty="No video matches.")
         return
-    columns = {
+    columns: dict[str, Sequence[object]] = {
         "video_id": [hit.video_id for hit in hits],
         "score": [round(hit.score, 2) for hit in hits],
         "published": [hit.published_at and hit.published_at.date() for hit in hits],

@@ -46,7 +46,8 @@ class Lists(NamedTuple):
 def _places(firsts: Ints, lengths: Ints, step: int) -> Ints:
     """Join the ranges that start at `firsts`."""
     before = np.cumsum(lengths) - lengths
-    return np.repeat(firsts - step * before, lengths) + step * np.arange(lengths.sum())
+    places: Ints = np.repeat(firsts - step * before, lengths) + step * np.arange(lengths.sum())
+    return places
 
 
 def write_lists(conn: Connection, table: str, columns: Mapping[str, NDArray[Any] | Lists]) -> None:

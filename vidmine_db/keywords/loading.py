@@ -120,7 +120,7 @@ def load_pool(conn: Connection, video_ids: Ints) -> Pool:
 
 def load_kept(conn: Connection, pool: Pool, method: Method) -> Flags:
     """Mark the pool's words that are not in a noisy tag."""
-    if not (method.judges_tags and pool.corpus.fields.any()):
+    if not (method.refined and pool.corpus.fields.any()):
         return np.ones(len(pool.corpus.keywords), bool)
     ids, places = read_packed(conn, SQL["noise_of"], [array_literal(pool.video_ids)], ["i4", "i4"])
     return ~np.isin(pool.corpus.tags, tag_numbers(pool.rows(ids), places))

@@ -55,7 +55,7 @@ def judge_tags(conn: Connection, span: Span) -> None:
     """Find the noisy tags of a span's videos."""
     with _snapshot(conn):
         own = videos_in(conn, span.windows)
-        judges = current_method(conn).judges_tags
+        judges = current_method(conn).refined
         tagged = judges and scalar(conn, SQL["any_tags"], [span.windows])
         if tagged:
             numbers, sizes, distances = _distances(conn, span)
@@ -89,7 +89,7 @@ def find_neighbours(conn: Connection, span: Span) -> None:
         pool = load_pool(conn, videos_in(conn, numbers[within].tolist()))
         kept = load_kept(conn, pool, method)
     corpus, rows = pool.corpus, pool.rows_in(span.windows)
-    vectors = corpus.subjects(corpus.vectors(kept, method.smoothed))
+    vectors = corpus.subjects(corpus.vectors(kept, method.refined))
     graph = nearest(
         vectors, corpus.days, rows, method.neighbours, method.least_cosine, method.reach
     )
@@ -156,7 +156,7 @@ def spread_keywords(conn: Connection, span: Span) -> None:
             blocks = posting_blocks(window, video_ids, pool.keyword_ids, weights)
             write_lists(conn, "vidmine_data.posting_blocks", blocks)
         conn.execute(SQL["store_weights"])
-        if not method.judges_tags:
+        if not method.refined:
             conn.execute(SQL["forget_noise"], [array_literal(pool.video_ids[rows])])
             _store_noise(conn, pool, span, enrichment.pruned_tags())
         span.finish(conn)

@@ -44,5 +44,7 @@ def vote(corpus: Corpus, kept: Flags, cosines: Matrix, rows: Ints) -> Matrix:
     votes = scale_rows(votes, 1 / (row_sums(votes) + ABSTAINING))
     # Subtracting all that the uploader wrote, noise included, takes it out of the running.
     written = corpus.counts(np.ones(len(kept), bool))[rows]
-    shares = mix(votes, ballots, written, np.full(len(rows), -1.0), np.full(len(rows), MOST_ADDITIONS))
+    shares = mix(
+        votes, ballots, written, np.full(len(rows), -1.0), np.full(len(rows), MOST_ADDITIONS)
+    )
     return keep_entries(shares, shares.data >= LEAST_SHARE)

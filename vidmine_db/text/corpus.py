@@ -11,6 +11,8 @@ Matrix: TypeAlias = sparse.csr_matrix
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
+# A sparse matrix as a kernel takes it: pointers, indexes and values.
+Arrays: TypeAlias = tuple[Ints, Ints, Floats]
 
 TITLE = 0
 # Videos on other subjects that the default weights imagine. Without them, the very words that a
@@ -90,6 +92,11 @@ class Corpus:
 def tag_numbers(rows: Ints, fields: Ints) -> Ints:
     """Pack a video's row and a tag's place into one number."""
     return rows.astype(np.int64) << 32 | fields
+
+
+def arrays_of(matrix: Matrix) -> Arrays:
+    """Take a matrix apart, in single precision so that each kernel is compiled once."""
+    return matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False)
 
 
 def rows_of(starts: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """From a video's words, neighbours and copies to all that is stored of its keywords."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class Enrichment:
         rows: Ints,
     ) -> None:
         self._corpus, self._method, self._rows = corpus, method, rows
-        original = corpus.vectors(kept, method.smoothed)
+        original = corpus.vectors(kept, method.refined)
         subjects = corpus.subjects(original)
         described = np.diff(subjects.indptr) > 0
         passing = cosines
@@ -139,7 +140,7 @@ class Enrichment:
         strengths = at(self._strengths[chosen]) + from_copy * at(self._copied_strengths[chosen])
 
         order = np.argsort(4 * rows + np.select(kinds, [0, 1, 2], 3), kind="stable")
-        columns = (keywords, origins, own_weights, weights, strengths)
+        columns: tuple[Any, ...] = (keywords, origins, own_weights, weights, strengths)
         return Weights(entries.indptr, *(column[order] for column in columns))
 
     def pruned_tags(self) -> NoisyTags:

@@ -53,7 +53,7 @@ class PaperMethod(Method):
     # The paper joins all pairs above the threshold. This bound keeps a burst from going quadratic.
     neighbours: int = 100
     modifiers: bool = False
-    judges_tags: bool = False
+    refined: bool = False
     extra: int = 3
     least_size: int = 0
 

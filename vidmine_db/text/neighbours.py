@@ -3,7 +3,18 @@
 import numpy as np
 
 from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import TITLE, Corpus, Floats, Ints, Matrix, keep_entries, row_sums, rows_of
+from vidmine_db.text.corpus import (
+    TITLE,
+    Arrays,
+    Corpus,
+    Floats,
+    Ints,
+    Matrix,
+    arrays_of,
+    keep_entries,
+    row_sums,
+    rows_of,
+)
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
 # common and dates do not help; more finds a few more neighbours that share only common words.
@@ -12,10 +23,11 @@ LONGEST_LIST = 1000
 EDGES_AT_ONCE = 50_000
 
 
-def reach_of(days: Floats, rows: Ints, reach: float) -> tuple[Ints, Ints, int]:
+def _reach(days: Floats, rows: Ints, reach: float) -> tuple[Ints, Ints, int]:
     """For each of `rows`, the range of dated rows within `reach` days; and the first undated."""
     dated = int(np.isfinite(days).sum())
-    first = np.searchsorted(days[:dated], np.nan_to_num(days[rows] - reach, nan=-np.inf))
+    earliest: Floats = np.nan_to_num(days[rows] - reach, nan=-np.inf)
+    first = np.searchsorted(days[:dated], earliest)
     last = np.searchsorted(days[:dated], days[rows] + reach, side="right")
     return first, last, dated
 
@@ -28,11 +40,10 @@ def nearest(
     `days` ascends, and ends with NaN for undated videos, which are within reach of all. The
     result has a row for each of `rows`, nearest first, and a column for each video.
     """
-    lists = vectors.tocsc()
-    first, last, dated = reach_of(days, rows, reach)
+    first, last, dated = _reach(days, rows, reach)
     found, cosines = _nearest(
-        (vectors.indptr, vectors.indices, vectors.data),
-        (lists.indptr, lists.indices, lists.data),
+        arrays_of(vectors),
+        arrays_of(vectors.tocsc()),
         rows.astype(np.int64),
         first,
         last,
@@ -47,7 +58,7 @@ def nearest(
 
 
 @kernel
-def locate(items: Ints, start: int, end: int, value: int) -> int:
+def _locate(items: Ints, start: int, end: int, value: int) -> int:
     """Find the first place in the ascending items[start:end] that holds `value` or more."""
     while start < end:
         middle = (start + end) >> 1
@@ -59,18 +70,18 @@ def locate(items: Ints, start: int, end: int, value: int) -> int:
 
 
 @kernel
-def around(
+def _around(
     items: Ints, start: int, end: int, first: int, last: int, row: int, limit: int
 ) -> tuple[int, int, bool]:
     """Find the places in items[start:end] of up to `limit` values in first:last, nearest to `row`.
 
     The third result says whether some were left out.
     """
-    end = locate(items, start, end, last)
-    start = locate(items, start, end, first)
+    end = _locate(items, start, end, last)
+    start = _locate(items, start, end, first)
     if end - start <= limit:
         return start, end, False
-    start = min(max(locate(items, start, end, row) - limit // 2, start), end - limit)
+    start = min(max(_locate(items, start, end, row) - limit // 2, start), end - limit)
     return start, start + limit, True
 
 
@@ -94,8 +105,8 @@ def _offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> No
 
 @kernel
 def _nearest(
-    vectors: tuple[Ints, Ints, Floats],
-    lists: tuple[Ints, Ints, Floats],
+    vectors: Arrays,
+    lists: Arrays,
     rows: Ints,
     first: Ints,
     last: Ints,
@@ -119,7 +130,7 @@ def _nearest(
             word, weight = words[entry], weights[entry]
             own[word] = weight
             for low, high in ((first[index], last[index]), (dated, total)):
-                start, end, cut = around(
+                start, end, cut = _around(
                     list_rows, list_starts[word], list_starts[word + 1], low, high, row, limit
                 )
                 capped |= cut
@@ -142,7 +153,8 @@ def _nearest(
                 for entry in range(starts[other], starts[other + 1]):
                     cosine += own[words[entry]] * weights[entry]
                 if cosine > least:
-                    _offer(found[index], cosines[index], other, np.float32(min(cosine, 1.0)), row)
+                    partial[place] = min(cosine, 1.0)
+                    _offer(found[index], cosines[index], other, partial[place], row)
         for entry in range(starts[row], starts[row + 1]):
             own[words[entry]] = 0
     return found, cosines

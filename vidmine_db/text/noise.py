@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import TITLE, Corpus, Floats, Ints, Matrix, rows_of, values_at
+from vidmine_db.text.corpus import (
+    TITLE,
+    Arrays,
+    Corpus,
+    Floats,
+    Ints,
+    Matrix,
+    arrays_of,
+    rows_of,
+    values_at,
+)
 
 # Channels that must use a tag before it is judged. Fewer say too little of what it means.
 LEAST_CHANNELS = 5
@@ -64,7 +74,7 @@ def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
     order = np.argsort(group_of, kind="stable")
     support = np.empty(len(rows))
     support[order] = _support(
-        (vectors.indptr, vectors.indices, vectors.data),
+        arrays_of(vectors),
         (uses.indptr, uses.indices),
         order,
         rows[order],
@@ -95,7 +105,7 @@ def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
 
 @kernel
 def _support(
-    vectors: tuple[Ints, Ints, Floats],
+    vectors: Arrays,
     tag_words: tuple[Ints, Ints],
     uses: Ints,
     rows: Ints,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
+from vidmine_db.text.corpus import Arrays, Flags, Floats, Ints, Matrix, arrays_of
 
 
 def propagate(
@@ -31,12 +31,13 @@ def mix(spread: Matrix, current: Matrix, original: Matrix, stay: Floats, sizes: 
     Of equal entries, those in the first columns stay.
     """
     parts = _mix(
-        *((m.indptr, m.indices, m.data.astype(np.float32, copy=False))
-          for m in (spread, current, original)),
+        arrays_of(spread),
+        arrays_of(current),
+        arrays_of(original),
         stay.astype(np.float32),
         sizes.astype(np.int64),
         current.shape[1],
-    )  # fmt: skip
+    )
     return Matrix(parts, (spread.shape[0], current.shape[1]))
 
 
@@ -63,9 +64,9 @@ def _select(values: Floats, count: int, rank: int) -> float:
 
 @kernel
 def _mix(
-    spread: tuple[Ints, Ints, Floats],
-    current: tuple[Ints, Ints, Floats],
-    original: tuple[Ints, Ints, Floats],
+    spread: Arrays,
+    current: Arrays,
+    original: Arrays,
     stay: Floats,
     sizes: Ints,
     width: int,
