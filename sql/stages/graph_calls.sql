@@ -80,4 +80,5 @@ SELECT d.group_id, d.video_id, d.path, d.keep, d.covered_by, d.reason, d.bytes, 
        v.published_at, d.location, d.modified_ns
 FROM vidmine.duplicates d
 JOIN vidmine.videos v ON v.id = d.video_id
+WHERE %(groups)s::bigint[] IS NULL OR d.group_id = ANY (%(groups)s::bigint[])
 ORDER BY d.group_id, d.video_id <> d.group_id, NOT d.keep, d.location;

@@ -12,7 +12,9 @@ from functools import cache
 import numpy as np
 
 from vidmine_db.db import scalar
+from vidmine_db.graphs.stage import GRAPHS
 from vidmine_db.graphs.update import update_changed
+from vidmine_db.jobs.stages import MINING
 from vidmine_db.media import sound
 from vidmine_db.media.detail import STEPS_AN_OCTAVE
 from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
@@ -84,6 +86,12 @@ class Planted:
                 " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'partial', 1, 1, 1)",
                 [self.contents[a], self.contents[b], *times, speed, mirrored, *shown],
             )
+
+    def settle(self):
+        """Run the graphs stage and those after it. The earlier ones would look for files."""
+        for stage in MINING[MINING.index(GRAPHS) :]:
+            while parts := stage.pending(self.conn):
+                stage.run(self.conn, parts[0])
 
     def rows(self, query):
         """Run the stage, then a query."""

@@ -74,3 +74,21 @@ def test_a_verdict_needs_two_videos_that_were_read(planted):
     ):
         with pytest.raises(UsageError, match=message):
             planted.collection.verdict(*arguments)
+
+
+def test_keywords_follow_footage_and_verdicts(planted):
+    planted.add("Volcano erupts over harbour", CLIP)
+    blank = planted.add("IMG_0042", CLIP, detail=40)
+    planted.add("Goalkeeper", (2, 0, 8))
+    planted.add("Blooper marathon", CLIP, (2, 0, 8))
+    planted.settle()
+    search = planted.collection.search
+    assert blank in [hit.video_id for hit in search("volcano")]
+    assert [hit.title for hit in search("blooper")] == ["Blooper marathon"]
+    assert [(hit.title, hit.versions) for hit in search("volcano", distinct_footage=True)] == [
+        ("Volcano erupts over harbour", 2),
+        ("Blooper marathon", 1),
+    ]
+    judge(planted, "Volcano erupts over harbour", "IMG_0042", "different")
+    planted.settle()
+    assert blank not in [hit.video_id for hit in search("volcano")]

@@ -70,21 +70,18 @@ class GraphsApi(Session):
         query = queries("graph_calls")["reused_sequences"]
         return self._rows(ReusedSequence, query, [boilerplate, max(0, max_results)])
 
-    def duplicates(self) -> list[Duplicate]:
-        """The groups, those that free most space first, each led by the video to keep.
+    def duplicates(self, groups: Iterable[int] | None = None) -> list[Duplicate]:
+        """All groups or some, those that free most space first, each led by the video to keep.
 
         Files that this machine finds gone or changed since the last run are left out, and if a
         keeper is, so is its group.
         """
-        stored = [
-            Stamped(Duplicate(*row), location, modified_ns)
-            for *row, location, modified_ns in self.conn.execute(
-                queries("graph_calls")["duplicates"]
-            )
-        ]
-        groups = [still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id)]
-        groups = sorted(filter(None, groups), key=lambda group: (-_freed(group), group[0].path))
-        return [row for group in groups for row in group]
+        wanted = {"groups": None if groups is None else list(groups)}
+        rows = self.conn.execute(queries("graph_calls")["duplicates"], wanted)
+        stored = (Stamped(Duplicate(*row), location, ns) for *row, location, ns in rows)
+        found = (still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id))
+        ranked = sorted(filter(None, found), key=lambda group: (-_freed(group), group[0].path))
+        return [row for group in ranked for row in group]
 
     def duplicate_groups(self) -> list[DuplicateGroup]:
         """The same advice as `duplicates`, a row a group."""
