@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from tests.graphs.planted import Planted
-
 from vidmine_db.db.sql_files import SQL
 
 RECIPES = sorted((SQL / "cookbook").glob("*.sql"))
@@ -23,7 +22,9 @@ def analysed(new_collection):
         conn, planted, rng = collection.conn, Planted(collection), random.Random(1)
 
         def describe(id_, title, tags, channel):
-            query = "UPDATE vidmine_data.videos SET title = %s, tags = %s, channel = %s WHERE id = %s"
+            query = (
+                "UPDATE vidmine_data.videos SET title = %s, tags = %s, channel = %s WHERE id = %s"
+            )
             conn.execute(query, [title, tags, channel, id_])
 
         clip = (1, 0, 12)

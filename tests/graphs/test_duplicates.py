@@ -24,7 +24,7 @@ def test_an_original_covers_a_smaller_copy_an_enlargement_and_an_excerpt(planted
         (False, "enlargement, with no more detail"),
         (False, "smaller copy"),
     ]
-    assert planted.collection.duplicates([planted.ids['small']]) == []
+    assert planted.collection.duplicates([planted.ids["small"]]) == []
     (group,) = planted.collection.duplicate_groups()
     assert (group.videos, group.bytes_freed, group.earliest_id) == (4, 5600, planted.ids["excerpt"])
     assert planted.rows("SELECT * FROM vidmine.duplicate_groups") == [tuple(vars(group).values())]
