@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from vidmine_db.graphs import pictures
-from vidmine_db.media.detail import TOLERANCE, detail_between, no_less_detail
+from vidmine_db.media.detail import detail_between, no_less_detail
 from vidmine_db.media.sound import same_sound
 
 OVERHANG_S = 0.15
@@ -15,8 +15,10 @@ SAME_SHAPE = 0.03
 """Frames whose proportions differ by a larger share are stretched."""
 SAME_RATE = 0.75
 """The least ratio of two frame rates that count as alike, as 24 and 30 do."""
-CLEARLY_SHARPER = 1 + 3 * TOLERANCE
-"""Of two copies with unlike shapes or frame rates, only one this much better is the original."""
+CLEARLY_SHARPER = 1.08
+"""A larger, stretched or smoother copy may have been blown up. This much more detail rules it out."""
+BYTES_EXPONENT = 0.025
+"""Artefacts pass for a little detail, so in frames of one size, half the bytes count as 2% less."""
 FADED, GREY = 0.6, 2.0
 """A keeper has at least this share of the other's colour, less the levels that grey itself has."""
 
@@ -34,6 +36,15 @@ class Content:
     frame_rate: float
     detail: float
     damaged: bool
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
+    def generosity(self) -> float:
+        """A factor on detail, a little larger for a file with more bytes a second."""
+        return float((self.size / max(self.seconds, 0.01)) ** BYTES_EXPONENT)
 
 
 @dataclass(frozen=True)
@@ -103,12 +114,13 @@ def _cover(
     has, needed = traces(kept.id), traces(other.id)
     whole = kept.seconds - other.seconds <= OVERHANG_S
     detail = kept.detail if whole else detail_between(has.sharpness, offset, offset + other.seconds)
-    if not no_less_detail(detail, other.detail):
+    doubt = min(1, kept.generosity / other.generosity) if kept.area == other.area else 1
+    if not no_less_detail(detail * doubt, other.detail):
         return None
     stretch = kept.width * other.height / (kept.height * other.width)
     rates = sorted((kept.frame_rate, other.frame_rate))
     altered = abs(stretch - 1) > SAME_SHAPE or rates[0] < SAME_RATE * rates[1]
-    if altered and detail < CLEARLY_SHARPER * other.detail:
+    if (altered or kept.area > other.area) and detail < CLEARLY_SHARPER * other.detail:
         return None
     if kept.frame_rate < SAME_RATE * other.frame_rate:
         return None

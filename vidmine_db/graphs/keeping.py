@@ -166,15 +166,15 @@ class Adviser:
         longest = max(content.seconds for content in found)
         found = [content for content in found if content.seconds >= longest - OVERHANG_S]
         found = [content for content in found if not content.damaged] or found
-        sharpest = max(found, key=lambda content: (content.detail, content.digest))
-        found = [content for content in found if no_less_detail(content.detail, sharpest.detail)]
+        sharpest = max(content.detail for content in found)
+        found = [content for content in found if no_less_detail(content.detail, sharpest)]
         dated = all(self._files[content.id][0].published_at for content in found)
 
         def likelihood(content: Content) -> tuple[object, ...]:
             first = self._files[content.id][0]
-            resized = (content.width, content.height) != (sharpest.width, sharpest.height)
             when = first.published_at if dated else None
-            return not first.protected, resized, when, -content.size, content.digest
+            merit = content.detail * content.generosity
+            return not first.protected, content.area, when, -merit, content.digest
 
         return min(found, key=likelihood).id
 
@@ -215,9 +215,8 @@ def _file_order(file: File) -> tuple[object, ...]:
 def _why_drop(kept: Content, other: Content, cover: Cover) -> str:
     if kept.seconds - other.seconds > ROUGH_S:
         return EXCERPT
-    area, kept_area = other.width * other.height, kept.width * kept.height
-    if area != kept_area:
-        return "smaller copy" if area < kept_area else "enlargement, with no more detail"
+    if other.area != kept.area:
+        return "smaller copy" if other.area < kept.area else "enlargement, with no more detail"
     return "copy with less detail" if cover.sharper else "copy with no more detail"
 
 

@@ -15,7 +15,7 @@ TILES = 8
 """Tiles along each side. Each votes alone, so that a sharp logo cannot lift a blurred picture."""
 LINES = 96
 """About this many rows are measured, however tall the frame."""
-FAINT = 12.0
+FAINT = 20.0
 """Grey levels of deviation at which a tile has half a vote. Fainter ones are mostly artefacts."""
 BLACK = 32
 """Grey level up to which a margin is a bar and no part of the picture."""
@@ -68,24 +68,21 @@ def typical_frequency(luma: NDArray[np.uint8]) -> float:
     total = votes = 0.0
     for tile in range(TILES * TILES):
         x0, y0 = left + tile % TILES * tile_width, top + tile // TILES * tile_height
-        count = level = square = across = down = 0.0
+        count = level = square = crossed = 0.0
         for y in range(y0, y0 + tile_height, stride):
-            row, below, further = luma[y, x0:], luma[y + 1, x0:], luma[y + 2, x0:]
-            row_level = row_square = row_across = row_down = np.float32(0)
+            row, below = luma[y, x0:], luma[y + 1, x0:]
+            row_level = row_square = row_crossed = np.float32(0)
             for x in range(tile_width):
                 value = np.float32(row[x])
                 row_level += value
                 row_square += value * value
-                # Steps of one pixel alone understate fine detail, which would reward enlarging.
-                near, far = np.float32(row[x + 1]) - value, np.float32(row[x + 2]) - value
-                row_across += np.float32(16) * near * near - far * far
-                near, far = np.float32(below[x]) - value, np.float32(further[x]) - value
-                row_down += np.float32(16) * near * near - far * far
+                # The edge of a codec's block is a step in one direction only, and adds nothing.
+                across, down = np.float32(row[x + 1]) - value, np.float32(below[x]) - value
+                row_crossed += abs(across * down)
             count += tile_width
-            level, square = level + row_level, square + row_square
-            across, down = across + row_across, down + row_down
+            level, square, crossed = level + row_level, square + row_square, crossed + row_crossed
         variance = square / count - (level / count) ** 2
-        slope = (across * tile_width**2 + down * tile_height**2) / (12 * count)
+        slope = math.pi * crossed * tile_width * tile_height / count
         if variance > 1 and slope > 0:
             vote = variance / (variance + FAINT**2)
             total += vote * math.log(slope / variance) / 2
