@@ -54,6 +54,7 @@ def analysed(new_collection):
                 ],
             )
         planted.settle()
+        collection.classify()
         yield collection
 
 

@@ -17,7 +17,7 @@ SAME_RATE = 0.75
 """The least ratio of two frame rates that count as alike, as 24 and 30 do."""
 CLEARLY_SHARPER = 1.08
 """A larger, stretched or smoother copy may have been blown up. This much more detail rules it out."""
-BYTES_EXPONENT = 0.025
+BYTES_EXPONENT, LEANER = 0.025, 0.98
 """Artefacts pass for a little detail, so in frames of one size, half the bytes count as 2% less."""
 FADED, GREY = 0.6, 2.0
 """A keeper has at least this share of the other's colour, less the levels that grey itself has."""
@@ -91,6 +91,8 @@ def compare(
             return None, None
         if not pictures.same_picture(long.miniatures, short.miniatures, offset):
             return None, None
+        if a.area == b.area and pictures.sharper_at_times(long.sharpness, short.sharpness, offset):
+            return None, None
     heard = long.loudness or short.loudness
     end = offset + b.seconds
     if heard and not same_sound(long.loudness, short.loudness, offset, end, 0, b.seconds):
@@ -114,8 +116,8 @@ def _cover(
     has, needed = traces(kept.id), traces(other.id)
     whole = kept.seconds - other.seconds <= OVERHANG_S
     detail = kept.detail if whole else detail_between(has.sharpness, offset, offset + other.seconds)
-    doubt = min(1, kept.generosity / other.generosity) if kept.area == other.area else 1
-    if not no_less_detail(detail * doubt, other.detail):
+    leaner = kept.area == other.area and kept.generosity < LEANER * other.generosity
+    if not no_less_detail(detail * (LEANER if leaner else 1), other.detail):
         return None
     stretch = kept.width * other.height / (kept.height * other.width)
     rates = sorted((kept.frame_rate, other.frame_rate))

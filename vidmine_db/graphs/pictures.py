@@ -16,11 +16,18 @@ SEARCH_S = 0.75
 """How far a link's time codes may be off."""
 SAMPLED_STEPS = 64
 """So many steps are enough to find the offset."""
-LASTING_LEVELS = 5.0
-"""Grey levels by which a cell may differ for seconds on end. A faint watermark makes more."""
-LASTING_STEPS = 12
-BRIEF_LEVELS = 9.0
-"""And for a single step, beyond what the motion in that cell explains."""
+BRIEF_LEVELS, BRIEF_MEAN_LEVELS = 30.0, 3.0
+"""Grey levels by which one cell, or all on average, may differ in a step, motion aside."""
+BLURRED = 0.6
+"""The share of a cell's change over two seconds that is put down to the steps being out of phase."""
+OVERLAYS = {3: 3.0, 12: 2.3}
+"""Over so many steps, a cell that differs so many times the usual has a subtitle or logo on it."""
+USUAL_QUANTILE, USUAL_LEVELS = 0.85, (1.5, 4.5)
+"""The usual difference is the least here plus that quantile of the cells', up to the most here."""
+UNEVEN_STEPS = 1.2
+"""Of sharpness, 3% each. Between plain copies the mean and the median lead are closer than this."""
+CUT_LEVELS = 9.0
+"""The least mean change of a cell at a cut."""
 CUT_RATIO = 1.5
 """At a cut, the picture changes this many times as much as just before and after."""
 UNRELATED = 0.3
@@ -58,11 +65,31 @@ def _agree(long: Miniatures, short: Miniatures, steps: NDArray[np.int64], offset
     # The two videos cut time into steps at different moments, which matters where things move.
     near = math.floor(offset * MINIATURE_RATE) + steps + np.arange(-1, 3)[:, None]
     motion = np.ptp(_at(long, near), axis=0)
-    if (np.abs(error) > BRIEF_LEVELS + motion * 0.6).any():
+    # The last step is filled up with the last frame, while `long` may play on.
+    error[steps == len(short) - 1] *= BLURRED
+    excess = np.abs(error) - BLURRED * motion
+    if excess.max() > BRIEF_LEVELS or excess.mean(1).max() > BRIEF_MEAN_LEVELS:
         return False
-    window = min(LASTING_STEPS, len(steps))
-    lasting = np.abs(_window_means(error, window)) - _window_means(motion, window) / window
-    return bool(lasting.max() <= LASTING_LEVELS)
+    for window, ratio in OVERLAYS.items():
+        window = min(window, len(steps))
+        lasting = np.abs(_window_means(error, window))
+        rank = int(USUAL_QUANTILE * lasting.shape[1])
+        least, most = USUAL_LEVELS
+        usual = np.minimum(least + np.partition(lasting, rank)[:, rank], most)
+        if ((lasting - _window_means(motion, window) / window).max(1) > ratio * usual).any():
+            return False
+    return True
+
+
+def sharper_at_times(long: bytes, short: bytes, offset: float) -> bool:
+    """Whether one of two traces of sharpness stands out from the other for a part of the time.
+
+    That gives away outlined subtitles, which add detail and leave the mean of a cell as it was.
+    """
+    a, b = np.frombuffer(long, np.uint8)[max(0, round(offset)) :], np.frombuffer(short, np.uint8)
+    a, b = a[: len(b)], b[: len(a)]
+    leads = (a.astype(int) - b)[(a > 0) & (b > 0)]
+    return bool(len(leads) and abs(leads.mean() - np.median(leads)) > UNEVEN_STEPS)
 
 
 def cuts_at(video: Miniatures, seconds: float) -> bool:
@@ -71,7 +98,7 @@ def cuts_at(video: Miniatures, seconds: float) -> bool:
     earlier, before, after, later = _at(video, step + np.array([-5, -2, 1, 4]))
     across = np.abs(after - before).mean()
     beside = max(np.abs(before - earlier).mean(), np.abs(later - after).mean())
-    if across < BRIEF_LEVELS:
+    if across < CUT_LEVELS:
         return False
     a, b = before - before.mean(), after - after.mean()
     return bool(across > CUT_RATIO * beside or a @ b <= UNRELATED * np.sqrt((a @ a) * (b @ b)))
@@ -96,5 +123,5 @@ def _blend(video: Miniatures, steps: NDArray[np.int64], offset: float) -> Levels
 
 
 def _window_means(levels: Levels, window: int) -> Levels:
-    sums = np.cumsum(np.pad(levels, ((1, 0), (0, 0))), axis=0)
+    sums = np.cumsum(np.concatenate([np.zeros_like(levels[:1]), levels]), axis=0)
     return np.asarray((sums[window:] - sums[:-window]) / window, np.float32)
