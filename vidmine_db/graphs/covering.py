@@ -16,7 +16,7 @@ SAME_SHAPE = 0.03
 SAME_RATE = 0.75
 """The least ratio of two frame rates that count as alike, as 24 and 30 do."""
 CLEARLY_SHARPER = 1.08
-"""A larger, stretched or smoother copy may have been blown up. This much more detail rules it out."""
+"""Larger frames, or more of them, may come from blowing up. This much more detail rules it out."""
 BYTES_EXPONENT, LEANER = 0.025, 0.98
 """Artefacts pass for a little detail, so in frames of one size, half the bytes count as 2% less."""
 FADED, GREY = 0.6, 2.0
@@ -91,7 +91,8 @@ def compare(
             return None, None
         if not pictures.same_picture(long.miniatures, short.miniatures, offset):
             return None, None
-        if a.area == b.area and pictures.sharper_at_times(long.sharpness, short.sharpness, offset):
+        in_step = a.area == b.area and abs(offset) <= OVERHANG_S
+        if in_step and pictures.sharper_at_times(long.sharpness, short.sharpness):
             return None, None
     heard = long.loudness or short.loudness
     end = offset + b.seconds
@@ -119,12 +120,13 @@ def _cover(
     leaner = kept.area == other.area and kept.generosity < LEANER * other.generosity
     if not no_less_detail(detail * (LEANER if leaner else 1), other.detail):
         return None
-    stretch = kept.width * other.height / (kept.height * other.width)
-    rates = sorted((kept.frame_rate, other.frame_rate))
-    altered = abs(stretch - 1) > SAME_SHAPE or rates[0] < SAME_RATE * rates[1]
-    if (altered or kept.area > other.area) and detail < CLEARLY_SHARPER * other.detail:
+    stretched = abs(kept.width * other.height / (kept.height * other.width) - 1) > SAME_SHAPE
+    if stretched and (kept.width <= other.width or kept.height <= other.height):
         return None
     if kept.frame_rate < SAME_RATE * other.frame_rate:
+        return None
+    blown_up = kept.area > other.area or other.frame_rate < SAME_RATE * kept.frame_rate
+    if blown_up and detail < CLEARLY_SHARPER * other.detail:
         return None
     if not vouched and max(has.colours) < FADED * fmean(needed.colours) - GREY:
         return None

@@ -81,12 +81,12 @@ def _agree(long: Miniatures, short: Miniatures, steps: NDArray[np.int64], offset
     return True
 
 
-def sharper_at_times(long: bytes, short: bytes, offset: float) -> bool:
+def sharper_at_times(long: bytes, short: bytes) -> bool:
     """Whether one of two traces of sharpness stands out from the other for a part of the time.
 
     That gives away outlined subtitles, which add detail and leave the mean of a cell as it was.
     """
-    a, b = np.frombuffer(long, np.uint8)[max(0, round(offset)) :], np.frombuffer(short, np.uint8)
+    a, b = np.frombuffer(long, np.uint8), np.frombuffer(short, np.uint8)
     a, b = a[: len(b)], b[: len(a)]
     leads = (a.astype(int) - b)[(a > 0) & (b > 0)]
     return bool(len(leads) and abs(leads.mean() - np.median(leads)) > UNEVEN_STEPS)
