@@ -6,8 +6,6 @@ in a bucket, recall at two thresholds, and the time to mine as many keyframes as
 """
 
 import argparse
-import csv
-import io
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from copies import LINKS, scored
 from harness import measured
 from numpy.typing import NDArray
-from planting import report, scratch
+from planting import report, scored, scratch
 from real_footage import RealFootage, collision_rate, collisions, filed
 
 from vidmine_db.copies.contents import Footage
@@ -63,12 +60,11 @@ def recall(real: RealFootage, collection: Path, depth: int) -> None:
     with scratch(method="paper") as place:
         place.collection.change_setting("copies.depth", str(depth))
         place.plant(real.files.items())
+        place.recall_against_cap(collection)
         for similarity in ("0.55", "0.5"):
             place.collection.change_setting("copies.similarity", similarity)
             place.mine()
-            answer, links = place.collection.sql(LINKS), io.StringIO()
-            csv.writer(links).writerows([answer.columns, *answer.rows])
-            result = scored(collection, links.getvalue())
+            result = scored(collection, place.collection.links())
             mean = statistics.mean(result["recall_by_kind"][kind] for kind in PAPERS_KINDS)
             report(f"θ = {similarity}", {"recall_of_the_papers_kinds": round(mean, 3)} | result)
 
@@ -123,7 +119,7 @@ def at_the_papers_size(real: RealFootage, depth: int) -> None:
     with scratch(method="paper") as place:
         place.collection.change_setting("copies.depth", str(depth))
         place.plant(videos.collection())
-        ids = [id_ for (id_,) in place.conn.execute("SELECT id FROM vidmine.videos")]
+        ids = place.video_ids()
         for cap in (None, 64, 16, 8, 4):
             with measured(place.home) as cost:
                 links = place.collection.rerank(ids, bucket_cap=cap).links

@@ -9,18 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from harness import measured, scratch_home
+from score_copies import score
 
 import vidmine_db
 from vidmine_db.copies import current_scheme_name, store_signature
 from vidmine_db.copies.contents import Footage
+from vidmine_db.copies.results import Link
 from vidmine_db.copies.stages import STAGES
 from vidmine_db.db import scalar
+from vidmine_db.media.facts import MINIATURE_SIDE
 
 ADD = """
     WITH content AS (
         INSERT INTO vidmine_data.contents (digest, size, seconds, width, height, codec, frame_rate,
                                            detail, sharpness, miniatures, has_sound, loudness)
-        VALUES (%(digest)s, 1, %(seconds)s, 640, 360, 'h264', 25, 1, '', '', false, '')
+        VALUES (%(digest)s, 1, %(seconds)s, 640, 360, 'h264', 25, 1, '', %(blank)s, false, '')
         RETURNING id)
     INSERT INTO vidmine_data.videos (title, path, location, content_id, size, modified_ns)
     SELECT %(name)s::text, '/' || %(name)s, ('/' || %(name)s)::bytea, id, 1, 0 FROM content
@@ -44,13 +47,13 @@ class Scratch:
 
     def plant(self, videos: Iterable[tuple[str, Footage]]) -> None:
         """Store signatures, as decoding would have."""
-        scheme = current_scheme_name(self.conn)
+        scheme, blank = current_scheme_name(self.conn), bytes(MINIATURE_SIDE**2)
         with self.conn.transaction():
             if not scalar(self.conn, "SELECT count(*) FROM vidmine_data.signatures"):
                 self.conn.execute("TRUNCATE vidmine_data.signatures")  # Spares the write-ahead log.
             for name, video in videos:
                 digest = hashlib.sha256(name.encode()).digest()
-                row = {"name": name, "digest": digest, "seconds": video.seconds}
+                row = {"name": name, "digest": digest, "seconds": video.seconds, "blank": blank}
                 store_signature(self.conn, scalar(self.conn, ADD, row), scheme, video.signature)
 
     def mine(self) -> dict[str, Any]:
@@ -73,6 +76,16 @@ class Scratch:
         found, false, planted = next(self.conn.execute(PLANTED))
         return {"planted": planted, "found": found, "false_pairs": false}
 
+    def video_ids(self) -> list[int]:
+        return [id_ for (id_,) in self.conn.execute("SELECT id FROM vidmine.videos ORDER BY id")]
+
+    def recall_against_cap(self, collection: Path) -> None:
+        """Mine the planted files of a collection from make_copies.py online, under several caps."""
+        for cap in (None, 16, 8, 4, 2):
+            result = scored(collection, self.collection.rerank(self.video_ids(), bucket_cap=cap).links)
+            shown = {name: result[name] for name in ("recall", "recall_copy_to_copy", "false_pairs")}
+            report(f"real clips online, bucket cap {cap or 'unset'}", shown)
+
     def count(self, query: str) -> int:
         return int(scalar(self.conn, query))
 
@@ -85,7 +98,21 @@ def scratch(parent: Path | None = None, method: str = "default") -> Iterator[Scr
         yield Scratch(home, collection)
 
 
+def scored(collection: Path, links: Iterable[Link]) -> dict[str, Any]:
+    """Score links between the files of a collection from make_copies.py."""
+    found: dict[tuple[str, str], list[Any]] = {}
+    for link in links:
+        (a, in_a), (b, in_b) = sorted(
+            [
+                (Path(str(link.path_a)).name, (link.start_a, link.end_a)),
+                (Path(str(link.path_b)).name, (link.start_b, link.end_b)),
+            ]
+        )
+        found.setdefault((a, b), []).append((in_a, in_b))
+    return score(json.loads((collection / "truth.json").read_text()), found)
+
+
 def report(what: str, result: dict[str, Any]) -> None:
     """Print a line of results, with the most memory that this process has held so far."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(json.dumps({"what": what} | result | {"peak_mb": peak}), flush=True)
+    print(json.dumps({"what": what} | result | {"peak_mb": peak}, ensure_ascii=False), flush=True)

@@ -110,17 +110,20 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
         copies = (videos.reencoded(clip).signature if size > 1 else None for _ in range(size))
         place.plant((f"{number}-{k}", videos.video(one, seconds)) for k, one in enumerate(copies))
         group += [str(number)] * size
-    ids = [id_ for (id_,) in place.conn.execute("SELECT id FROM vidmine.videos ORDER BY id")]
+    ids = place.video_ids()
     group_of = dict(zip(ids, group, strict=True))
     copied = sum(group.count(name) > 1 for name in group)
-    for cap in (None, 32, 16, 8, 4, 2):
+    for cap in (None, 16, 4):
         with measured(place.home) as cost:
             links = place.collection.rerank(ids, bucket_cap=cap).links
         true = [link for link in links if group_of[link.video_a] == group_of[link.video_b]]
         linked = {video for link in true for video in (link.video_a, link.video_b)}
-        scores = {"links": len(true), "false": len(links) - len(true)}
-        scores_too = {"copies_linked": round(len(linked) / copied, 3)}
-        report(f"online, bucket cap {cap or 'unset'}", cost.rounded() | scores | scores_too)
+        scores = {
+            "links": len(true),
+            "false": len(links) - len(true),
+            "copies_linked": round(len(linked) / copied, 3),
+        }
+        report(f"online, bucket cap {cap or 'unset'}", cost.rounded() | scores)
     place.mine()
     update_changed(place.conn)
     stored = place.collection.rerank(ids)
@@ -154,6 +157,10 @@ def main() -> None:
     if args.online:
         with scratch(args.scratch) as place:
             online(place, videos)
+        with scratch(args.scratch) as place:
+            place.plant(real.files.items())
+            place.recall_against_cap(args.collection)
+            report("the real clips", place.mine() | {"links": len(place.collection.links())})
 
 
 if __name__ == "__main__":

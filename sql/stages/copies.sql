@@ -138,15 +138,13 @@ WITH sought AS (
     WHERE block = ANY (%(blocks)b::int[]) AND fresh.round = %(round)s AND other.round >= %(since)s),
 met AS (
     SELECT sentence, substring(fresh_postings, 16 * start + 1, 16 * (stop - start)) AS fresh,
-           CASE WHEN earlier
-                THEN substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i]))
-           END AS mined
-    FROM (SELECT *, array_position(sentences, sentence) AS i
+           substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i])) AS mined
+    FROM (SELECT *, CASE WHEN earlier THEN array_position(sentences, sentence) END AS i
           FROM sought
           -- A lone posting that meets only its own list makes no pair.
           WHERE earlier OR stop - start > 1
           OFFSET 0) found
-    WHERE i IS NOT NULL),
+    WHERE i IS NOT NULL OR NOT earlier),
 buckets AS (
     SELECT fresh, coalesce(string_agg(mined, ''), '') AS mined FROM met GROUP BY sentence, fresh)
 SELECT string_agg(int4send(length(fresh) / 16) || int4send(length(mined) / 16), ''),

@@ -51,10 +51,7 @@ def match_footage(
         rows = []
         for id_, path, content, identical in videos:
             if identical:
-                times = 0.0, footage.seconds, 0.0, footage.seconds
-                rows.append(
-                    SharedSequence(None, id_, path, *times, "identical", 1, False, 0, 1, 1, 1)
-                )
+                rows.append(_identical(footage.seconds, id_, path))
             else:
                 rows += [_shared(one, id_, path) for one in found[content]]
     return sorted(rows, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
@@ -82,12 +79,13 @@ def _look_up(conn: Connection, filed: Filed) -> Filed:
     return np.concatenate(stored)
 
 
+def _identical(seconds: float, video_id: int, path: str | None) -> SharedSequence:
+    times = 0.0, seconds, 0.0, seconds
+    return SharedSequence(None, video_id, path, *times, "identical", 1.0, False, 0, 1.0, 1.0, 1.0)
+
+
 def _shared(found: Found, video_id: int, path: str | None) -> SharedSequence:
     link, kind = found.link, _FROM_SIDE_A.get(found.kind, found.kind)
-    return SharedSequence(
-        None,
-        video_id,
-        path,
-        *(link.start_a, link.end_a, link.start_b, link.end_b),
-        *(kind, link.speed, link.mirrored, link.turns, *found.similarities),
-    )
+    times = link.start_a, link.end_a, link.start_b, link.end_b
+    shown = link.speed, link.mirrored, link.turns
+    return SharedSequence(None, video_id, path, *times, kind, *shown, *found.similarities)

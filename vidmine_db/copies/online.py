@@ -18,6 +18,7 @@ from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.errors import UsageError
 from vidmine_db.graphs import pictures, spans
 from vidmine_db.graphs.analysis import analyse
+from vidmine_db.media.facts import MINIATURE_SIDE
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 2 to 4 MB of memory."""
@@ -62,7 +63,8 @@ class OnlineMiner:
         @cache
         def miniatures(video: int) -> pictures.Miniatures:
             trace = scalar(self._conn, queries("copies")["miniatures"], [self._content_of[video]])
-            return pictures.miniatures(trace or b"")
+            # The content may have been removed since it was mined.
+            return pictures.miniatures(trace or bytes(MINIATURE_SIDE**2))
 
         shared = [
             spans.Link(
@@ -106,11 +108,8 @@ class OnlineMiner:
         return product(self._videos[a], self._videos[b])
 
     def _between_videos(self, found: Found) -> Iterator[Link]:
-        link = found.link
+        link, (least, mean, most) = found.link, found.similarities
         times = link.start_a, link.end_a, link.start_b, link.end_b
+        shared = *times, found.kind, link.speed, link.mirrored, least, mean, most, link.turns
         for (a, path_a), (b, path_b) in self._pairs(found.content_a, found.content_b):
-            yield Link(
-                None,
-                *(a, b, path_a, path_b, *times),
-                *(found.kind, link.speed, link.mirrored, *found.similarities, link.turns),
-            )
+            yield Link(None, a, b, path_a, path_b, *shared)

@@ -10,14 +10,14 @@ from vidmine_db.copies.recipe import (
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.stage import Stage
 
-LARGE_BACKLOG_BYTES = 32 << 20
-"""Less work than this is done in two parts, since every part fetches its own signatures."""
+PART_BYTES = 32 << 20
+"""Work is split into parts of about this much. Smaller ones each fetch the same signatures."""
 
 
 def _parts(conn: Connection, query: str) -> list[str]:
     """Name parts as `3/32`, given a query for the bytes that wait in each partition or shard."""
     waiting: dict[int, int] = dict(conn.execute(queries("copies")[query]).fetchall())
-    parts = PARTITIONS if sum(waiting.values()) > LARGE_BACKLOG_BYTES else 2
+    parts = min(max(2, 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()), PARTITIONS)
     return [f"{part}/{parts}" for part in sorted({number % parts for number in waiting})]
 
 

@@ -48,8 +48,8 @@ def worth_verifying(
 def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
     """Verify and link what `worth_verifying` kept."""
     pairs = partners.by_pair(candidates)
-    for (a, b, keyframes), footage in contents.in_batches(pairs, [pair[:2] for pair in pairs]):
-        yield from link_pair(contents, a, b, *footage, keyframes)
+    for (a, b, keyframes), sides in contents.in_batches(pairs, [pair[:2] for pair in pairs]):
+        yield from link_pair(contents, a, b, sides[0], sides[1], keyframes)
 
 
 def link_pair(

@@ -49,7 +49,7 @@ def harris_points(picture: Picture) -> Floats:
     strongest = np.argsort(-response[y, x], kind="stable")[:POINTS]
     y, x = y[strongest], x[strongest]
 
-    def summit(low: Floats, high: Floats) -> Floats:
+    def summit(low: NDArray[np.floating], high: NDArray[np.floating]) -> Floats:
         bend = np.maximum(2 * response[y, x] - low - high, 1e-9)
         return np.asarray((high - low) / (2 * bend), np.float32)
 

@@ -54,8 +54,8 @@ def sentences(signatures: Glocal, length: int) -> tuple[NDArray[np.int64], NDArr
 
 def dice(a: Glocal, b: Glocal) -> NDArray[np.float32]:
     """The Dice coefficient of corresponding rows."""
-    a, b = (np.ascontiguousarray(rows).view(np.uint64) for rows in (a, b))
-    common, either = (np.bitwise_count(bits).sum(axis=-1) for bits in (a & b, a | b))
+    x, y = (np.ascontiguousarray(rows).view(np.uint64) for rows in (a, b))
+    common, either = (np.bitwise_count(bits).sum(axis=-1) for bits in (x & y, x | y))
     return np.asarray(2 * common / np.maximum(common + either, 1), np.float32)
 
 
