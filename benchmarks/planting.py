@@ -66,7 +66,8 @@ class Scratch:
                 if stage.pending(self.conn):
                     with measured(self.home) as cost:
                         while parts := stage.pending(self.conn):
-                            stage.run(self.conn, parts[0])
+                            for part in parts:
+                                stage.run(self.conn, part)
                     by_stage[stage.name] = round(cost.cpu, 1)
         by_stage.pop("recipe", None)
         return total.rounded() | {"cpu_s_by_stage": by_stage, "candidates": candidates}
@@ -82,8 +83,12 @@ class Scratch:
     def recall_against_cap(self, collection: Path) -> None:
         """Mine the planted files of a collection from make_copies.py online, under several caps."""
         for cap in (None, 16, 8, 4, 2):
-            result = scored(collection, self.collection.rerank(self.video_ids(), bucket_cap=cap).links)
-            shown = {name: result[name] for name in ("recall", "recall_copy_to_copy", "false_pairs")}
+            result = scored(
+                collection, self.collection.rerank(self.video_ids(), bucket_cap=cap).links
+            )
+            shown = {
+                name: result[name] for name in ("recall", "recall_copy_to_copy", "false_pairs")
+            }
             report(f"real clips online, bucket cap {cap or 'unset'}", shown)
 
     def count(self, query: str) -> int:
