@@ -17,12 +17,14 @@ CREATE TEMP TABLE changed_files (
 );
 CREATE TEMP TABLE ids_in_names (location bytea, external_id text, is_distinct boolean);
 CREATE TEMP TABLE bindings (location bytea, key text COLLATE "C", external_id text, by_name boolean);
+CREATE TEMP TABLE numbered (key text COLLATE "C" PRIMARY KEY, entry text);
+CREATE INDEX ON pg_temp.numbered USING hash (entry);
 CREATE TEMP TABLE updated (video_id int);
 CREATE TEMP TABLE new_problems (path text, line int, cause text, refused boolean);
 
 -- name: drop_work_tables
 DROP TABLE pg_temp.incoming, pg_temp.new_files, pg_temp.changed_files, pg_temp.ids_in_names,
-           pg_temp.bindings, pg_temp.updated, pg_temp.new_problems;
+           pg_temp.bindings, pg_temp.numbered, pg_temp.updated, pg_temp.new_problems;
 
 -- name: copy_incoming
 COPY pg_temp.incoming FROM STDIN (FORMAT binary)
@@ -67,31 +69,52 @@ SET key = t.numbering || r.external_id
 FROM unnest(%s::int[], %s::text[]) AS t (source, numbering)
 WHERE r.source = t.source AND length(r.external_id) <= %s AND r.external_id ~ '^[0-9]+$';
 
--- name: index_numbered_rows
+-- name: new_numberings
+-- The tables whose row numbers no video has yet.
+SELECT source
+FROM unnest(%s::int[], %s::text[]) AS t (source, numbering)
+WHERE (SELECT key FROM vidmine_data.videos WHERE key > t.numbering ORDER BY key LIMIT 1)
+      ^@ t.numbering IS NOT TRUE
+ORDER BY source;
+
+-- name: list_numbered
+-- Index the numbered videos, so that each of many tables costs only as much as its own rows.
 CREATE INDEX ON pg_temp.incoming (source);
+INSERT INTO pg_temp.numbered
+SELECT key, external_id || ' ' || title FROM vidmine_data.videos WHERE starts_with(key, 'row:')
+ON CONFLICT DO NOTHING;
+
+-- name: list_numbered_rows
+INSERT INTO pg_temp.numbered
+SELECT key, external_id || ' ' || title FROM pg_temp.incoming
+WHERE source = %(source)s AND starts_with(key, 'row:')
+ON CONFLICT DO NOTHING;
 
 -- name: continue_numbering
 -- A new table that gives most of the numbers it shares with another the same titles is a copy or
--- a later edition of that one, and speaks of the same videos.
-WITH others AS (
-    SELECT key, external_id, title FROM vidmine_data.videos WHERE starts_with(key, 'row:')
-    UNION ALL
-    SELECT key, external_id, title FROM pg_temp.incoming
-    WHERE source < %(source)s AND starts_with(key, 'row:')
-), best AS (
-    SELECT left(o.key, length(%(own)s)) AS numbering
-    FROM pg_temp.incoming r
-    JOIN others o USING (external_id)
-    WHERE r.source = %(source)s
-      AND NOT EXISTS (SELECT FROM vidmine_data.videos WHERE key > %(own)s AND key < %(own)s || 'a')
+-- a later edition of that one, and speaks of the same videos. OFFSET and the scalar subquery keep
+-- the planner, which has no statistics here, on the indexes.
+WITH own AS (
+    SELECT external_id, title FROM pg_temp.incoming WHERE source = %(source)s
+), closest AS (
+    SELECT left(same.key, length(%(own)s)) AS numbering, count(*) AS agreeing
+    FROM own, LATERAL (
+        SELECT key FROM pg_temp.numbered WHERE entry = own.external_id || ' ' || own.title OFFSET 0
+    ) same
     GROUP BY 1
-    HAVING 2 * count(*) FILTER (WHERE o.title = r.title) > count(*)
-    ORDER BY count(*) FILTER (WHERE o.title = r.title) DESC, 1
+    ORDER BY agreeing DESC, numbering
     LIMIT 1
+), continued AS MATERIALIZED (
+    SELECT numbering
+    FROM closest
+    WHERE 2 * agreeing > (
+        SELECT count((SELECT key FROM pg_temp.numbered WHERE key = numbering || own.external_id))
+        FROM own
+    )
 )
 UPDATE pg_temp.incoming r
-SET key = best.numbering || r.external_id
-FROM best
+SET key = continued.numbering || r.external_id
+FROM continued
 WHERE r.source = %(source)s AND starts_with(r.key, %(own)s);
 
 -- name: tell_namesakes_apart

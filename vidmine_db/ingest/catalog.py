@@ -9,7 +9,7 @@ from vidmine_db.errors import UsageError
 from vidmine_db.ingest import names
 from vidmine_db.ingest.columns import Columns
 from vidmine_db.ingest.files import Change, File, Files
-from vidmine_db.ingest.incoming import ROW_NUMBER_DIGITS, Incoming
+from vidmine_db.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
 from vidmine_db.ingest.metadata import MetadataReader
 from vidmine_db.ingest.report import Added, Problem
 from vidmine_db.ingest.scan import Scan
@@ -133,17 +133,8 @@ def _identify_rows(conn: Connection, incoming: Incoming) -> None:
     """Settle the key of each row whose id is absent, or only counts the rows of its file."""
     sql = queries("ingest")
     conn.execute("ANALYZE pg_temp.incoming (source, key, location)")
-    numbered = [table for table in incoming.tables if table.has_row_numbers]
-    if numbered:
-        sources = [table.number for table in numbered]
-        numberings = [table.numbering for table in numbered]
-        conn.execute(sql["number_rows"], [sources, numberings, ROW_NUMBER_DIGITS])
-        conn.execute(sql["index_numbered_rows"])
-    for table in numbered:
-        if table.has_fileless_rows:
-            conn.execute(
-                sql["continue_numbering"], {"source": table.number, "own": table.numbering}
-            )
+    if numbered := [table for table in incoming.tables if table.has_row_numbers]:
+        _number_rows(conn, numbered)
     if incoming.has_rows_without_id:
         conn.execute(sql["tell_namesakes_apart"])
         conn.execute(sql["follow_aliases"])
@@ -151,6 +142,23 @@ def _identify_rows(conn: Connection, incoming: Incoming) -> None:
         incoming.rows and scalar(conn, sql["has_videos_without_id"])
     ):
         conn.execute(sql["match_by_title"])
+
+
+def _number_rows(conn: Connection, tables: list[Table]) -> None:
+    sql = queries("ingest")
+    numberings = [[table.number for table in tables], [table.numbering for table in tables]]
+    conn.execute(sql["number_rows"], [*numberings, ROW_NUMBER_DIGITS])
+    unknown = {number for (number,) in conn.execute(sql["new_numberings"], numberings)}
+    new = [table for table in tables if table.number in unknown]
+    if not any(table.has_fileless_rows for table in new):
+        return
+    conn.execute(sql["list_numbered"])
+    for table in new:
+        parameters = {"source": table.number, "own": table.numbering}
+        if table.has_fileless_rows:
+            conn.execute(sql["continue_numbering"], parameters)
+        if table is not new[-1]:
+            conn.execute(sql["list_numbered_rows"], parameters)
 
 
 def _join_rows_to_files(conn: Connection, incoming: Incoming, new_files: list[File]) -> None:
