@@ -41,3 +41,6 @@ class FullText:
             [full_text_words(query), limit],
         )
         return [id_ for (id_,) in found]
+
+    def drop(self) -> None:
+        self.conn.execute("DROP TABLE public.full_text, texts")

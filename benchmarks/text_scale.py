@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Measure what the text side costs as a collection grows.
 
-    text_scale.py FILE.jsonl [--rows N] [--undated] [--add-day] [--queries N]
+    text_scale.py FILE.jsonl [--rows N...] [--undated] [--add-day] [--queries N]
 
-Rows beyond the file's own are repeats, each moved back by the time that the file covers. It runs
-`vidmine run` on them and reports time, memory and size; then the latency of `vidmine.search`
-beside PostgreSQL's full-text search. With --add-day the last day comes in a second run, and the
-results are compared with those of a rebuild. Prints one JSON object.
+Rows beyond the file's own are repeats, each moved back by the time that the file covers. One
+collection grows to each size in turn, oldest rows first. A JSON line for each gives the time, memory
+and size of `vidmine run`, and the latency of search beside PostgreSQL's full-text search. With
+--add-day the last day comes in a run of its own, and the results are compared with a rebuild.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import resource
 import time
 from collections import Counter
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,17 +32,19 @@ from vidmine_db.db import scalar
 from vidmine_db.keywords.loading import load_vectors
 
 
-def write_repeated(rows: list[Row], count: int, path: Path) -> None:
+def write_repeated(rows: list[Row], ages: range, path: Path) -> Path:
+    """Write the rows of these ages, where 0 is the file's last row."""
     times = [datetime.fromisoformat(row["published_at"]) for row in rows if "published_at" in row]
     period = max(times) - min(times) + timedelta(days=1) if times else timedelta()
     with path.open("w", encoding="utf-8") as file:
-        for number in reversed(range(count)):
+        for number in reversed(ages):
             repeat, index = divmod(number, len(rows))
             row = rows[-1 - index] | {"id": f"{rows[-1 - index]['id']}-{repeat}"}
             if "published_at" in row:
                 moved = datetime.fromisoformat(row["published_at"]) - repeat * period
                 row["published_at"] = moved.isoformat()
             print(json.dumps(row, ensure_ascii=False), file=file)
+    return path
 
 
 def run(home: Path, *paths: Path) -> dict[str, float]:
@@ -77,6 +80,7 @@ def latencies(collection: Collection, rows: list[Row], count: int) -> dict[str, 
                 times.append(1000 * (clocks(collection) - start))
             wall, cpu = np.percentile(times, [50, 95], axis=0).round(1).T.tolist()
             report[f"{name}, {kind}"] = {"median_and_p95_ms": wall, "in_server_cpu_ms": cpu}
+    peer.drop()
     return report
 
 
@@ -109,30 +113,31 @@ def add_day(home: Path, day: Path) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="JSON Lines in the plain format, in order of time")
-    parser.add_argument("--rows", type=int)
+    parser.add_argument("--rows", type=int, nargs="+")
     parser.add_argument("--undated", action="store_true", help="leave the dates out")
     parser.add_argument("--add-day", action="store_true")
-    parser.add_argument("--queries", type=int, default=200, help="of each kind")
+    parser.add_argument("--queries", type=int, default=100, help="of each kind")
     args = parser.parse_args()
     rows = [json.loads(line) for line in args.file.read_bytes().splitlines()]
     if args.undated:
         rows = [{key: row[key] for key in row if key != "published_at"} for row in rows]
     last = [r for r in rows if args.add_day and r["published_at"] >= rows[-1]["published_at"][:10]]
     rows = rows[: len(rows) - len(last)]
-    report: dict[str, Any] = {"rows": args.rows or len(rows)}
+    sizes = sorted(args.rows or [len(rows)])
     with scratch_home() as home:
-        write_repeated(rows, report["rows"], home.parent / "rows.jsonl")
-        report["run"] = run(home, home.parent / "rows.jsonl")
-        report["largest_process_mb"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
-        with vidmine_db.connect(home=home) as collection:
-            size = scalar(collection.conn, "SELECT pg_database_size(current_database())")
-            report["database_mb"] = size >> 20
-            if args.queries:
-                report["search"] = latencies(collection, rows, args.queries)
+        for before, size in pairwise([0, *sizes]):
+            ages = range(sizes[-1] - size, sizes[-1] - before)
+            cost = run(home, write_repeated(rows, ages, home.parent / f"{size}.jsonl"))
+            largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+            with vidmine_db.connect(home=home) as collection:
+                stored = scalar(collection.conn, "SELECT pg_database_size(current_database())")
+                sized = {"largest_process_mb": largest, "database_mb": stored >> 20}
+                print(json.dumps({"rows": size, **cost, **sized}), flush=True)
+                if args.queries:
+                    print(json.dumps(latencies(collection, rows, args.queries)), flush=True)
         if last:
-            write_repeated(last, len(last), home.parent / "day.jsonl")
-            report["add_day"] = add_day(home, home.parent / "day.jsonl")
-    print(json.dumps(report))
+            day = write_repeated(last, range(len(last)), home.parent / "day.jsonl")
+            print(json.dumps(add_day(home, day)))
 
 
 if __name__ == "__main__":
