@@ -1,6 +1,7 @@
 """Child processes that use one core each and never outlive their parent."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -54,6 +55,16 @@ def exit_with_parent() -> None:
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def limit_memory(memory_mb: int) -> None:
+    """Cap what this process may allocate, and have it leave no core file if it crashes."""
+    if sys.platform == "linux":
+        # Unlike a cap on address space, this leaves out the libraries and what is only reserved.
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        cap = memory_mb << 20 if hard == resource.RLIM_INFINITY else min(memory_mb << 20, hard)
+        resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def end_child(child: "subprocess.Popen[bytes]") -> None:

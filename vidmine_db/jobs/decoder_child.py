@@ -1,6 +1,5 @@
 """The decoder's process: `python -m vidmine_db.jobs.decoder_child PIPE MEMORY_MB`."""
 
-import resource
 import sys
 import time
 from multiprocessing.connection import Connection
@@ -8,7 +7,7 @@ from typing import Any
 
 from vidmine_db.copies import load_scheme
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.children import exit_with_parent
+from vidmine_db.jobs.children import exit_with_parent, limit_memory
 from vidmine_db.media import read_video
 from vidmine_db.media.digest import file_digest
 
@@ -44,12 +43,7 @@ def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tup
 def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
     """Answer requests until the parent goes."""
     exit_with_parent()
-    if sys.platform == "linux":
-        # Unlike a cap on address space, this leaves out the libraries and what is only reserved.
-        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        cap = memory_mb << 20 if hard == resource.RLIM_INFINITY else min(memory_mb << 20, hard)
-        resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    limit_memory(memory_mb)
     try:
         pipe.send("ready")
         while True:
