@@ -19,14 +19,18 @@ SIZE = 480, 270
 FRAME_RATE = 12
 SAMPLE_RATE = 16_000
 
+Painter = Callable[[Random], scenes.Scene]
+
 
 @dataclass(frozen=True)
 class Cut:
     """Some seconds of a scene."""
 
-    scene: Callable[[Random], scenes.Scene]
+    scene: Painter
     start: float = 0
     end: float = 8
+    take: int = 0
+    """Each take is other footage: another landscape, and another camera."""
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,31 @@ EDITS = {
     ),
     "calm-nature.mp4": Edit([AURORA, REEF, Cut(scenes.alps)]),
 }
+# Short clips of the same subjects, which share no footage with anything.
+CLIPS = {
+    scenes.launch: 9,
+    scenes.volcano: 8,
+    scenes.aurora: 2,
+    scenes.match: 5,
+    scenes.city: 1,
+    scenes.lanterns: 1,
+    scenes.reef: 1,
+    scenes.balloons: 1,
+    scenes.regatta: 1,
+}
+EDITS |= {
+    f"{scene.__name__}-clip-{take}.mp4": Edit(
+        [Cut(scene, take % 7, take % 7 + 2, take)], (320, 180)
+    )
+    for scene, takes in CLIPS.items()
+    for take in range(1, takes + 1)
+}
 REUPLOADS = {"launch-reupload.mp4": "launch.mp4", "aurora-reupload.mp4": "aurora.mp4"}
 
 
 def write_missing(folder: Path) -> None:
     """Write each file that is not there yet. A file gets its name only once it is whole."""
+    cv2.setNumThreads(1)  # The pictures are too small to gain from more.
     for name in [*EDITS, *REUPLOADS]:
         if not (folder / name).exists():
             draft = folder / f"{name}.part"
@@ -96,6 +120,7 @@ def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
         video.options = {"b": "400k"} if old_format else {"preset": "ultrafast", "crf": "23"}
         audio: Any = container.add_stream("mp2" if old_format else "aac", SAMPLE_RATE)
         audio.layout, audio.bit_rate = "mono", 32_000
+        audio.options = {} if old_format else {"aac_coder": "fast", "aac_tns": "0", "aac_pns": "0"}
 
         for cut in edit.cuts:
             for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):
@@ -109,36 +134,42 @@ def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
         container.mux([*audio.encode(sound), *audio.encode()])
 
 
-def _seed(scene: Callable[[Random], scenes.Scene]) -> int:
-    return zlib.crc32(scene.__name__.encode())
+def _seed(scene: Painter, take: int) -> int:
+    return zlib.crc32(scene.__name__.encode()) + take
 
 
 @cache
-def _staged(scene: Callable[[Random], scenes.Scene]) -> scenes.Scene:
-    return scene(np.random.default_rng(_seed(scene)))
+def _staged(scene: Painter, take: int) -> scenes.Scene:
+    return scene(np.random.default_rng(_seed(scene, take)))
 
 
 def _picture(cut: Cut, edit: Edit, t: float) -> Image:
     """The camera closes in slowly while it pans."""
-    backdrop, act = _staged(cut.scene)
+    backdrop, act = _staged(cut.scene, cut.take)
     frame = backdrop.copy()
     act(frame, t)
-    zoom = (1.12 + 0.012 * t) * (1.15 if edit.logo else 1) * SIZE[0] / paint.WIDTH
+    zoom = (1.12 + 0.012 * t) * (1.15 if edit.logo else 1) * edit.size[0] / paint.WIDTH
     x, y = paint.WIDTH / 2 + 6 * (t - 5), paint.HEIGHT / 2
-    camera = np.array([[zoom, 0, SIZE[0] / 2 - zoom * x], [0, zoom, SIZE[1] / 2 - zoom * y]])
-    frame = cv2.warpAffine(frame, camera, SIZE)
+    if cut.take:
+        zoom *= 1.2 + cut.take % 3 * 0.25
+        x += 45 * np.cos(2.4 * cut.take)
+    width, height = edit.size
+    camera = np.array([[zoom, 0, width / 2 - zoom * x], [0, zoom, height / 2 - zoom * y]])
+    frame = cv2.warpAffine(frame, camera, edit.size)
+    if width < SIZE[0] and not cut.take:
+        frame = cv2.GaussianBlur(frame, (3, 3), 0.7)  # As shrinking the original would.
     if edit.mirrored:
         frame = cv2.flip(frame, 1)
     if edit.logo:
         paint.box(frame, "d8202a", 384, 14, 82, 26)
         font, white = cv2.FONT_HERSHEY_DUPLEX, paint.rgb("ffffff")
         cv2.putText(frame, "DEMO 24", (390, 32), font, 0.5, white, 1, cv2.LINE_AA)
-    return frame if edit.size == SIZE else cv2.resize(frame, edit.size, None, 0, 0, cv2.INTER_AREA)
+    return frame
 
 
 def _tune(cut: Cut, edit: Edit) -> Image:
     """Plucked notes of a pentatonic scale, in a rhythm of the scene's own."""
-    rng = np.random.default_rng([_seed(cut.scene), edit.dubbed])
+    rng = np.random.default_rng([_seed(cut.scene, cut.take), edit.dubbed])
     onsets = np.cumsum([0, *rng.choice([0.25, 0.5, 0.75], 60)])
     hertz = 220 * 2 ** (rng.choice([0, 3, 5, 7, 10, 12], len(onsets)) / 12)
     volume = rng.uniform(0.05, 0.3, len(onsets))

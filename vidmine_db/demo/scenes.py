@@ -15,29 +15,31 @@ BRIGHT = ["ff5a4e", "ffc23d", "3ec5ff", "fff4e0", "ff7ac6", "63e089", "9b7bff"]
 
 def launch(rng: Random) -> Scene:
     image = paint.sky(rng, "16255c 4a4a96 d0708c ffb067", 270, cloud="ffc9a8", stars=200)
-    image = paint.glow(image, 110, 205, 22, "fff3c8")
+    image = paint.glow(image, rng.uniform(100, 250), 200, 22, "fff3c8")
     image = paint.land(image, paint.relief(rng) * 0.8, "1c2238 3a3358 9a6a78", "d9808a", 275, 62)
     image = paint.finished(image)
     shape(image, "151a2c", [0, 360, 60, 318, 200, 304, 500, 304, 640, 325, 640, 360])
-    for y in range(130, 304, 14):
-        line(image, "2a1622", [372, y, 394, y, 372, y + 14, 394, y + 14, 394, y, 372, y + 14], 2)
-    line(image, "2a1622", [372, 304, 372, 130, 383, 130, 383, 92], 2)
-    for x, radius in ((170, 15), (206, 11), (470, 17), (510, 12)):
+    left, wide, storey, top = rng.integers((368, 14, 10, 110), (400, 30, 24, 170))
+    right = left + wide
+    for y in range(top, 304, storey):
+        line(image, "2a1622", [left, y, right, y, left, y + storey, right, y + storey], 2)
+    line(image, "2a1622", [left, 304, left, top - 36, right, top, right, 304], 2)
+    for x, radius in rng.uniform((120, 8), (540, 17), (4, 2)):
         disc(image, "b9a9c4", x, 306 - radius, radius)
-        line(image, "151a2c", [x - radius, 310, x - radius, 306 - radius, x + radius, 306 - radius])
     paint.sparks(image, "ffd98a", rng.uniform(40, 600, 90), rng.uniform(312, 340, 90))
     puffs = rng.uniform((0, -1, 0, 0), (7, 1, 1, 4), (60, 4))
+    tall, fin, bands = rng.uniform(18, 27), rng.uniform(3.4, 5.4), rng.uniform(-18, -5, 3)
 
     def act(frame: Image, t: float) -> None:
         base = 340, 292 - 1.15 * t * t
         flame = min(t * 3, 15) + math.sin(t * 31)
         shape(frame, "ff8a2b", [-2.6, 0, 2.6, 0, 3, flame / 3, 0, flame, -3, flame / 3], base, 5)
         shape(frame, "fffbe0", [-1.5, 0, 1.5, 0, 0, flame * 0.7], base, 5)
-        shape(frame, "d8402f", [-4.4, 1, -4.4, -2, 0, -9, 4.4, -2, 4.4, 1, 0, -1], base, 5)
-        shape(frame, "f7f1ea", [-2, 0, -2, -22, -1.2, -26, 0, -28, 1.2, -26, 2, -22, 2, 0], base, 5)
-        shape(frame, "c3b8c8", [0.8, 0, 0.8, -26.6, 2, -22, 2, 0], base, 5)
-        for y in (-9, -21):
-            shape(frame, "27305e", [-2, y, 2, y, 2, y + 1.6, -2, y + 1.6], base, 5)
+        shape(frame, "d8402f", [-fin, 1, -fin, -2, 0, -2 * fin, fin, -2, fin, 1, 0, -1], base, 5)
+        shape(frame, "f7f1ea", [-2, 0, -2, -tall, 0, -tall - 6, 2, -tall, 2, 0], base, 5)
+        shape(frame, "c3b8c8", [0.8, 0, 0.8, -tall - 3.6, 2, -tall, 2, 0], base, 5)
+        for y in bands:
+            shape(frame, "27305e", [-2, y, 2, y, 2, y + 1.2, -2, y + 1.2], base, 5)
         for born, side, rise, tone in puffs[puffs[:, 0] < t]:
             age = math.sqrt(t - born)
             colour = ("f6d9c8", "e3b4ae", "c494a4", "fff0de")[int(tone)]
