@@ -11,7 +11,18 @@ from typing import Annotated
 import psycopg
 import typer
 
-from vidmine_db.cli import classes, copies, database, demo, events, graphs, jobs, keywords, status
+from vidmine_db.cli import (
+    classes,
+    copies,
+    database,
+    demo,
+    events,
+    graphs,
+    jobs,
+    keywords,
+    status,
+    web,
+)
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
@@ -26,6 +37,7 @@ for commands in (
     events.commands,
     classes.commands,
     graphs.commands,
+    web.commands,
     database.commands,
 ):
     app.add_typer(commands)

@@ -1,0 +1,165 @@
+"""The three graphs. The page comes at once, and its script then asks for the drawing."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import groupby
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from vidmine_db.collection import Collection
+from vidmine_db.db import queries
+from vidmine_db.export import one_line
+from vidmine_db.graphs.components import Components
+from vidmine_db.graphs.results import Edge, GraphKind, Vertex
+from vidmine_db.web.filters import MOST_RESULTS, Filtered
+from vidmine_db.web.layout import Pair, lay_out
+from vidmine_db.web.render import PageNumber, address, clock, paged, render, window
+from vidmine_db.web.site import Here, rows
+
+COMPONENTS = 20  # A page of the whole collection's graph.
+MOST_VERTICES = 1500
+"""Of a drawing. The time to lay one out grows with the square of its largest component."""
+
+VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
+
+router = APIRouter()
+
+
+@router.get("/graph")
+def graph(
+    request: Request,
+    site: Here,
+    filters: Filtered,
+    kind: GraphKind = "videos",
+    video: VideoId = None,
+    page: PageNumber = 1,
+) -> Response:
+    components = []
+    if not filters.query and video is None:
+        with site.reading() as db:
+            components = _ask(db, "components", kind, **window(page, COMPONENTS))
+    return render(
+        request,
+        "graph.html",
+        kind=kind,
+        filters=filters,
+        video=video,
+        page=paged(components, page, COMPONENTS),
+    )
+
+
+@router.get("/graph.json")
+def drawing(
+    site: Here,
+    filters: Filtered,
+    kind: GraphKind = "videos",
+    video: VideoId = None,
+    page: PageNumber = 1,
+    aspect: Annotated[float, Query(ge=0.1, le=10)] = 1.4,
+) -> Response:
+    """The graph of a query's results, of what a video is connected to, or of the collection."""
+    with site.reading() as db:
+        if filters.query:
+            results = rows(db, "found", **asdict(filters), most=MOST_RESULTS)
+            found = db.graph(kind, [result["video_id"] for result in results])
+            pairs = [(edge.source, edge.target) for edge in found.edges]
+            kept = set(nearest(pairs, MOST_VERTICES))
+        else:
+            ends = _ask(db, "component_edges", kind, ids=_components(db, kind, video, page))
+            pairs = [(source, target) for source, target, _, _ in ends]
+            video_of = {end[side]: end[side + 2] for end in ends for side in (0, 1)}
+            first = [vertex for vertex, owner in video_of.items() if owner == video]
+            kept = set(nearest(pairs, MOST_VERTICES, first))
+            found = db.graph(kind, {video_of[vertex] for vertex in kept})
+        vertices = [vertex for vertex in found.vertices if vertex.id in kept]
+        edges = [edge for edge in found.edges if edge.source in kept and edge.target in kept]
+        pictures = _pictures(db, vertices, edges)
+    left_out = len({end for pair in pairs for end in pair}) - len(vertices)
+    return JSONResponse(_drawn(vertices, edges, pictures, aspect) | {"left_out": left_out})
+
+
+def nearest(pairs: Iterable[Pair], most: int, first: Iterable[int] = ()) -> list[int]:
+    """At most `most` vertices, breadth first from `first` and then from the best connected."""
+    neighbours = defaultdict(list)
+    for a, b in pairs:
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    reached: dict[int, None] = {}
+    for start in [*first, *sorted(neighbours, key=lambda it: (-len(neighbours[it]), it))]:
+        queue = [start]
+        for vertex in queue:
+            if vertex not in reached and len(reached) < most:
+                reached[vertex] = None
+                queue += neighbours[vertex]
+    return list(reached)
+
+
+def _ask(db: Collection, name: str, kind: GraphKind, **params: Any) -> list[tuple[Any, ...]]:
+    query = queries("web")[name].format(edges=queries("graph_calls")[f"{kind}_edges"])
+    return db.sql(query, params).rows
+
+
+def _components(db: Collection, kind: GraphKind, video: int | None, page: int) -> list[int]:
+    if video is not None:
+        return [id_ for (id_,) in _ask(db, "component_of", kind, id=video)]
+    return [id_ for (id_,) in _ask(db, "components", kind, **window(page, COMPONENTS))[:COMPONENTS]]
+
+
+def _pictures(db: Collection, vertices: list[Vertex], edges: list[Edge]) -> dict[int, str]:
+    """A picture from within each vertex.
+
+    A short sequence of a long video may hold no stored picture. A neighbour's shows the same
+    footage, which its own video's nearest picture would not.
+    """
+    stored = rows(db, "picture_times", ids=list({vertex.video_id for vertex in vertices}))
+    times = {
+        id_: [it["seconds"] for it in group]
+        for id_, group in groupby(stored, lambda it: it["video_id"])
+    }
+    nearby, within = {}, {}
+    for vertex in vertices:
+        middle = (vertex.start + vertex.end) / 2
+        nearby[vertex.id] = address(f"/media/{vertex.video_id}/picture", at=round(middle, 1))
+        if any(vertex.start <= at <= vertex.end for at in times.get(vertex.video_id, ())):
+            within[vertex.id] = nearby[vertex.id]
+    borrowed = {
+        taker: within[giver]
+        for edge in sorted(edges, key=lambda edge: edge.seconds)
+        for taker, giver in ((edge.source, edge.target), (edge.target, edge.source))
+        if giver in within
+    }
+    return nearby | borrowed | within
+
+
+def _drawn(
+    vertices: list[Vertex], edges: list[Edge], pictures: dict[int, str], aspect: float
+) -> dict[str, Any]:
+    pairs = [(edge.source, edge.target) for edge in edges]
+    components, members = Components(pairs), defaultdict(list)
+    for vertex in vertices:
+        members[components[vertex.id]].append(vertex.id)
+    layout = lay_out(list(members.values()), pairs, aspect)
+    place = {vertex.id: index for index, vertex in enumerate(vertices)}
+    return {
+        "frames": layout.frames,
+        "vertices": [
+            {
+                "x": round(layout.points[vertex.id].real, 3),
+                "y": round(layout.points[vertex.id].imag, 3),
+                "video": vertex.video_id,
+                "title": one_line(vertex.title),
+                "start": round(vertex.start, 2),
+                "span": f"{clock(vertex.start)}–{clock(vertex.end)}",
+                "picture": pictures[vertex.id],
+                "boilerplate": vertex.boilerplate,
+            }
+            for vertex in vertices
+        ],
+        "edges": [
+            [place[edge.source], place[edge.target], round(edge.seconds, 1), edge.boilerplate]
+            for edge in edges
+        ],
+    }

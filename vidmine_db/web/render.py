@@ -1,0 +1,112 @@
+"""Turn rows into pages. Jinja escapes every value, so users' text stays text."""
+
+from dataclasses import dataclass
+from datetime import date
+from http import HTTPStatus
+from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+import jinja2
+from fastapi import Query, Request
+from fastapi.responses import HTMLResponse
+from rich.filesize import decimal
+
+from vidmine_db.export import printable
+
+PAGE_SIZE = 24
+
+Item = TypeVar("Item")
+PageNumber = Annotated[int, Query(ge=1, le=10**8)]
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    """A part of a list. Long lists are not counted: one row too many tells that more follow."""
+
+    rows: list[Item]
+    number: int
+    more: bool
+
+
+def window(number: int, size: int = PAGE_SIZE) -> dict[str, int]:
+    """The LIMIT and OFFSET that fetch the rows for `paged`."""
+    return {"limit": size + 1, "offset": (number - 1) * size}
+
+
+def paged(rows: list[Item], number: int, size: int = PAGE_SIZE) -> Page[Item]:
+    return Page(rows[:size], number, len(rows) > size)
+
+
+def clock(seconds: float) -> str:
+    """Write a time code as a player does."""
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b} {when.year}"
+
+
+def days(first: date, last: date) -> str:
+    """Write a range of days without saying its month or year twice."""
+    start, end = day(first).split(), day(last).split()
+    differing = max((place + 1 for place in range(3) if start[place] != end[place]), default=0)
+    return f"{' '.join(start[:differing])} – {day(last)}" if differing else day(last)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(part: float, whole: float) -> str:
+    """A length in an SVG that stretches with its page."""
+    return f"{100 * min(max(part / whole, 0), 1) if whole else 0:.2f}%"
+
+
+def address(path: str, /, **params: Any) -> str:
+    """A URL, without the parameters that are unset."""
+    query = urlencode({name: value for name, value in params.items() if value not in (None, "")})
+    return f"{path}?{query}" if query else path
+
+
+def _shown(value: Any) -> Any:
+    """Take out control characters, which could reverse the text that follows a title."""
+    return printable(value) if type(value) is str else value
+
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("vidmine_db.web"),
+    autoescape=True,
+    auto_reload=False,
+    finalize=_shown,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters |= {
+    "clock": clock,
+    "counted": counted,
+    "day": day,
+    "days": days,
+    "number": "{:,}".format,
+    "percent": percent,
+    "size": decimal,
+}
+templates.globals["address"] = address
+
+
+def render(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:
+    def changed(**params: Any) -> str:
+        """This page's address with other parameters, and by default at its first page."""
+        kept = {**request.query_params, "page": None}
+        return address(request.scope["path"], **kept | params)
+
+    page = templates.get_template(template).render(changed=changed, **values)
+    return HTMLResponse(page, status)
+
+
+def problem(request: Request, status: int, message: str) -> HTMLResponse:
+    heading = HTTPStatus(status).phrase.capitalize()
+    return render(request, "problem.html", status=status, heading=heading, message=message)

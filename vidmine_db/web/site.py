@@ -1,0 +1,106 @@
+"""What all requests share: the collection's connections, and where its files are."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any, TypeAlias
+
+import psycopg
+from fastapi import Depends, HTTPException, Path, Request
+
+from vidmine_db.collection import Collection
+from vidmine_db.db import queries
+from vidmine_db.errors import VidmineError
+from vidmine_db.mounts import Mounts
+
+CONNECTIONS = 6
+"""The most that are open at once. Further requests wait their turn."""
+
+Row: TypeAlias = dict[str, Any]
+Id = Annotated[int, Path(ge=0, lt=2**63)]
+
+log = logging.getLogger("vidmine_db")
+
+
+class Site:
+    """A collection, as one explorer reaches it."""
+
+    def __init__(self, url: str, mounts: Mounts) -> None:
+        self.mounts = mounts
+        self._url = url
+        self._idle: list[Collection] = []
+        self._turns = threading.Semaphore(CONNECTIONS)
+        self._behind = threading.Event()
+        self._follower: threading.Thread | None = None
+
+    @contextmanager
+    def writing(self) -> Iterator[Collection]:
+        """Borrow a connection."""
+        with self._turns:
+            try:
+                collection = self._idle.pop()
+            except IndexError:
+                collection = Collection(self._url)
+            try:
+                # If the server has restarted this fails, and the next use connects again.
+                with suppress(psycopg.OperationalError):
+                    collection.conn.execute("")
+                yield collection
+            finally:
+                self._idle.append(collection)
+
+    @contextmanager
+    def reading(self) -> Iterator[Collection]:
+        """Borrow a connection on which all queries see the collection at one moment."""
+        with self.writing() as collection, collection.conn.transaction():
+            collection.conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield collection
+
+    def catch_up_soon(self) -> None:
+        """Work out in the background what a verdict leads to, since there may be no worker."""
+        self._behind.set()
+        if not self._follower:
+            self._follower = threading.Thread(target=self._follow, daemon=True)
+            self._follower.start()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _follow(self) -> None:
+        from vidmine_db.jobs import supervisor
+
+        while self._behind.wait():
+            self._behind.clear()
+            try:
+                with Collection(self._url) as collection:
+                    supervisor.catch_up(collection)
+            except (VidmineError, psycopg.Error) as error:
+                log.warning(
+                    "Keywords and events will follow the verdict at the next run: %s", error
+                )
+
+
+async def _site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site_of)]
+
+
+def rows(db: Collection, name: str, **params: Any) -> list[Row]:
+    """Run one of the explorer's named queries."""
+    return db.sql(queries("web")[name], params).dicts()
+
+
+def row(db: Collection, name: str, **params: Any) -> Row | None:
+    return next(iter(rows(db, name, **params)), None)
+
+
+def required(db: Collection, name: str, id: int) -> Row:
+    """Look up the video, event or topic that a page is about."""
+    if found := row(db, name, id=id):
+        return found
+    raise HTTPException(404, f"This collection has no {name} {id}.")

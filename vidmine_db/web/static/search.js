@@ -1,0 +1,2 @@
+const fold = document.querySelector("[name=fold]");
+fold.addEventListener("change", () => fold.form.requestSubmit());
