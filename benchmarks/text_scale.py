@@ -4,8 +4,8 @@
     text_scale.py FILE.jsonl [--rows N...] [--undated] [--add-day] [--queries N]
 
 Rows beyond the file's own are repeats, each moved back by the time that the file covers. One
-collection grows to each size in turn, oldest rows first. A JSON line for each gives the time, memory
-and size of `vidmine run`, and the latency of search beside PostgreSQL's full-text search. With
+collection grows to each size in turn, oldest rows first. For each it prints the time, memory and
+size of `vidmine run`, and the latency of search beside PostgreSQL's full-text search. With
 --add-day the last day comes in a run of its own, and the results are compared with a rebuild.
 """
 

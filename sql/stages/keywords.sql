@@ -27,7 +27,7 @@ FROM vidmine_data.unread_texts WHERE video_id BETWEEN %s AND %s;
 
 -- name: unmark_texts
 -- These marks have been answered.
-DELETE FROM vidmine_data.unread_texts WHERE id = ANY(%s::bigint[]);
+DELETE FROM vidmine_data.unread_texts WHERE video_id BETWEEN %s AND %s AND id = ANY(%s::bigint[]);
 
 -- name: texts
 -- What the words of some videos are made from. A video without a channel is one of its own.
@@ -82,7 +82,7 @@ SELECT vidmine_data.name_keywords(ARRAY(
 
 -- name: forget_words
 -- Drop the former words of some videos. A trigger takes them out of the vocabulary.
-DELETE FROM vidmine_data.video_words WHERE video_id = ANY(%s::int[]);
+DELETE FROM vidmine_data.video_words WHERE video_id BETWEEN %s AND %s AND video_id = ANY(%s::int[]);
 
 -- name: count_videos
 -- So many videos have come to each of these windows.
@@ -193,9 +193,9 @@ WHERE video_id = ANY(ARRAY(
   AND time_window NOT IN (SELECT time_window FROM vidmine_data.due_windows);
 
 -- name: store_neighbours
--- Store the edges that have changed, of the videos that still exist.
+-- Store the edges that have changed, of the videos that still exist. EXISTS would scan them all.
 INSERT INTO vidmine_data.neighbours AS old
-SELECT n.* FROM new_neighbours n WHERE EXISTS (SELECT FROM vidmine_data.videos WHERE id = video_id)
+SELECT n.* FROM new_neighbours n WHERE (SELECT true FROM vidmine_data.videos WHERE id = video_id)
 ON CONFLICT (video_id) DO UPDATE
 SET digest = excluded.digest, neighbour_ids = excluded.neighbour_ids,
     similarities = excluded.similarities
@@ -208,7 +208,7 @@ CREATE TEMP TABLE new_weights (LIKE vidmine_data.keyword_weights) ON COMMIT DROP
 -- name: store_weights
 -- Store the vectors that have changed, of the videos that still exist.
 INSERT INTO vidmine_data.keyword_weights AS old
-SELECT n.* FROM new_weights n WHERE EXISTS (SELECT FROM vidmine_data.videos WHERE id = video_id)
+SELECT n.* FROM new_weights n WHERE (SELECT true FROM vidmine_data.videos WHERE id = video_id)
 ON CONFLICT (video_id) DO UPDATE
 SET keyword_ids = excluded.keyword_ids, propagated = excluded.propagated,
     original = excluded.original, strengths = excluded.strengths, origins = excluded.origins

@@ -1,5 +1,7 @@
 """Read stored words, edges and vectors into the arrays that the algorithms take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +25,19 @@ from vidmine_db.text.methods import METHODS, Method
 from vidmine_db.text.origins import Origin
 
 SQL = queries("keywords")
+
+
+@contextmanager
+def snapshot(conn: Connection) -> Iterator[None]:
+    """Read several tables as they were at one moment, and only through their indexes.
+
+    The planner would scan a whole table for a job's long list of ids, which is quadratic in all.
+    """
+    with conn.transaction():
+        conn.execute(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL enable_seqscan = off"
+        )
+        yield
 
 
 def current_method(conn: Connection) -> Method:

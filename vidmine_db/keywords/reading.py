@@ -11,7 +11,7 @@ from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import Lock, lock_until_commit
 from vidmine_db.keywords.arrays import Lists, array_literal, read_packed, write_lists
-from vidmine_db.keywords.loading import current_method
+from vidmine_db.keywords.loading import current_method, snapshot
 from vidmine_db.text.corpus import Ints, rows_of
 from vidmine_db.text.letters import foldings
 from vidmine_db.text.words import Tokeniser, Word, split_texts
@@ -21,28 +21,30 @@ SQL = queries("keywords")
 
 def read_texts(conn: Connection, first: int, last: int) -> None:
     """Store the words of the videos in a range of ids that are marked as unread."""
-    # Marks come first: a text that changes from now on keeps a mark that is not among these.
-    marks, marked = read_packed(conn, SQL["unread"], [first, last], [np.int64, np.int32])
+    with snapshot(conn):
+        marks, marked = read_packed(conn, SQL["unread"], [first, last], [np.int64, np.int32])
+        video_ids = array_literal(np.unique(marked))
+        entries = conn.execute(SQL["dictionary"]).fetchall()
+        modifiers = current_method(conn).modifiers
+        videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
     if not len(marks):
         return
-    video_ids = array_literal(np.unique(marked))
-    entries = conn.execute(SQL["dictionary"]).fetchall()
-    tokeniser = _tokeniser(tuple(entries), current_method(conn).modifiers)
-    videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
+    tokeniser = _tokeniser(tuple(entries), modifiers)
     words, starts, indexes, fields = split_texts((video[5] for video in videos), tokeniser)
 
     with conn.transaction():
         # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
         lock_until_commit(conn, Lock.VOCABULARY)
         # If another job took some of these marks, what it stored may be newer.
-        if conn.execute(SQL["unmark_texts"], [array_literal(marks)]).rowcount < len(marks):
+        taken = conn.execute(SQL["unmark_texts"], [first, last, array_literal(marks)]).rowcount
+        if taken < len(marks):
             raise psycopg.Rollback
         if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
             columns = {"point": "int4", "folded": "text"}
             write_rows(conn, "vidmine_data.letters", columns, foldings().items())
         # New uses are counted before old ones are dropped, so that keywords keep their ids.
         spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
-        conn.execute(SQL["forget_words"], [video_ids])
+        conn.execute(SQL["forget_words"], [first, last, video_ids])
         _store(conn, videos, Lists(starts, spelling_ids[indexes]), Lists(starts, fields))
     if len(videos) > 1000:
         conn.execute(SQL["analyse_words"])

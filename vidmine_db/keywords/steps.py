@@ -1,7 +1,6 @@
 """The three steps that a span of time windows goes through: noise, neighbours, propagation."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from vidmine_db.keywords.loading import (
     load_kept,
     load_neighbours,
     load_pool,
+    snapshot,
     videos_in,
 )
 from vidmine_db.keywords.postings import posting_blocks
@@ -35,14 +35,6 @@ NOISE_POOL = 50_000
 MANY = 1000
 
 
-@contextmanager
-def _snapshot(conn: Connection) -> Iterator[None]:
-    """Read several tables as they were at one moment."""
-    with conn.transaction():
-        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        yield
-
-
 def _distances(conn: Connection, span: Span) -> tuple[Ints, Ints, Ints]:
     """All windows, their sizes, and how many windows each is away from the span's nearest."""
     numbers, sizes, _ = np.array(conn.execute(SQL["windows"], [span.step]).fetchall()).T
@@ -53,7 +45,7 @@ def _distances(conn: Connection, span: Span) -> tuple[Ints, Ints, Ints]:
 
 def judge_tags(conn: Connection, span: Span) -> None:
     """Find the noisy tags of a span's videos."""
-    with _snapshot(conn):
+    with snapshot(conn):
         own = videos_in(conn, span.windows)
         judges = current_method(conn).refined
         tagged = judges and scalar(conn, SQL["any_tags"], [span.windows])
@@ -81,7 +73,7 @@ def _store_noise(conn: Connection, pool: Pool, span: Span, noise: NoisyTags) -> 
 
 def find_neighbours(conn: Connection, span: Span) -> None:
     """Find the neighbours of a span's videos, among all that are within reach."""
-    with _snapshot(conn):
+    with snapshot(conn):
         method = current_method(conn)
         numbers, _, distances = _distances(conn, span)
         within = (distances <= np.ceil(method.reach / WINDOW_DAYS)) | (numbers >= FIRST_UNDATED)
@@ -129,7 +121,7 @@ def _load_graph(
 
 def spread_keywords(conn: Connection, span: Span) -> None:
     """Propagate keywords to a span's videos, and rebuild its part of the search index."""
-    with _snapshot(conn):
+    with snapshot(conn):
         method = current_method(conn)
         reached, neighbours, copies = _load_graph(conn, videos_in(conn, span.windows), method)
         pool = load_pool(conn, reached)
