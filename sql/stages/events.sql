@@ -112,8 +112,13 @@ SELECT id FROM vidmine_data.events WHERE vector IS NULL ORDER BY id LIMIT %s;
 -- name: events
 -- Some events, to be joined or added up again.
 SELECT id, vector, size, coalesce(date_part('epoch', first_at), 'NaN'),
-       coalesce(date_part('epoch', last_at), 'NaN'), topic_id, frozen, vector IS NULL
-FROM vidmine_data.events WHERE id = ANY(%s::int[]) ORDER BY id;
+       coalesce(date_part('epoch', last_at), 'NaN'), topic_id, frozen, vector IS NULL,
+       coalesce(middle, 'NaN'), coalesce(variance, 'NaN')
+FROM vidmine_data.events e, LATERAL (
+    SELECT avg(date_part('epoch', published_at)), var_pop(date_part('epoch', published_at))
+    FROM vidmine_data.event_videos WHERE event_id = e.id AND published_at IS NOT NULL
+) AS m (middle, variance)
+WHERE id = ANY(%s::int[]) ORDER BY id;
 
 -- name: members
 -- The latest described videos of each of some events.

@@ -7,14 +7,21 @@ import numpy as np
 from scipy import sparse
 
 from vidmine_db.events.units import numbered
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix, rows_of, unit_rows
+from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix, rows_of, scale_rows, unit_rows
 
 # Letters in a piece of a word. Fewer make unrelated words alike.
 PIECE_LETTERS = 4
 # The weight of a piece, where a whole word as rare has 1.
-PIECE_WEIGHT = 0.5
+PIECE_WEIGHT = 0.6
 # The weight of a word that only one video has. It can match nothing, and only dilutes the rest.
-LONE_WEIGHT = 0.3
+LONE_WEIGHT = 0.6
+# The stems of months and weekdays. They say when, which every video of the day has in common, so
+# they weigh little. May and March are also other words.
+CALENDAR_WEIGHT = 0.25
+CALENDAR = frozenset(
+    """januari februari april june juli august septemb octob novemb decemb jan feb apr jun jul aug
+    sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday""".split()  # noqa: SIM905
+)
 
 
 def is_chinese(stem: str) -> bool:
@@ -54,7 +61,8 @@ def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
     users = np.bincount(columns, videos[words])
     weights = PIECE_WEIGHT * (idf(users) * usefulness(users))[columns] / idf(videos)[words]
     parts = Matrix((weights, columns, starts), (len(stems), len(numbers)))
-    return sparse.hstack([sparse.diags(usefulness(videos)), parts], format="csr", dtype=np.float32)
+    both = sparse.hstack([sparse.diags(usefulness(videos)), parts], format="csr", dtype=np.float32)
+    return scale_rows(both, np.where([stem in CALENDAR for stem in stems], CALENDAR_WEIGHT, 1.0))
 
 
 def without_habits(vectors: Matrix, in_title: Flags, channels: Ints, days: Floats) -> Matrix:

@@ -81,9 +81,10 @@ def load(conn: Connection, videos: Videos, left: Ints, recipe: Recipe) -> Known:
     alike = fetch_ids(conn, "events_of_neighbours", {"videos": listed(askers), "each": NEIGHBOURS})
     twins, of_twins = fetch(conn, "events_of_twins", [listed(np.unique(videos.twins))], int, int)
     wanted = np.r_[nearby, alike, of_twins, left, fetch_ids(conn, "stale_events", [MOST_STALE])]
-    ids, units, (topics, frozen, stale) = load_groups(
-        conn, "events", [listed(np.unique(wanted))], int, bool, bool
+    ids, units, (topics, frozen, stale, middle, variance) = load_groups(
+        conn, "events", [listed(np.unique(wanted))], int, bool, bool, float, float
     )
+    units = replace(units, middle=middle / DAY_SECONDS, variance=variance / DAY_SECONDS**2)
     if stale.any():
         fresh = _added_up(conn, ids[stale], units.sizes[stale], recipe)
         rows = np.where(stale, len(ids) + np.cumsum(stale) - 1, np.arange(len(ids)))

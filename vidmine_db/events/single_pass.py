@@ -1,8 +1,9 @@
 """The paper's procedure: each arrival joins the most similar group, or starts a new one."""
 
 import numpy as np
-from numba import njit
 
+from vidmine_db.compiled import kernel
+from vidmine_db.events.clock import FOREVER
 from vidmine_db.events.units import Units, numbered
 from vidmine_db.text.corpus import Floats, Ints
 
@@ -20,14 +21,15 @@ def single_pass(units: Units, threshold: float, reach: float, keywords: int) -> 
     vectors = units.vectors[order]
     groups = _single_pass(
         (vectors.indptr, vectors.indices, vectors.data),
-        (units.first[order], units.last[order]),
+        # A span that ends before it starts stands for none, and gives way to any other.
+        (np.fmin(units.first[order], FOREVER), np.fmax(units.last[order], -FOREVER)),
         (vectors.shape[1], int(units.fixed.sum()), keywords, LONGEST_LIST),
-        (float(threshold), float(reach)),
+        (float(threshold), float(min(reach, FOREVER))),
     )
     return numbered(groups[np.argsort(order)])
 
 
-@njit(cache=True)
+@kernel
 def _single_pass(
     vectors: tuple[Ints, Ints, Floats],
     days: tuple[Floats, Floats],
@@ -72,9 +74,9 @@ def _single_pass(
         for place in range(met):
             version = touched[place]
             score, dots[version] = dots[version] / lengths[version], 0
-            # A comparison with NaN is false, so what has no date is never too far.
-            far = first[row] - last[version] > reach or first[version] - last[row] > reach
-            if score >= most and not far:
+            dated = first[row] <= last[row] and first[version] <= last[version]
+            far = max(first[row] - last[version], first[version] - last[row]) > reach
+            if score >= most and not (dated and far):
                 best, most = version, score
 
         met, groups[row] = 0, row
@@ -87,7 +89,7 @@ def _single_pass(
                 met += sums[slot_words[slot]] == 0
                 sums[slot_words[slot]] += slot_weights[slot]
             groups[row], filled[best] = groups[best], 0
-            first[row], last[row] = np.fmin(first[row], first[best]), np.fmax(last[row], last[best])
+            first[row], last[row] = min(first[row], first[best]), max(last[row], last[best])
         while met > size:
             lightest = 0
             for place in range(met):

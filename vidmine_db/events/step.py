@@ -121,7 +121,7 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
 def _group(conn: Connection, units: Units, words: Words, ties: Ints, recipe: Recipe) -> Ints:
     """Give each unit the number of its event. Units with equal `ties` stay together."""
     ties = numbered(ties)
-    tied = units.grouped(ties, max(KEYWORDS, units.vectors.getnnz(axis=1).max(initial=0)))
+    tied = units.grouped(ties)
     if tied.fixed.all():
         return ties
     if recipe.paper:

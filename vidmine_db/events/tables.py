@@ -95,11 +95,14 @@ def load_groups(
     ids, vectors, sizes, first, last, *rest = fetch(
         conn, name, params, int, object, int, float, float, *extra
     )
+    first, last = first / DAY_SECONDS, last / DAY_SECONDS
     units = Units(
         unpacked([vector or b"" for vector in vectors]),
         sizes,
-        first / DAY_SECONDS,
-        last / DAY_SECONDS,
+        first,
+        last,
+        (first + last) / 2,
+        (last - first) ** 2 / 12,
         np.ones(len(ids), bool),
     )
     return ids, units, rest

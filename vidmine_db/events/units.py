@@ -15,16 +15,19 @@ class Units:
     # The sum of the keyword vectors of each one's videos, and their number.
     vectors: Matrix
     sizes: Ints
-    # Days since the epoch, or NaN.
+    # The least, greatest and mean of its videos' days since the epoch, and their variance; or NaN.
     first: Floats
     last: Floats
+    middle: Floats
+    variance: Floats
     # Whether it is a group that exists already. Others may join it, but two never merge.
     fixed: Flags
 
     @classmethod
     def of_videos(cls, vectors: Matrix, days: Floats) -> "Units":
         """One unit for each video."""
-        return cls(vectors, np.ones(len(days), np.int64), days, days, np.zeros(len(days), bool))
+        sizes, fixed = np.ones(len(days), np.int64), np.zeros(len(days), bool)
+        return cls(vectors, sizes, days, days, days, 0 * days, fixed)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -37,15 +40,28 @@ class Units:
         joined = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in flat)
         return Units(stacked(self.vectors, other.vectors), *joined)
 
-    def grouped(self, groups: Ints, keywords: int) -> "Units":
+    def grouped(self, groups: Ints, keywords: int | None = None) -> "Units":
         """One unit for each group, cut to its top `keywords`. Groups count from 0 without gaps."""
         count = int(groups.max(initial=-1)) + 1
         first, last = np.full(count, np.nan), np.full(count, np.nan)
         np.fmin.at(first, groups, self.first)
         np.fmax.at(last, groups, self.last)
-        sizes = np.bincount(groups, self.sizes).astype(np.int64)
-        fixed = np.bincount(groups, self.fixed) > 0
-        return Units(sums(self.vectors, groups, count, keywords), sizes, first, last, fixed)
+        dated = np.where(np.isnan(self.middle), 0, self.sizes)
+
+        def mean(values: Floats) -> Floats:
+            weights = np.where(np.isnan(first), np.nan, np.bincount(groups, dated))
+            return np.bincount(groups, dated * np.nan_to_num(values)) / weights
+
+        middle = mean(self.middle)
+        return Units(
+            sums(self.vectors, groups, count, keywords),
+            np.bincount(groups, self.sizes).astype(np.int64),
+            first,
+            last,
+            middle,
+            mean(self.variance + (self.middle - middle[groups]) ** 2),
+            np.bincount(groups, self.fixed) > 0,
+        )
 
 
 def numbered(labels: Ints) -> Ints:

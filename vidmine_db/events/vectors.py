@@ -12,19 +12,19 @@ from vidmine_db.text.corpus import Ints, Matrix
 _ENTRY = np.dtype([("keyword", "<i4"), ("weight", "<f4")])
 
 
-def product(left: Matrix, right: Matrix, size: int) -> Matrix:
-    """Multiply, and keep the `size` heaviest entries of each row, heaviest first."""
+def product(left: Matrix, right: Matrix, size: int, *, ordered: bool = False) -> Matrix:
+    """Multiply, and keep the `size` heaviest entries of each row."""
     left, right = (m.astype(np.float32, copy=False) for m in (left, right))
     if not (left.nnz and right.nnz):
         return Matrix((left.shape[0], right.shape[1]), dtype=np.float32)
-    return sp_matmul_topn(left, right, size, sort=True)
+    return sp_matmul_topn(left, right, size, sort=ordered)
 
 
-def sums(vectors: Matrix, groups: Ints, count: int, size: int) -> Matrix:
+def sums(vectors: Matrix, groups: Ints, count: int, size: int | None) -> Matrix:
     """Add up the rows of each of `count` groups, and cut each sum to its top `size` keywords."""
     ones = np.ones(len(groups), np.float32)
     members = Matrix((ones, (groups, np.arange(len(groups)))), (count, len(groups)))
-    return product(members, vectors, size)
+    return product(members, vectors, size) if size else members @ vectors
 
 
 def stacked(*matrices: Matrix) -> Matrix:
@@ -36,8 +36,9 @@ def stacked(*matrices: Matrix) -> Matrix:
 
 def narrowed(vectors: Matrix) -> tuple[Matrix, Ints]:
     """Leave out the columns that no row uses. Also give the old number of each column."""
-    used, columns = np.unique(vectors.indices, return_inverse=True)
-    return renumbered(vectors, columns, len(used)), used
+    in_use = np.bincount(vectors.indices) > 0
+    columns = (np.cumsum(in_use) - 1)[vectors.indices]
+    return renumbered(vectors, columns, int(in_use.sum())), np.flatnonzero(in_use)
 
 
 def renumbered(vectors: Matrix, columns: Ints, width: int) -> Matrix:
@@ -63,4 +64,4 @@ def unpacked(rows: Sequence[bytes]) -> Matrix:
 
 def heaviest(vectors: Matrix, size: int) -> Matrix:
     """Cut each row to its `size` heaviest entries, heaviest first."""
-    return sums(vectors, np.arange(vectors.shape[0]), vectors.shape[0], size)
+    return product(sparse.identity(vectors.shape[0], format="csr"), vectors, size, ordered=True)

@@ -1,0 +1,86 @@
+"""How much of a similarity is left when two videos or events lie apart in time."""
+
+import numpy as np
+
+from vidmine_db.compiled import kernel
+from vidmine_db.events.units import Units
+from vidmine_db.text.corpus import Floats
+
+# The share that is left after a long pause. At less than the strictest threshold, it keeps a
+# subject that a busy stream never drops, such as concerts, from becoming one endless event.
+LEAST_SHARE = 0.35
+# The pause, in days, that takes a similarity half way there in a busy stream.
+HALF_DAYS = 0.5
+# That pause grows with an event's share of the videos around it, by this many times the share:
+# where little else happens, a likeness is seldom chance.
+PATIENCE = 50.0
+
+# An event that is all that happens in its days draws in lesser groups as if they were this many
+# times more similar. Among few videos that means little, so some are added to their number.
+PULL = 2.0
+UNSEEN_VIDEOS = 50
+
+# The columns of a table of times. Compiled code may not meet NaN, so a unit without a date spans
+# all days, and its CROWD is 0.
+FIRST, LAST, MIDDLE, VARIANCE, SIZE, CROWD = range(6)
+FOREVER = 1e9
+
+
+def times_of(units: Units, reach: float) -> Floats:
+    """A row for each unit: when it took place, and how many videos a stretch of `reach` holds."""
+    order = np.argsort(units.middle)
+    days, totals = units.middle[order], np.r_[0, np.cumsum(units.sizes[order])]
+
+    def videos_between(start: Floats, end: Floats) -> Floats:
+        counts = totals[np.searchsorted(days, end, "right")] - totals[np.searchsorted(days, start)]
+        return np.asarray(counts)
+
+    # The busier side, because at the end of the stream there is only one.
+    crowd = np.maximum(
+        videos_between(units.middle - reach, units.middle),
+        videos_between(units.middle, units.middle + reach),
+    )
+    times = np.c_[units.first, units.last, units.middle, units.variance, units.sizes, crowd]
+    undated = np.isnan(units.first)
+    times[undated] = -FOREVER, FOREVER, 0, 0, 0, 0
+    times[:, SIZE] = units.sizes
+    return times
+
+
+@kernel
+def share_left(times: Floats, one: int, two: int, reach: float) -> float:
+    """From 1 for units of the same moment to 0 for those with more than `reach` days between."""
+    if max(times[one, FIRST] - times[two, LAST], times[two, FIRST] - times[one, LAST]) > reach:
+        return 0.0
+    if times[one, CROWD] == 0 or times[two, CROWD] == 0:
+        return 1.0
+    deviation = np.sqrt(max(times[one, VARIANCE], times[two, VARIANCE]))
+    pause = max(abs(times[one, MIDDLE] - times[two, MIDDLE]) - deviation, 0.0)
+    share = (times[one, SIZE] + times[two, SIZE] + 1) / max(times[one, CROWD], times[two, CROWD])
+    return float(LEAST_SHARE + (1 - LEAST_SHARE) / (1 + pause / HALF_DAYS / (1 + PATIENCE * share)))
+
+
+@kernel
+def pull(times: Floats, host: int, guest: int) -> float:
+    """From 1 up, the more a dated `host` outweighs its `guest` and all else around it."""
+    if times[host, CROWD] == 0 or times[guest, CROWD] == 0:
+        return 1.0
+    lead = (times[host, SIZE] - times[guest, SIZE]) / (times[host, CROWD] + UNSEEN_VIDEOS)
+    return float(1 + PULL * min(lead, 1.0))
+
+
+@kernel
+def take_in(times: Floats, host: int, guest: int) -> None:
+    """Make the row `host` that of both units together."""
+    size = times[host, SIZE] + times[guest, SIZE]
+    if times[host, CROWD] == 0:
+        for column in range(CROWD + 1):
+            times[host, column] = times[guest, column]
+    elif times[guest, CROWD] > 0:
+        part, shift = times[guest, SIZE] / size, times[guest, MIDDLE] - times[host, MIDDLE]
+        times[host, FIRST] = min(times[host, FIRST], times[guest, FIRST])
+        times[host, LAST] = max(times[host, LAST], times[guest, LAST])
+        times[host, MIDDLE] += part * shift
+        times[host, VARIANCE] *= 1 - part
+        times[host, VARIANCE] += part * (times[guest, VARIANCE] + (1 - part) * shift**2)
+    times[host, SIZE] = size
