@@ -156,6 +156,10 @@ FROM unnest(%(keywords)s::int[]) AS k (id), LATERAL (
      ORDER BY size DESC, id DESC LIMIT %(each)s)
 ) t;
 
+-- name: latest_topics
+-- The latest topics of more than a few videos.
+SELECT id FROM vidmine_data.topics WHERE size > 2 ORDER BY last_at DESC NULLS LAST LIMIT %s;
+
 -- name: stale_topics
 -- Topics that have lost a member.
 SELECT id FROM vidmine_data.topics WHERE vector IS NULL ORDER BY id LIMIT %s;

@@ -48,6 +48,12 @@ def times_of(units: Units, reach: float) -> Floats:
 
 
 @kernel
+def _at_a_time(times: Floats, unit: int, reach: float) -> float:
+    """A unit's videos in a stretch of `reach` days, so that it gains nothing by dragging on."""
+    return float(times[unit, SIZE] / max(1.0, np.sqrt(times[unit, VARIANCE]) * 2 / reach))
+
+
+@kernel
 def share_left(times: Floats, one: int, two: int, reach: float) -> float:
     """From 1 for units of the same moment to 0 for those with more than `reach` days between."""
     if max(times[one, FIRST] - times[two, LAST], times[two, FIRST] - times[one, LAST]) > reach:
@@ -56,16 +62,18 @@ def share_left(times: Floats, one: int, two: int, reach: float) -> float:
         return 1.0
     deviation = np.sqrt(max(times[one, VARIANCE], times[two, VARIANCE]))
     pause = max(abs(times[one, MIDDLE] - times[two, MIDDLE]) - deviation, 0.0)
-    share = (times[one, SIZE] + times[two, SIZE] + 1) / max(times[one, CROWD], times[two, CROWD])
+    videos = _at_a_time(times, one, reach) + _at_a_time(times, two, reach) + 1
+    share = videos / max(times[one, CROWD], times[two, CROWD])
     return float(LEAST_SHARE + (1 - LEAST_SHARE) / (1 + pause / HALF_DAYS / (1 + PATIENCE * share)))
 
 
 @kernel
-def pull(times: Floats, host: int, guest: int) -> float:
+def pull(times: Floats, host: int, guest: int, reach: float) -> float:
     """From 1 up, the more a dated `host` outweighs its `guest` and all else around it."""
     if times[host, CROWD] == 0 or times[guest, CROWD] == 0:
         return 1.0
-    lead = (times[host, SIZE] - times[guest, SIZE]) / (times[host, CROWD] + UNSEEN_VIDEOS)
+    lead = max(_at_a_time(times, host, reach) - times[guest, SIZE], 0.0)
+    lead /= times[host, CROWD] + UNSEEN_VIDEOS
     return float(1 + PULL * min(lead, 1.0))
 
 

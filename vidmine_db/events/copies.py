@@ -19,7 +19,7 @@ def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
     if not len(receivers):
         return {}
     videos = Videos.load(conn, np.union1d(receivers, sources))
-    words = load_vectors(conn, videos.ids).original.getnnz(axis=1)
+    words = load_vectors(conn, videos.ids, only_original=True).original.getnnz(axis=1)
     ranks = np.minimum(words, np.where(videos.bare, 1, 2))
     own, offered = (look_up(videos.ids, ranks, ids) for ids in (receivers, sources))
     found = defaultdict(list)

@@ -1,7 +1,9 @@
 """What the default method compares: words and their pieces, without a channel's habits."""
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
@@ -30,13 +32,14 @@ def is_chinese(stem: str) -> bool:
 
 
 @lru_cache(maxsize=200_000)
-def pieces_of(stem: str) -> tuple[str, ...]:
-    """The characters of a Chinese word, or the overlapping runs of letters of any other."""
-    if is_chinese(stem):
-        return tuple(dict.fromkeys(stem))
-    padded = f" {stem} "
-    starts = range(max(1, len(padded) - PIECE_LETTERS + 1))
-    return tuple(dict.fromkeys(padded[start : start + PIECE_LETTERS] for start in starts))
+def _pieces_of(stem: str) -> bytes:
+    """Hashes of a Chinese word's characters, or of any other's overlapping runs of letters."""
+    pieces = set(stem)
+    if not is_chinese(stem):
+        padded = f" {stem} "
+        starts = range(max(1, len(padded) - PIECE_LETTERS + 1))
+        pieces = {padded[start : start + PIECE_LETTERS] for start in starts}
+    return array("I", sorted({crc32(piece.encode()) for piece in pieces})).tobytes()
 
 
 def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
@@ -51,16 +54,15 @@ def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
         return np.maximum(np.log((total + 1) / (users + 0.5)), 0.1)
 
     def usefulness(users: Floats | Ints) -> Floats:
-        return np.where(users > 1, 1, LONE_WEIGHT)
+        return np.where(users > 1, 1.0, LONE_WEIGHT)
 
-    numbers: dict[str, int] = {}
-    pieces = [pieces_of(stem) for stem in stems]
-    columns = np.array([numbers.setdefault(p, len(numbers)) for some in pieces for p in some], int)
-    starts = np.cumsum([0, *map(len, pieces)])
+    pieces = list(map(_pieces_of, stems))
+    columns = numbered(np.frombuffer(b"".join(pieces), np.uint32))
+    starts = np.cumsum([0, *map(len, pieces)]) // 4
     words = rows_of(starts)
     users = np.bincount(columns, videos[words])
     weights = PIECE_WEIGHT * (idf(users) * usefulness(users))[columns] / idf(videos)[words]
-    parts = Matrix((weights, columns, starts), (len(stems), len(numbers)))
+    parts = Matrix((weights, columns, starts), (len(stems), len(users)))
     both = sparse.hstack([sparse.diags(usefulness(videos)), parts], format="csr", dtype=np.float32)
     return scale_rows(both, np.where([stem in CALENDAR for stem in stems], CALENDAR_WEIGHT, 1.0))
 

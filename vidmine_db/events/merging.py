@@ -25,7 +25,9 @@ def merge(units: Units, pairs: Matrix, reach: float, thresholds: Floats) -> Ints
     vectors = units.vectors
     roots = _merge(
         (vectors.indptr, vectors.indices, vectors.data, vectors.shape[1]),
-        row_sums(Matrix((vectors.data**2, vectors.indices, vectors.indptr), vectors.shape)).astype(np.float64),
+        row_sums(Matrix((vectors.data**2, vectors.indices, vectors.indptr), vectors.shape)).astype(
+            np.float64
+        ),
         (edges.row[once].astype(np.int64), edges.col[once].astype(np.int64)),
         times_of(units, reach),
         units.fixed.copy(),
@@ -93,7 +95,7 @@ def _merge(
                     dot += dense[guest_words[place]] * guest_weights[place]
                 dots[edge], measured_at[edge] = dot, merges
                 score = dot / np.sqrt(squares[host] * squares[guest] + 1e-30)
-                score *= share_left(times, host, guest, reach) * pull(times, host, guest)
+                score *= share_left(times, host, guest, reach) * pull(times, host, guest, reach)
                 if score >= thresholds[guest]:
                     heapq.heappush(heap, (-score, edge))
                 elif score >= HOPE * thresholds[guest]:

@@ -1,6 +1,7 @@
 """Choose the keywords by which people know an event or a topic."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,7 @@ from vidmine_db.text.corpus import Flags, Ints, Matrix, keep_entries, rows_of
 
 SHOWN = 8
 # A keyword is shown if it weighs this share of the first. Less lets in one member's own words.
-LEAST_SHARE = 0.15
+LEAST_SHARE = 0.06
 # What an adjective or a lone character weighs in a name, and a word that only one video has.
 MODIFIER_WEIGHT = 0.25
 LONE_WEIGHT = 0.6
@@ -50,12 +51,17 @@ def _inner_words(stems: list[str]) -> Matrix:
     """Mark in each word's row the shorter words that it holds."""
     columns = {stem: column for column, stem in enumerate(stems)}
     pairs = [
-        (row, columns[inner])
+        (row, columns[part])
         for row, stem in enumerate(stems)
-        if len(stem) > 2 and is_chinese(stem)
-        for size in range(2, len(stem))
-        for start in range(len(stem) - size + 1)
-        if (inner := stem[start : start + size]) in columns
+        if len(stem) > 2
+        for part in _parts_of(stem)
+        if part in columns
     ]
     rows, inner_columns = np.array(pairs, int).reshape(-1, 2).T
     return Matrix((np.ones(len(pairs), np.float32), (rows, inner_columns)), (len(stems),) * 2)
+
+
+@lru_cache(maxsize=200_000)
+def _parts_of(stem: str) -> tuple[str, ...]:
+    sizes = range(2, len(stem) if is_chinese(stem) else 0)
+    return tuple(stem[at : at + size] for size in sizes for at in range(len(stem) - size + 1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from vidmine_db.db import Connection
 from vidmine_db.events.names import shown_keywords
-from vidmine_db.events.settings import Recipe
+from vidmine_db.events.settings import PAPER_SIMILARITY, Recipe
 from vidmine_db.events.single_pass import single_pass
 from vidmine_db.events.tables import (
     fetch_ids,
@@ -19,14 +19,22 @@ from vidmine_db.events.tables import (
 )
 from vidmine_db.events.units import Units, heirs, numbered
 from vidmine_db.events.vectors import heaviest
-from vidmine_db.text.corpus import Flags, Ints, Matrix
+from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
 
 # The top keywords to which the vector of an event or a topic is cut.
 KEYWORDS = 40
+# The cosine at which an event joins a topic, by its number of videos. One title may share a word
+# with a topic by chance, while the top keywords of many are what the event is about.
+EVENT_SIZES = (1, 6)
+THRESHOLDS = (0.45, 0.27)
 # A topic is filed under its first two keywords. An event looks under so many of its own, and
 # takes so many topics from each place. More find a few more matches, and read more rows.
 KEYS = 3
-TOPICS_A_KEY = 6
+TOPICS_A_KEY = 4
+# A topic's first words need not be those that come back, so this many are read in any case.
+LATEST_TOPICS = 5000
+# Topics compared in memory under one keyword.
+RIVALS = 100
 # Topics added up again in one step, and the largest events that stand for each.
 MOST_STALE = 8000
 MOST_EVENTS = 100
@@ -50,7 +58,8 @@ def track(
     asked = {"topics": listed(shaken), "events": listed(event_ids), "each": MOST_EVENTS}
     rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
     asked = {"keywords": listed(np.unique(heaviest(shown, KEYS).indices)), "each": TOPICS_A_KEY}
-    filed = np.setdiff1d(fetch_ids(conn, "topics_under", asked), shaken)
+    filed = fetch_ids(conn, "topics_under", asked)
+    filed = np.setdiff1d(np.r_[filed, fetch_ids(conn, "latest_topics", [LATEST_TOPICS])], shaken)
     filed_ids, intact, (filed_counts,) = load_groups(conn, "topics", [listed(filed)], int)
     pool_ids = np.r_[rebuilt_ids, filed_ids]
 
@@ -61,7 +70,7 @@ def track(
     own = rows[len(pool_ids) :]
     ties = numbered(np.r_[rows[: len(pool_ids)], np.where(pinned > 0, pinned, own)])
     tied = units.grouped(ties, KEYWORDS)
-    groups = single_pass(tied, recipe.topic_similarity, np.inf, KEYWORDS)[ties]
+    groups = single_pass(tied, _thresholds(tied.sizes, recipe), np.inf, KEYWORDS, RIVALS)[ties]
     of_pool, of_events = np.split(groups, [len(pool_ids)])
 
     ids = np.zeros(groups.max(initial=-1) + 1, np.int64)
@@ -73,3 +82,9 @@ def track(
     names = shown_keywords(*load_words(conn, topics.vectors))
     store_groups(conn, "topics", ids[changed], topics, names, counts[changed].astype(int))
     return ids[of_events], np.setdiff1d(shaken, ids)
+
+
+def _thresholds(sizes: Ints, recipe: Recipe) -> Floats:
+    if recipe.paper or recipe.topic_similarity:
+        return np.full(len(sizes), recipe.topic_similarity or PAPER_SIMILARITY)
+    return np.interp(np.log(sizes), np.log(EVENT_SIZES), THRESHOLDS)

@@ -100,7 +100,7 @@ def vectors_of(conn: Connection, videos: Videos, recipe: Recipe) -> Matrix:
     asked = {"channels": listed(channels[counts < CHANNEL_HISTORY]), "each": CHANNEL_HISTORY}
     ids, seconds, channels = fetch(conn, "channel_history", asked, int, float, int)
     other = ~np.isin(ids, videos.ids)
-    loaded = load_vectors(conn, np.r_[videos.ids, ids[other]])
+    loaded = load_vectors(conn, np.r_[videos.ids, ids[other]], only_original=True)
     return without_habits(
         loaded.original,
         loaded.in_title,

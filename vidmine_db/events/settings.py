@@ -7,6 +7,9 @@ from vidmine_db.db import Connection
 from vidmine_db.db.settings import Setting, between
 from vidmine_db.keywords import settings as text
 
+# The paper gives no threshold. On its vectors this one was the best compromise.
+PAPER_SIMILARITY = 0.3
+
 _AGAIN = "All events and topics are found again, under new ids."
 
 IDLE_DAYS = Setting(
@@ -27,7 +30,7 @@ TOPIC_SIMILARITY: Setting[float | str] = Setting(
     "topics.similarity",
     "auto",
     text.or_auto(0.05, 1.0),
-    "The least similarity of an event to its topic. auto is 0.4; paper: 0.3.",
+    "The least similarity of an event to its topic. auto is 0.27 to 0.45; paper: 0.3.",
     _AGAIN,
 )
 
@@ -40,9 +43,9 @@ class Recipe:
 
     paper: bool
     idle_days: int
-    # None: the default method derives it from the stream.
+    # None for auto.
     event_similarity: float | None
-    topic_similarity: float
+    topic_similarity: float | None
     # The paper's method takes its vectors as they were propagated.
     propagation: tuple[float | str, ...]
 
@@ -54,8 +57,8 @@ class Recipe:
         return cls(
             paper,
             IDLE_DAYS.get(conn),
-            (0.3 if paper else None) if isinstance(event, str) else event,
-            (0.3 if paper else 0.4) if isinstance(topic, str) else topic,
+            None if isinstance(event, str) else event,
+            None if isinstance(topic, str) else topic,
             tuple(it.get(conn) for it in text.SETTINGS) if paper else (),
         )
 

@@ -7,15 +7,13 @@ from vidmine_db.events.clock import FOREVER
 from vidmine_db.events.units import Units, numbered
 from vidmine_db.text.corpus import Floats, Ints
 
-# Groups compared for one keyword, those most recently joined. It keeps the work linear.
-LONGEST_LIST = 1000
 
-
-def single_pass(units: Units, threshold: float, reach: float, keywords: int) -> Ints:
+def single_pass(units: Units, thresholds: Floats, reach: float, keywords: int, rivals: int) -> Ints:
     """Take the units that are not fixed in order of time, and give each unit's group.
 
     A group is the sum of its units cut to its top `keywords`. It takes an arrival whose cosine
-    reaches `threshold`, unless more than `reach` days lie between them.
+    reaches its own threshold, unless more than `reach` days lie between them. Under each keyword an
+    arrival meets only the `rivals` groups most recently joined, which keeps the work linear.
     """
     order = np.lexsort((units.first, ~units.fixed))
     vectors = units.vectors[order]
@@ -23,8 +21,9 @@ def single_pass(units: Units, threshold: float, reach: float, keywords: int) -> 
         (vectors.indptr, vectors.indices, vectors.data),
         # A span that ends before it starts stands for none, and gives way to any other.
         (np.fmin(units.first[order], FOREVER), np.fmax(units.last[order], -FOREVER)),
-        (vectors.shape[1], int(units.fixed.sum()), keywords, LONGEST_LIST),
-        (float(threshold), float(min(reach, FOREVER))),
+        (vectors.shape[1], int(units.fixed.sum()), keywords, rivals),
+        thresholds[order],
+        float(min(reach, FOREVER)),
     )
     return numbered(groups[np.argsort(order)])
 
@@ -34,7 +33,8 @@ def _single_pass(
     vectors: tuple[Ints, Ints, Floats],
     days: tuple[Floats, Floats],
     counts: tuple[int, int, int, int],
-    levels: tuple[float, float],
+    thresholds: Floats,
+    reach: float,
 ) -> Ints:
     """Each arrival leaves a new version of its group, in the slots that bear its own number.
 
@@ -44,7 +44,6 @@ def _single_pass(
     starts, words, weights = vectors
     first, last = days
     width, fixed, size, longest = counts
-    threshold, reach = levels
     total = len(first)
     slot_words, slot_weights = np.zeros(total * size, np.int32), np.zeros(total * size, np.float32)
     head, following = np.full(width, -1, np.int32), np.zeros(total * size, np.int32)
@@ -70,7 +69,7 @@ def _single_pass(
                 else:
                     following[before] = following[slot]
                 slot = following[slot]
-        best, most = -1, threshold * np.sqrt(square)
+        best, most = -1, thresholds[row] * np.sqrt(square)
         for place in range(met):
             version = touched[place]
             score, dots[version] = dots[version] / lengths[version], 0

@@ -16,7 +16,7 @@ from vidmine_db.events.detection import detect
 from vidmine_db.events.features import with_pieces
 from vidmine_db.events.names import Words, shown_keywords
 from vidmine_db.events.pool import KEYWORDS, track
-from vidmine_db.events.settings import Recipe
+from vidmine_db.events.settings import PAPER_SIMILARITY, Recipe
 from vidmine_db.events.single_pass import single_pass
 from vidmine_db.events.tables import (
     DAY_SECONDS,
@@ -37,6 +37,8 @@ from vidmine_db.text.corpus import Ints, row_sums, unit_rows
 
 # Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
 STEP_VIDEOS = 16_000
+# Events that the paper's procedure compares under one keyword.
+RIVALS = 1000
 
 
 def take_step(conn: Connection) -> None:
@@ -125,7 +127,7 @@ def _group(conn: Connection, units: Units, words: Words, ties: Ints, recipe: Rec
     if tied.fixed.all():
         return ties
     if recipe.paper:
-        assert recipe.event_similarity
-        return single_pass(tied, recipe.event_similarity, recipe.idle_days, KEYWORDS)[ties]
+        thresholds = np.full(len(tied), recipe.event_similarity or PAPER_SIMILARITY)
+        return single_pass(tied, thresholds, recipe.idle_days, KEYWORDS, RIVALS)[ties]
     features = with_pieces(words.stems, words.videos, collection_size(conn))
     return detect(tied, features, recipe.idle_days, recipe.event_similarity)[ties]

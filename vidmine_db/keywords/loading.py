@@ -174,15 +174,21 @@ class Vectors:
     in_title: Flags
 
 
-def load_vectors(conn: Connection, video_ids: Ints) -> Vectors:
-    """Read vectors in the order asked for. A video that has none yet gets empty ones."""
+def load_vectors(conn: Connection, video_ids: Ints, *, only_original: bool = False) -> Vectors:
+    """Read vectors in the order asked for. A video that has none yet gets empty ones.
+
+    With `only_original` all the propagated ones are empty, which is quicker.
+    """
+    names = ["keyword_ids", "propagated"]
+    if only_original:
+        names = ["keyword_ids[:cardinality(original)]", "'{}'::real[]"]
     video_ids = np.asarray(video_ids, np.int32)
     (ids,), (keywords, propagated, original, origins) = read_lists(
         conn,
         "vidmine_data.keyword_weights",
         video_ids,
         {"video_id": np.int32},
-        {"keyword_ids": "i4", "propagated": "f4", "original": "f4", "origins": "i4"},
+        {names[0]: "i4", names[1]: "f4", "original": "f4", "origins": "i4"},
     )
     uses = np.bincount(keywords.values)
     subjects, largest = read_packed(
