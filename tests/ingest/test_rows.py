@@ -106,13 +106,13 @@ def test_problems_last_until_their_file_is_mended(conn, load):
 
 
 def test_a_title_under_another_name(conn, load, tmp_path):
-    (problem,) = load(a="id,Headline,tags\nv,One,x\nw,Two,y\n").problems
+    (problem,) = load(a="id,Headline,date\nv,One,never\nw,Two,\n").refused
     assert "Headline" in problem.cause
     assert "--column title=" in problem.cause
     with pytest.raises(UsageError, match="title=Headlin"):
         add(conn, [tmp_path / "a.csv"], columns={"title": "Headlin"})
     added = add(conn, [tmp_path / "a.csv"], columns={"title": "Headline"})
-    assert added.metadata[0].columns == {"id": "id", "title": "Headline", "tags": "tags"}
+    assert added.metadata[0].columns == {"id": "id", "title": "Headline", "published_at": "date"}
     assert stored(conn, "title") == ["One", "Two"]
 
 

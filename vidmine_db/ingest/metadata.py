@@ -251,7 +251,7 @@ class MetadataReader:
                     break
         row = Row(record.line, record.sheet, *found)
         has_file = row.path or (self._sidecar and self.beside)
-        if not row.title and not has_file and (faults or not row.id):
+        if not row.title and not has_file and (not row.id or faults.keys() & {"title", "path"}):
             cause = faults.get("title") or faults.get("path") or "it has no title and no path"
             self.report(record.line, record.sheet, cause, refused=True)
             return None
