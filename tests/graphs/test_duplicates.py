@@ -174,3 +174,19 @@ def test_two_thousand_copies_make_one_group_with_few_comparisons(planted, monkey
     assert len(compared) < 5000
     assert [len(group) for group in planted.versions()] == [2000]
     assert planted.rows("SELECT count(*) < 25000 FROM vidmine.video_graph") == [(True,)]
+
+
+@pytest.mark.parametrize(
+    ("facts", "dropped"),
+    [
+        pytest.param({"detail": 64.5, "size": 400}, {"copy": "original"}, id="compressed"),
+        pytest.param({"detail": 67, "size": 300}, {}, id="blocky"),
+        pytest.param({"detail": 60, "size": 1700}, {"copy": "original"}, id="bloated"),
+        pytest.param({"width": 1280, "height": 720}, {"copy": "original"}, id="enlarged"),
+        pytest.param({"detail": 70, "width": 1280, "height": 720}, {}, id="enlarged and ringing"),
+    ],
+)
+def test_a_copy_whose_lead_may_be_an_artefact_does_not_beat_its_original(planted, facts, dropped):
+    planted.add("original", CLIP)
+    planted.add("copy", CLIP, **facts)
+    assert planted.dropped() == dropped

@@ -15,10 +15,12 @@ SAME_SHAPE = 0.03
 """Frames whose proportions differ by a larger share are stretched."""
 SAME_RATE = 0.75
 """The least ratio of two frame rates that count as alike, as 24 and 30 do."""
-CLEARLY_SHARPER = 1.08
-"""Larger frames, or more of them, may come from blowing up. This much more detail rules it out."""
-BYTES_EXPONENT, LEANER = 0.025, 0.98
-"""Artefacts pass for a little detail, so in frames of one size, half the bytes count as 2% less."""
+BLOWN_UP = (1.04, 1.16)
+"""What a slight and a great enlargement can add to the measured detail."""
+ARTEFACTS = 1.08
+"""And what the artefacts of compression can."""
+LEAN = 0.5
+"""A file with under this share of another's bytes a second may owe its lead to them."""
 FADED, GREY = 0.6, 2.0
 """A keeper has at least this share of the other's colour, less the levels that grey itself has."""
 
@@ -42,9 +44,8 @@ class Content:
         return self.width * self.height
 
     @property
-    def generosity(self) -> float:
-        """A factor on detail, a little larger for a file with more bytes a second."""
-        return float((self.size / max(self.seconds, 0.01)) ** BYTES_EXPONENT)
+    def byte_rate(self) -> float:
+        return self.size / max(self.seconds, 0.01)
 
 
 @dataclass(frozen=True)
@@ -112,22 +113,31 @@ def _lies_within(inner: Content, outer: Content, offset: float) -> bool:
 def _cover(
     kept: Content, other: Content, offset: float, traces: TracesOf, vouched: bool
 ) -> Cover | None:
-    if kept.damaged:
-        return None
-    has, needed = traces(kept.id), traces(other.id)
-    whole = kept.seconds - other.seconds <= OVERHANG_S
-    detail = kept.detail if whole else detail_between(has.sharpness, offset, offset + other.seconds)
-    leaner = kept.area == other.area and kept.generosity < LEANER * other.generosity
-    if not no_less_detail(detail * (LEANER if leaner else 1), other.detail):
+    if kept.damaged or kept.frame_rate < SAME_RATE * other.frame_rate:
         return None
     stretched = abs(kept.width * other.height / (kept.height * other.width) - 1) > SAME_SHAPE
     if stretched and (kept.width <= other.width or kept.height <= other.height):
         return None
-    if kept.frame_rate < SAME_RATE * other.frame_rate:
-        return None
-    blown_up = kept.area > other.area or other.frame_rate < SAME_RATE * kept.frame_rate
-    if blown_up and detail < CLEARLY_SHARPER * other.detail:
+    has, needed = traces(kept.id), traces(other.id)
+    whole = kept.seconds - other.seconds <= OVERHANG_S
+    detail = kept.detail if whole else detail_between(has.sharpness, offset, offset + other.seconds)
+    if not _enough_detail(kept, other, detail, whole):
         return None
     if not vouched and max(has.colours) < FADED * fmean(needed.colours) - GREY:
         return None
     return Cover(max(0.0, offset), not no_less_detail(other.detail, detail))
+
+
+def _enough_detail(kept: Content, other: Content, detail: float, whole: bool) -> bool:
+    """A lead that enlarging or compressing could explain is no reason to drop the other file."""
+    if kept.area > other.area or other.frame_rate < SAME_RATE * kept.frame_rate:
+        least, most = BLOWN_UP
+        return detail >= other.detail * (most - (most - least) * min(1, other.area / kept.area))
+    if kept.area == other.area:
+        leads = not no_less_detail(other.detail, detail)
+        if leads and kept.byte_rate < LEAN * other.byte_rate:
+            return detail >= other.detail * ARTEFACTS
+        # Nor does such a lead save an excerpt, which cannot be the original.
+        if not whole and kept.byte_rate > other.byte_rate:
+            return detail * ARTEFACTS >= other.detail
+    return no_less_detail(detail, other.detail)

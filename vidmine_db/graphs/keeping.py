@@ -17,6 +17,8 @@ PATIENCE = 32
 """The search around a keeper ends after this many more misses than hits among indirect copies."""
 ROUGH_S = 1.0
 """How far a video may seem to stick out of another, going by links, and still be compared."""
+BYTES_EXPONENT = 0.025
+"""Between equals, twice the bytes weigh as much as 2% more detail."""
 UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
@@ -173,7 +175,7 @@ class Adviser:
         def likelihood(content: Content) -> tuple[object, ...]:
             first = self._files[content.id][0]
             when = first.published_at if dated else None
-            merit = content.detail * content.generosity
+            merit = content.detail * content.byte_rate**BYTES_EXPONENT
             return not first.protected, content.area, when, -merit, content.digest
 
         return min(found, key=likelihood).id

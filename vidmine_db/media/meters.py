@@ -17,6 +17,8 @@ LINES = 96
 """About this many rows are measured, however tall the frame."""
 FAINT = 20.0
 """Grey levels of deviation at which a tile has half a vote. Fainter ones are mostly artefacts."""
+NEAR, FAR = np.float32(1.6), np.float32(0.2)
+"""The weights of the steps over one and three pixels in a slope. NEAR - 3 FAR is 1."""
 BLACK = 32
 """Grey level up to which a margin is a bar and no part of the picture."""
 
@@ -70,24 +72,29 @@ def typical_frequency(luma: NDArray[np.uint8]) -> float:
         x0, y0 = left + tile % TILES * tile_width, top + tile // TILES * tile_height
         count = level = square = crossed = 0.0
         for y in range(y0, y0 + tile_height, stride):
-            row, below = luma[y, x0:], luma[y + 1, x0:]
+            row, before = luma[y, x0:], luma[y, x0 - 1 :]
+            above, below, further = luma[y - 1, x0:], luma[y + 1, x0:], luma[y + 2, x0:]
             row_level = row_square = row_crossed = np.float32(0)
             for x in range(tile_width):
                 value = np.float32(row[x])
                 row_level += value
                 row_square += value * value
+                # Steps of one pixel alone understate fine detail, which would reward enlarging.
+                across = NEAR * (np.float32(row[x + 1]) - value)
+                across -= FAR * (np.float32(row[x + 2]) - np.float32(before[x]))
+                down = NEAR * (np.float32(below[x]) - value)
+                down -= FAR * (np.float32(further[x]) - np.float32(above[x]))
                 # The edge of a codec's block is a step in one direction only, and adds nothing.
-                across, down = np.float32(row[x + 1]) - value, np.float32(below[x]) - value
                 row_crossed += abs(across * down)
             count += tile_width
             level, square, crossed = level + row_level, square + row_square, crossed + row_crossed
         variance = square / count - (level / count) ** 2
-        slope = math.pi * crossed * tile_width * tile_height / count
+        slope = math.pi * crossed / count * (width - 2 * left + 4) * (height - 2 * top + 4)
         if variance > 1 and slope > 0:
             vote = variance / (variance + FAINT**2)
             total += vote * math.log(slope / variance) / 2
             votes += vote
-    return math.exp(total / votes) * TILES / (2 * math.pi) if votes else 0.0
+    return math.exp(total / votes) / (2 * math.pi) if votes else 0.0
 
 
 class LoudnessMeter:
