@@ -48,7 +48,7 @@ WHERE id = %s;
 
 -- name: links
 -- Their links, with verdicts applied, and whether each looks like a copy without alterations.
-SELECT content_a, content_b, start_a, end_a, start_b, end_b, mean_similarity,
+SELECT content_a, content_b, start_a, end_a, start_b, end_b, mean_similarity, shown_a, shown_b,
        abs(speed - 1) <= %(speed)s AND least(shown_a, shown_b) >= %(shown)s
            AND NOT mirrored AND turns = 0
 FROM vidmine_data.judged_links

@@ -56,7 +56,7 @@ def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, rando
         place = {id_: number for number, id_ in enumerate(ids)}
         drawn = {id_: draw(videos[number]) for id_, number in place.items()}
         lengths = {id_: len(miniatures) / 2 for id_, miniatures in drawn.items()}
-        found = analyse(links, lengths, lambda v, t: pictures.cuts_at(drawn[v], t), place)
+        found = analyse(links, lengths, lambda v, *at: pictures.cuts_at(drawn[v], *at), place)
         assert all(0 < edge.share <= 1 for edge in found.copy_edges)
         footage = {place[row.video_id]: row.footage_id for row in found.footage_versions}
         return (

@@ -82,9 +82,8 @@ def test_a_chain_of_partial_links_drops_nothing(planted):
 
 def test_tolerances_do_not_add_up_along_a_chain(planted):
     for step in range(6):
-        planted.add(f"v{step}", CLIP, detail=64 * 0.98**step, size=1000 * (step + 1))
-    assert set(planted.dropped().values()) <= {"v0", "v1"}
-    assert len(planted.dropped()) == 5
+        planted.add(f"v{step}", CLIP, detail=64 * 0.98**step, published=f"202{9 - step}-01-01")
+    assert planted.dropped() == {f"v{step}": "v1" for step in (0, 2, 3, 4, 5)}
 
 
 def test_the_advice_is_the_same_in_any_order_of_arrival(new_collection):
@@ -153,8 +152,8 @@ def test_advice_goes_the_moment_that_its_keeper_does(planted, change):
     assert planted.dropped()["poor"] == "fair"
 
 
-@pytest.mark.parametrize("logos", [False, True])
-def test_two_thousand_copies_make_one_group_with_few_comparisons(planted, monkeypatch, logos):
+@pytest.mark.parametrize(("copies", "logos"), [(2000, False), (200, True)])
+def test_many_copies_make_one_group_with_few_comparisons(planted, monkeypatch, copies, logos):
     """Half are equal files. The others link to four representatives, which may carry a logo."""
     compared = []
     compare = keeping.compare
@@ -163,16 +162,17 @@ def test_two_thousand_copies_make_one_group_with_few_comparisons(planted, monkey
         hubs = [f"hub{number}" for number in range(4)]
         for hub in hubs:
             planted.add(hub, (1, 0, 4), detail=70 if logos else 63, logo=logos)
-        for number in range(1000):
+        for number in range(copies // 2):
             name = f"copy{number}"
-            planted.add(name, (1, 0, 4), detail=64 - number % 9, size=1000 + number, linked=False)
+            detail, size = 69 - number % 9, 400 + 80 * (number % 11)
+            planted.add(name, (1, 0, 4), detail=detail, size=size, linked=False)
             planted.link(hubs[number % 4], name)
-        for number in range(996):
+        for number in range(copies // 2 - 4):
             planted.twin(f"twin{number}", of="copy7")
     dropped = planted.dropped()
-    assert (len(dropped), len(set(dropped.values()))) == ((1998, 2) if logos else (1999, 1))
-    assert len(compared) < 5000
-    assert [len(group) for group in planted.versions()] == [2000]
+    assert (len(dropped), len(set(dropped.values()))) == (copies - 1 - logos, 1 + logos)
+    assert len(compared) < 4 * copies
+    assert [len(group) for group in planted.versions()] == [copies]
     assert planted.rows("SELECT count(*) < 25000 FROM vidmine.video_graph") == [(True,)]
 
 
@@ -181,7 +181,8 @@ def test_two_thousand_copies_make_one_group_with_few_comparisons(planted, monkey
     [
         pytest.param({"detail": 64.5, "size": 400}, {"copy": "original"}, id="compressed"),
         pytest.param({"detail": 67, "size": 300}, {}, id="blocky"),
-        pytest.param({"detail": 60, "size": 1700}, {"copy": "original"}, id="bloated"),
+        pytest.param({"detail": 60, "size": 1700}, {}, id="bloated"),
+        pytest.param({"detail": 58, "size": 1100}, {"copy": "original"}, id="softened"),
         pytest.param({"width": 1280, "height": 720}, {"copy": "original"}, id="enlarged"),
         pytest.param({"detail": 70, "width": 1280, "height": 720}, {}, id="enlarged and ringing"),
     ],

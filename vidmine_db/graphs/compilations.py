@@ -4,9 +4,10 @@ Links alone cannot tell a compilation of two clips from an original with two exc
 can: a compilation cuts to other footage where a part ends, and an original plays on.
 """
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from vidmine_db.graphs.spans import Lengths, Link, Span, both_ways, covered_seconds
@@ -16,8 +17,11 @@ EDGE_S = 1.5
 MOST_OVERLAP = 0.25
 """Of the shorter one's length. Spans that overlap more are the same part."""
 
-CutsAt = Callable[[int, float], bool]
-"""Whether a video changes to another shot at about a time code."""
+EXACT_S, ROUGH_S = 0.25, 1.0
+"""How near a cut must be to the end of a part, and how near if there is other evidence."""
+
+CutsAt = Callable[[int, float, float], bool]
+"""Whether a video changes to another shot at a time code, give or take some seconds."""
 
 
 class Part(NamedTuple):
@@ -47,16 +51,11 @@ def find_compilations(links: Iterable[Link], lengths: Lengths, cuts_at: CutsAt) 
         if span.start > EDGE_S or span.end < lengths[span.video] - EDGE_S:
             borrowed[span.video][span].append(source)
 
-    def is_set_off(span: Span) -> bool:
-        last = lengths[span.video] - EDGE_S
-        inner = [time for time in (span.start, span.end) if EDGE_S < time < last]
-        return all(cuts_at(span.video, time) for time in inner)
-
     found = {}
     for video, sources in borrowed.items():
         if min(span.end for span in sources) - EDGE_S <= max(span.start for span in sources):
-            parts = _parts([span for span in sources if is_set_off(span)], sources)
-            if _has_unrelated(parts):
+            parts = _parts(list(_set_off(sources, lengths, cuts_at)), sources)
+            if _has_unrelated(parts) and not _is_quarried(parts, sources):
                 found[video] = parts
     return found
 
@@ -76,6 +75,30 @@ def part_rows(compilations: Compilations) -> list[PartRow]:
                 for video, start, end in longest.values()
             ]
     return rows
+
+
+def _set_off(
+    sources: Mapping[Span, list[Span]], lengths: Lengths, cuts_at: CutsAt
+) -> Iterator[Span]:
+    """The spans of one video that start and end at cuts, or where the video does."""
+    starts, ends = sorted(span.start for span in sources), sorted(span.end for span in sources)
+
+    def is_cut(video: int, time: float, others: list[float], unlinked: float) -> bool:
+        """`others` are where other spans end if this is a start, and the other way round."""
+        if not EDGE_S < time < lengths[video] - EDGE_S:
+            return True
+        abuts = bisect(others, time - EDGE_S) < bisect(others, time + EDGE_S)
+        # A link that stops just short of the end of its source stops as short of the cut.
+        slack = EXACT_S + (unlinked if unlinked <= EDGE_S else 0)
+        return cuts_at(video, time, max(slack, ROUGH_S if abuts else 0))
+
+    for span, shown in sources.items():
+        head = min(source.start for source in shown)
+        tail = max(0, min(lengths[source.video] - source.end for source in shown))
+        if is_cut(span.video, span.start, ends, head) and is_cut(
+            span.video, span.end, starts, tail
+        ):
+            yield span
 
 
 def _parts(spans: list[Span], sources: Mapping[Span, list[Span]]) -> list[Part]:
@@ -110,6 +133,15 @@ def _fills(span: Span, inside: list[Span], sources: Mapping[Span, list[Span]]) -
     first, last = min(inside, key=lambda s: s.end), max(inside, key=lambda s: s.start)
     apart = first.overlap(last) <= MOST_OVERLAP * min(first.seconds, last.seconds)
     return apart and _has_unrelated([Part(s, sources[s]) for s in (first, last)])
+
+
+def _is_quarried(parts: Sequence[Part], spans: Iterable[Span]) -> bool:
+    """Whether this is a source of many excerpts, of which a few end at its cuts by chance."""
+    if any(b.span.start - a.span.end <= EDGE_S for a, b in pairwise(parts)):
+        return False
+    within = 1 - MOST_OVERLAP
+    astray = [s for s in spans if all(s.overlap(p.span) < within * s.seconds for p in parts)]
+    return len(astray) >= len(parts)
 
 
 def _has_unrelated(parts: Sequence[Part]) -> bool:

@@ -17,10 +17,8 @@ SAME_RATE = 0.75
 """The least ratio of two frame rates that count as alike, as 24 and 30 do."""
 BLOWN_UP = (1.04, 1.16)
 """What a slight and a great enlargement can add to the measured detail."""
-ARTEFACTS = 1.08
-"""And what the artefacts of compression can."""
-LEAN = 0.5
-"""A file with under this share of another's bytes a second may owe its lead to them."""
+ARTEFACTS, MOST_ARTEFACTS = 0.2, 1.2
+"""Compression can add to it too: up to the ratio of the byte rates to this power, and this much."""
 FADED, GREY = 0.6, 2.0
 """A keeper has at least this share of the other's colour, less the levels that grey itself has."""
 
@@ -38,6 +36,8 @@ class Content:
     frame_rate: float
     detail: float
     damaged: bool
+    crowded: bool = False
+    """Whether it is one of so many encodings that none is likely to be the original."""
 
     @property
     def area(self) -> int:
@@ -46,6 +46,11 @@ class Content:
     @property
     def byte_rate(self) -> float:
         return self.size / max(self.seconds, 0.01)
+
+    def richness(self, other: "Content") -> float:
+        """What this one's detail is worth against the other's, if artefacts count for the most."""
+        ratio = float((self.byte_rate / other.byte_rate) ** ARTEFACTS)
+        return min(max(ratio, 1 / MOST_ARTEFACTS), MOST_ARTEFACTS)
 
 
 @dataclass(frozen=True)
@@ -133,11 +138,15 @@ def _enough_detail(kept: Content, other: Content, detail: float, whole: bool) ->
     if kept.area > other.area or other.frame_rate < SAME_RATE * kept.frame_rate:
         least, most = BLOWN_UP
         return detail >= other.detail * (most - (most - least) * min(1, other.area / kept.area))
-    if kept.area == other.area:
-        leads = not no_less_detail(other.detail, detail)
-        if leads and kept.byte_rate < LEAN * other.byte_rate:
-            return detail >= other.detail * ARTEFACTS
-        # Nor does such a lead save an excerpt, which cannot be the original.
-        if not whole and kept.byte_rate > other.byte_rate:
-            return detail * ARTEFACTS >= other.detail
-    return no_less_detail(detail, other.detail)
+    if kept.area < other.area:
+        return no_less_detail(detail, other.detail)
+    # A lean file that measures higher is either a blocky copy or the original of a bloated one.
+    # Nothing tells which, so both stay. But the richer file never has less real detail.
+    discounted = detail * kept.richness(other)
+    if not whole:
+        return no_less_detail(max(detail, discounted), other.detail)
+    if kept.crowded:
+        return no_less_detail(discounted, other.detail)
+    if no_less_detail(other.detail, detail):
+        return no_less_detail(detail, other.detail)
+    return not no_less_detail(other.detail, discounted)

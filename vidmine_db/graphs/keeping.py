@@ -4,17 +4,20 @@ Every video that may be dropped is compared with its keeper itself. Links only s
 so no chain of them can add up to a loss. Nothing here depends on ids, which follow arrival.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from vidmine_db.graphs.components import Components
 from vidmine_db.graphs.covering import OVERHANG_S, Content, Cover, TracesOf, compare
 from vidmine_db.media.detail import no_less_detail
 
 PATIENCE = 32
 """The search around a keeper ends after this many more misses than hits among indirect copies."""
+CROWD = 32
+"""Among more encodings of a clip, no file is kept on the chance that it is the original."""
 ROUGH_S = 1.0
 """How far a video may seem to stick out of another, going by links, and still be compared."""
 BYTES_EXPONENT = 0.025
@@ -92,6 +95,12 @@ class Adviser:
             if self._could_nest(a, b, offset):
                 self._aligned[a].append(Alignment(a, b, offset, vouched))
                 self._aligned[b].append(Alignment(b, a, -offset, vouched))
+        families = Components((it.a, it.b) for found in self._aligned.values() for it in found)
+        sizes = Counter(families[content] for content in self._aligned)
+        self._contents = {
+            id_: replace(content, crowded=True) if sizes[families[id_]] > CROWD else content
+            for id_, content in contents.items()
+        }
         for found in self._aligned.values():
             found.sort(key=lambda alignment: (self._rank(alignment.b), alignment.offset))
 
@@ -169,14 +178,19 @@ class Adviser:
         found = [content for content in found if content.seconds >= longest - OVERHANG_S]
         found = [content for content in found if not content.damaged] or found
         sharpest = max(content.detail for content in found)
-        found = [content for content in found if no_less_detail(content.detail, sharpest)]
+        area = min(content.area for content in found if no_less_detail(content.detail, sharpest))
+        found = [content for content in found if content.area == area]
+        richest = max(found, key=lambda content: content.byte_rate)
+        worth = {it: it.detail * (it.richness(richest) if it.crowded else 1) for it in found}
+        best = max(worth.values())
+        found = [content for content in found if no_less_detail(worth[content], best)]
         dated = all(self._files[content.id][0].published_at for content in found)
 
         def likelihood(content: Content) -> tuple[object, ...]:
             first = self._files[content.id][0]
             when = first.published_at if dated else None
-            merit = content.detail * content.byte_rate**BYTES_EXPONENT
-            return not first.protected, content.area, when, -merit, content.digest
+            merit = worth[content] * content.byte_rate**BYTES_EXPONENT
+            return not first.protected, when, -merit, content.digest
 
         return min(found, key=likelihood).id
 

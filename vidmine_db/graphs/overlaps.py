@@ -19,6 +19,8 @@ class Overlap(NamedTuple):
     extent: Span
     seconds: float
     share: float
+    shown: float
+    """The share of its picture that the other video shows."""
 
     @property
     def entire(self) -> bool:
@@ -51,15 +53,18 @@ class Containment(NamedTuple):
 def measure_overlaps(links: Iterable[Link], lengths: Lengths) -> Overlaps:
     """Add up the links of each pair of videos."""
     parallel: dict[tuple[int, int], list[Span]] = defaultdict(list)
-    for a, b, _ in links:
-        parallel[a.video, b.video].append(a)
-        parallel[b.video, a.video].append(b)
+    shown: dict[tuple[int, int], float] = defaultdict(float)
+    for a, b, _, shown_a, shown_b in links:
+        for span, other, share in ((a, b.video, shown_a), (b, a.video, shown_b)):
+            parallel[span.video, other].append(span)
+            shown[span.video, other] = max(shown[span.video, other], share)
     overlaps: Overlaps = defaultdict(dict)
     for (video, other), spans in parallel.items():
         # A link of one keyframe, or a video of one frame, has no length.
         seconds = max(covered_seconds(spans), 0.01)
         extent = Span(video, min(span.start for span in spans), max(span.end for span in spans))
-        overlaps[video][other] = Overlap(extent, seconds, seconds / max(lengths[video], seconds))
+        share = seconds / max(lengths[video], seconds)
+        overlaps[video][other] = Overlap(extent, seconds, share, shown[video, other])
     return dict(overlaps)
 
 

@@ -16,22 +16,24 @@ SEARCH_S = 0.75
 """How far a link's time codes may be off."""
 SAMPLED_STEPS = 64
 """So many steps are enough to find the offset."""
-BRIEF_LEVELS, BRIEF_MEAN_LEVELS = 30.0, 3.0
+BRIEF_LEVELS, BRIEF_MEAN_LEVELS = 45.0, 5.5
 """Grey levels by which one cell, or all on average, may differ in a step, motion aside."""
 BLURRED = 0.6
 """The share of a cell's change over two seconds that is put down to the steps being out of phase."""
 OVERLAYS = {3: 3.0, 12: 2.3}
 """Over so many steps, a cell that differs so many times the usual has a subtitle or logo on it."""
-USUAL_QUANTILE, USUAL_LEVELS = 0.85, (1.5, 4.5)
-"""The usual difference is the least here plus that quantile of the cells', up to the most here."""
+USUAL_QUANTILE, LEAST_USUAL = 0.85, 1.5
+"""The usual difference is this quantile of the cells', plus these grey levels."""
+WIDESPREAD_LEVELS = 4.0
+"""Where that quantile itself stays above this, the picture was graded, cropped or shifted."""
 UNEVEN_STEPS = 1.2
 """Of sharpness, 3% each. Between plain copies the mean and the median lead are closer than this."""
 CUT_LEVELS = 9.0
 """The least mean change of a cell at a cut."""
-CUT_RATIO = 1.5
-"""At a cut, the picture changes this many times as much as just before and after."""
+CUT_RATIO = 1.75
+"""At a cut, the picture changes this many times as much as a second before or after."""
 UNRELATED = 0.3
-"""Or the pictures on its two sides correlate less than this."""
+"""Fast motion hides that, so pictures a second apart that correlate less may be across a cut."""
 
 
 def miniatures(trace: bytes) -> Miniatures:
@@ -70,15 +72,14 @@ def _agree(long: Miniatures, short: Miniatures, steps: NDArray[np.int64], offset
     excess = np.abs(error) - BLURRED * motion
     if excess.max() > BRIEF_LEVELS or excess.mean(1).max() > BRIEF_MEAN_LEVELS:
         return False
+    rank = int(USUAL_QUANTILE * error.shape[1])
     for window, ratio in OVERLAYS.items():
         window = min(window, len(steps))
         lasting = np.abs(_window_means(error, window))
-        rank = int(USUAL_QUANTILE * lasting.shape[1])
-        least, most = USUAL_LEVELS
-        usual = np.minimum(least + np.partition(lasting, rank)[:, rank], most)
-        if ((lasting - _window_means(motion, window) / window).max(1) > ratio * usual).any():
+        excess = lasting - _window_means(motion, window) / window
+        if (excess.max(1) > ratio * (LEAST_USUAL + np.partition(lasting, rank)[:, rank])).any():
             return False
-    return True
+    return bool(np.partition(excess, rank)[:, rank].max() <= WIDESPREAD_LEVELS)
 
 
 def sharper_at_times(long: bytes, short: bytes) -> bool:
@@ -92,16 +93,21 @@ def sharper_at_times(long: bytes, short: bytes) -> bool:
     return bool(len(leads) and abs(leads.mean() - np.median(leads)) > UNEVEN_STEPS)
 
 
-def cuts_at(video: Miniatures, seconds: float) -> bool:
-    """Whether the footage gives way to other footage, by a cut or a fade, at about this time."""
-    step = round(seconds * MINIATURE_RATE)
-    earlier, before, after, later = _at(video, step + np.array([-5, -2, 1, 4]))
-    across = np.abs(after - before).mean()
-    beside = max(np.abs(before - earlier).mean(), np.abs(later - after).mean())
-    if across < CUT_LEVELS:
-        return False
-    a, b = before - before.mean(), after - after.mean()
-    return bool(across > CUT_RATIO * beside or a @ b <= UNRELATED * np.sqrt((a @ a) * (b @ b)))
+def cuts_at(video: Miniatures, seconds: float, slack: float) -> bool:
+    """Whether the footage may give way to other footage within `slack` seconds of a time code."""
+    first = math.floor((seconds - slack) * MINIATURE_RATE) - 5
+    near = _at(video, np.arange(first, math.floor((seconds + slack) * MINIATURE_RATE) + 6))
+    change = np.abs(near[2:] - near[:-2]).mean(1)
+    least = max(CUT_LEVELS, 0.75 * CUT_RATIO * float(np.median(change)))
+    for step in range(4, len(change) - 4):
+        before, blend, after = near[step : step + 3]
+        sudden = change[step] >= max(least, CUT_RATIO * min(change[step - 2], change[step + 2]))
+        if sudden or (change[step] >= CUT_LEVELS and _unrelated(before, after)):
+            # The step with the cut is a blend of its neighbours, whose shares tell the moment.
+            share = (blend - after) @ (before - after) / ((before - after) @ (before - after))
+            if abs((first + step + 1 + np.clip(share, 0, 1)) / MINIATURE_RATE - seconds) <= slack:
+                return True
+    return False
 
 
 def colourfulness(jpegs: Iterable[bytes]) -> list[float]:
@@ -110,6 +116,11 @@ def colourfulness(jpegs: Iterable[bytes]) -> list[float]:
 
     decoded = (cv2.imdecode(np.frombuffer(j, np.uint8), cv2.IMREAD_REDUCED_COLOR_8) for j in jpegs)
     return [float(np.ptp(image, axis=2).mean()) for image in decoded if image is not None]
+
+
+def _unrelated(a: Levels, b: Levels) -> bool:
+    a, b = a - a.mean(), b - b.mean()
+    return bool(a @ b <= UNRELATED * np.sqrt((a @ a) * (b @ b)))
 
 
 def _at(video: Miniatures, steps: NDArray[np.int64]) -> Levels:

@@ -29,6 +29,9 @@ class Link(NamedTuple):
     a: Span
     b: Span
     similarity: float | None = None
+    shown_a: float = 1.0
+    """The share of a's picture that b shows."""
+    shown_b: float = 1.0
 
 
 Lengths = Mapping[int, float]

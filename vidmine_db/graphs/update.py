@@ -22,7 +22,7 @@ LEADERS = 8
 CACHED_TRACES = 64
 PLAIN_SPEED = 0.04
 """A link whose speed is this close to 1 may be a plain copy; the pictures then decide."""
-PLAIN_SHOWN = 0.9
+PLAIN_SHOWN = 0.96
 """And so may one that shows this share of both pictures."""
 ANALYZE_VIDEOS = 1_000
 
@@ -36,6 +36,8 @@ class ContentLink(NamedTuple):
     end_b: float
     similarity: float | None
     """None when a verdict made the link."""
+    shown_a: float
+    shown_b: float
     plain: bool
 
 
@@ -68,8 +70,8 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
             trace, *rest = row or (b"", b"", b"", [])
             return Traces(pictures.miniatures(trace), *rest)
 
-        def cuts_at(video: int, seconds: float) -> bool:
-            return pictures.cuts_at(traces(content_of[video]).miniatures, seconds)
+        def cuts_at(video: int, seconds: float, slack: float) -> bool:
+            return pictures.cuts_at(traces(content_of[video]).miniatures, seconds, slack)
 
         videos: dict[int, list[int]] = defaultdict(list)
         for video, content in content_of.items():
@@ -121,7 +123,7 @@ def _between_videos(
     for link in links:
         for a, b in _pairs(videos[link.a], videos[link.b]):
             spans = Span(a, link.start_a, link.end_a), Span(b, link.start_b, link.end_b)
-            yield Link(*spans, link.similarity)
+            yield Link(*spans, link.similarity, link.shown_a, link.shown_b)
     for content, twins in videos.items():
         if content not in disowned:
             seconds = contents[content].seconds

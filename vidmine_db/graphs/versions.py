@@ -13,6 +13,8 @@ SAME_FOOTAGE = 0.7
 """Two videos are versions when at least this share of each is in the other."""
 LEAST_EXCERPT = 0.2
 """An excerpt is a version of its source from this share of it on. A shorter one stands alone."""
+INSET = 0.5
+"""Footage that fills less of a video's picture may be an inset over other footage."""
 LEAST_SHARE = 0.05
 """Of the longer video. With less in common, the words of one say little about the other."""
 
@@ -41,7 +43,7 @@ class Versions:
     ) -> None:
         self._overlaps = overlaps
         self._groups = groups = Components(apart=apart)
-        parts = {
+        unlike = set(_other_layers(overlaps)) | {
             (compilation, source.video)
             for compilation, found in compilations.items()
             for part in found
@@ -51,7 +53,7 @@ class Versions:
             (-min(overlap.share, overlaps[b][a].share), order[a], order[b], a, b)
             for a, others in overlaps.items()
             for b, overlap in others.items()
-            if (a, b) not in parts and (b, a) not in parts
+            if (a, b) not in unlike and (b, a) not in unlike
         )
         for negated, _, _, a, b in pairs:
             if -negated >= SAME_FOOTAGE or (overlaps[a][b].entire and overlaps[b][a].entire):
@@ -99,6 +101,16 @@ class Versions:
                     if partial and _frames_both(overlap.extent, given.extent, lengths):
                         continue
                 yield CopyEdge(video, source, share)
+
+
+def _other_layers(overlaps: Overlaps) -> Iterator[tuple[int, int]]:
+    """A video with an inset shows two pieces of footage at once, and is a version of only one."""
+    for video, others in overlaps.items():
+        inset = {other for other, overlap in others.items() if overlap.shown < INSET}
+        if inset:
+            backdrop = {it for it in others.keys() - inset if inset.isdisjoint(overlaps[it].keys())}
+            lesser = min(backdrop, others.keys() - backdrop, key=len)
+            yield from ((video, other) for other in lesser)
 
 
 def _frames_both(a: Span, b: Span, lengths: Lengths) -> bool:
