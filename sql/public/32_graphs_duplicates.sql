@@ -23,7 +23,9 @@ SELECT a.keeper_id AS group_id, a.video_id, a.path, a.keep,
 FROM vidmine_data.standing_advice a
 WHERE a.video_id <> a.keeper_id
    OR EXISTS (SELECT FROM vidmine_data.standing_advice other
-              WHERE other.keeper_id = a.video_id AND other.video_id <> other.keeper_id);
+              WHERE other.keeper_id = a.video_id AND other.video_id <> other.keeper_id
+              -- Keeps this a look-up for each keeper, where the planner would hash all advice.
+              OFFSET 0);
 
 COMMENT ON VIEW vidmine.duplicates IS
     'Groups of a kept video and those that it makes redundant, as the files were at the last run.';

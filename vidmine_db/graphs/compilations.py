@@ -17,7 +17,7 @@ EDGE_S = 1.5
 MOST_OVERLAP = 0.25
 """Of the shorter one's length. Spans that overlap more are the same part."""
 
-EXACT_S, ROUGH_S = 0.25, 1.0
+EXACT_S, ROUGH_S = 0.25, 0.6
 """How near a cut must be to the end of a part, and how near if there is other evidence."""
 
 CutsAt = Callable[[int, float, float], bool]

@@ -9,8 +9,8 @@ from vidmine_db.graphs.spans import Lengths, Link, Span, covered_seconds
 
 ENTIRE = 0.9
 """The share of a video that must be found in another for it to count as contained."""
-UNLINKED_S = 1.5
-"""Or this much of it may be left, since a short clip's links stop as far from its ends."""
+UNLINKED_S, LEAST_ENTIRE = 2.0, 0.75
+"""Or so much may be left, down to this share: links stop as short of a short clip's ends."""
 
 
 class Overlap(NamedTuple):
@@ -25,7 +25,7 @@ class Overlap(NamedTuple):
     @property
     def entire(self) -> bool:
         left = self.seconds / self.share - self.seconds
-        return self.share >= ENTIRE or (left <= UNLINKED_S and self.share > 0.5)
+        return self.share >= ENTIRE or (left <= UNLINKED_S and self.share >= LEAST_ENTIRE)
 
 
 Overlaps = dict[int, dict[int, Overlap]]
