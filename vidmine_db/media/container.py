@@ -18,6 +18,8 @@ MAX_SECONDS = 24 * 3600
 """The longest video. Its signature is about 200 MB."""
 LONGEST_PAUSE_S = 10.0
 """In a broadcast stream, a longer jump of the time stamps is a splice, which players close up."""
+READ_AHEAD, LARGE_PACKET = 64, 1 << 18
+"""Packets are read this many in a row, which keeps the demuxer in the cache, unless so large."""
 
 # Self-contained formats only. Playlists, concat scripts and image sequences name other files.
 CONTAINERS = (
@@ -109,14 +111,19 @@ class Packets:
         self.broken = False
 
     def __iter__(self) -> Iterator[Packet]:
+        ahead: list[Packet] = []
         try:
             for packet in self._packets:
                 # Theora repeats a frame with an empty packet, which a decoder takes for the end.
                 if packet.size:
                     self.broken |= packet.is_corrupt
-                    yield packet
+                    ahead.append(packet)
+                    if len(ahead) == READ_AHEAD or packet.size > LARGE_PACKET:
+                        yield from ahead
+                        ahead.clear()
         except (av.FFmpegError, IndexError):  # PyAV's IndexError: a stream appeared in mid-file.
             self.broken = True
+        yield from ahead
 
 
 class Clock:

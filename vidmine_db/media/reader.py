@@ -1,7 +1,8 @@
 """The one decoding pass over a file."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import av
@@ -37,6 +38,10 @@ EARLY_S = 0.021
 """A frame this much too early still serves as the next sample, since stamps are rounded."""
 MISSING_S, MISSING_SHARE = 1.0, 0.02
 """A file is reported as cut short when it lacks both this much time and this share."""
+BATCH_FRAMES, BATCH_PIXELS = 16, 4_000_000
+"""How much decoded video waits to be sampled. More saves little time, and takes memory."""
+
+Timed = tuple[float, av.VideoFrame]
 
 
 def read(
@@ -104,24 +109,22 @@ class _Reading:
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))
         sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
-        interval, due, measured = self._extractor.interval, 0.0, -1
-
-        timed: tuple[float, av.VideoFrame] | None = first
-        while timed:
-            seconds, frame = timed
-            if seconds >= due:
+        measured = -1
+        for batch in _batches(chain([first], frames), self._extractor.interval):
+            samples = []
+            for seconds, frame in batch:
                 luma = sampler.luma(frame)
-                sample = sampler.sample(luma)
-                miniatures.feed(seconds, sample)
-                self._extractor.feed(seconds, sample)
+                samples.append((seconds, sampler.sample(luma)))
                 album.offer(seconds, frame)
-                due = _next_sample(seconds, interval)
                 if int(seconds) > measured:
                     measured = int(seconds)
                     sharpness.feed(measured, luma)
                     if self._on_progress:
                         self._on_progress(seconds)
-            timed = next(frames, None)
+            for sample in samples:
+                miniatures.feed(*sample)
+            for sample in samples:
+                self._extractor.feed(*sample)
 
         length = self._end
         sharp, loud = sharpness.finish(length), self._loudness.finish()
@@ -140,7 +143,7 @@ class _Reading:
             problem=self._problem(length),
         )
 
-    def _frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
+    def _frames(self) -> Iterator[Timed]:
         """Yield the pictures with their times, and meter the sound on the way."""
         container, video = self._container, self._video
         audio: Any = container.streams.best("audio")
@@ -152,7 +155,7 @@ class _Reading:
         index, step, tick = video.index, 1 / self._rate, float(video.time_base or 0)
         last_stamp, last_ticks = None, 0
 
-        def pictures(packet: Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+        def pictures(packet: Packet | None) -> Iterator[Timed]:
             for frame in self._decode(video, packet):
                 seconds = video_clock.place(frame.pts, step)
                 check_length(seconds)
@@ -198,6 +201,23 @@ class _Reading:
         if missing > max(MISSING_S, MISSING_SHARE * declared):
             return f"cut short: {length:.1f} s decode of the {declared:.1f} s that it declares"
         return "damaged or cut short: some frames do not decode" if self._damaged else None
+
+
+def _batches(frames: Iterable[Timed], interval: float) -> Iterator[list[Timed]]:
+    """The frames that are due as samples, several at a time.
+
+    Decoding a frame empties the processor's caches of all other code, so turns had better be few.
+    """
+    batch: list[Timed] = []
+    due, pixels = 0.0, 0
+    for seconds, frame in frames:
+        if seconds >= due:
+            batch.append((seconds, frame))
+            due, pixels = _next_sample(seconds, interval), pixels + frame.width * frame.height
+            if pixels >= BATCH_PIXELS or len(batch) >= BATCH_FRAMES:
+                yield batch
+                batch, pixels = [], 0
+    yield batch
 
 
 def _next_sample(seconds: float, interval: float) -> float:

@@ -14,6 +14,8 @@ from vidmine_db.signatures.default.layout import WORDS, Bytes, Floats
 
 PATCH = 16
 """Samples along a patch's side."""
+NOISE = 0.8
+"""How far a wave's strength moves in a copy. More indexes bold points, less well-settled ones."""
 
 Codes = NDArray[np.uint64]
 
@@ -53,10 +55,6 @@ def describe(slopes: Floats) -> tuple[Codes, Bytes, Floats]:
     return quantise(slopes @ BASIS)
 
 
-def priority(rank: Floats, margin: Floats, blobs: Floats) -> Floats:
-    return rank * margin
-
-
 @kernel
 def quantise(waves: Floats) -> tuple[Codes, Bytes, Floats]:
     codes = np.zeros(len(waves), np.uint64)
@@ -82,9 +80,6 @@ def quantise(waves: Floats) -> tuple[Codes, Bytes, Floats]:
             margin *= _sure(lead / 1.41)
         margins[point] = margin
     return codes, words, margins
-
-
-NOISE = 0.3
 
 
 @kernel

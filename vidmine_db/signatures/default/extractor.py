@@ -1,5 +1,6 @@
 """From a stream of samples to keyframes and the trace, holding under a second of video."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from vidmine_db.compiled import kernel
 from vidmine_db.signatures.default import layout
 from vidmine_db.signatures.default.bars import WHOLE, Box, find_box
+from vidmine_db.signatures.default.insets import find_inset
 from vidmine_db.signatures.default.layout import BOX_STEPS, CELLS, RATE, Bytes, Floats
 from vidmine_db.signatures.default.points import describe_picture, scaled_picture
 from vidmine_db.signatures.scheme import Signature
@@ -103,9 +105,28 @@ class DefaultExtractor:
         box = find_box(sample.small, self._box)
         self._trace.flush(sample.seconds, min(box, self._box, key=_margins) if last else box)
         self._keyframe, self._box = sample, box
-        if row := describe_picture(scaled_picture(sample.luma, box), box):
-            self._seconds.append(sample.seconds)
+        picture = scaled_picture(sample.luma, box)
+        self._describe(sample.seconds, picture, box)
+        if any(inset := find_inset(picture)):
+            box = _within(box, inset, picture.shape)
+            self._describe(sample.seconds, scaled_picture(sample.luma, box), box)
+
+    def _describe(self, seconds: float, picture: Bytes, box: Box) -> None:
+        if row := describe_picture(picture, box):
+            self._seconds.append(seconds)
             self._rows += row
+
+
+def _within(box: Box, pixels: Box, shape: tuple[int, ...]) -> Box:
+    """The box of a rectangle of pixels in the scaled picture of `box`, rounded inwards."""
+    per_x, per_y = (box[2] - box[0]) / shape[1], (box[3] - box[1]) / shape[0]
+    left, top, right, bottom = pixels
+    return (
+        box[0] + math.ceil(left * per_x),
+        box[1] + math.ceil(top * per_y),
+        box[0] + max(math.floor(right * per_x), math.ceil(left * per_x) + 1),
+        box[1] + max(math.floor(bottom * per_y), math.ceil(top * per_y) + 1),
+    )
 
 
 def _margins(box: Box) -> int:

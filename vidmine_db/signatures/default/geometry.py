@@ -46,19 +46,26 @@ Table = NDArray[np.float64]
 
 @kernel
 def box_of(box: Bytes, width: float) -> tuple[float, float]:
-    """Half the width and half the height of a box. Boxes are centred."""
+    """Half the width and half the height of a box."""
     return (box[2] - box[0]) * width / (2 * BOX_STEPS), (box[3] - box[1]) / (2 * BOX_STEPS * width)
+
+
+@kernel
+def _middle_of(box: Bytes, width: float) -> tuple[float, float]:
+    x, y = (np.int64(box[0]) + box[2]) / 2, (np.int64(box[1]) + box[3]) / 2
+    return (x / BOX_STEPS - 0.5) * width, (y / BOX_STEPS - 0.5) / width
 
 
 @kernel
 def points_of(row: Bytes, width: float) -> Table:
     """Rows of (x, y, σ) in units of the frame."""
     half_x, half_y = box_of(row[BOX_AT:], width)
+    middle_x, middle_y = _middle_of(row[BOX_AT:], width)
     pixel = math.sqrt(4 * half_x * half_y) / SIDE_PX
     points = np.empty((row[COUNT_AT], 3))
     for point in range(len(points)):
-        points[point, 0] = (row[X_AT + point] - 127.5) * half_x / 128
-        points[point, 1] = (row[Y_AT + point] - 127.5) * half_y / 128
+        points[point, 0] = middle_x + (row[X_AT + point] - 127.5) * half_x / 128
+        points[point, 1] = middle_y + (row[Y_AT + point] - 127.5) * half_y / 128
         points[point, 2] = SIGMA_PX[row[SCALE_AT + point]] * pixel
     return points
 
@@ -223,14 +230,16 @@ def match_points(
 
     shared = 0
     half_x, half_y = box_of(row_a[BOX_AT:], a.width)
+    middle_x, middle_y = _middle_of(row_a[BOX_AT:], a.width)
     for q in range(len(points_b)):
         x, y = place(back, points_b[q, 0], points_b[q, 1])
-        shared += abs(x) < half_x and abs(y) < half_y
+        shared += abs(x - middle_x) < half_x and abs(y - middle_y) < half_y
     half_x, half_y = box_of(row_b[BOX_AT:], b.width)
+    middle_x, middle_y = _middle_of(row_b[BOX_AT:], b.width)
     matched, taken = 0, 0
     for p in range(len(points_a)):
         x, y = place(placement, points_a[p, 0], points_a[p, 1])
-        if abs(x) > half_x or abs(y) > half_y:
+        if abs(x - middle_x) > half_x or abs(y - middle_y) > half_y:
             continue
         shared += 1
         code, size = orient(codes_a[p], orientation), points_a[p, 2] * zoom

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from vidmine_db.signatures.scheme import Signature
 
-POINTS = 48
+POINTS = 40
 """The most points a keyframe. More find smaller insets, at 11 bytes each."""
-SENTENCES = 24
-"""How many of them are indexed. Chance collisions grow with its square."""
-WORDS = 5
-"""Words a sentence, a byte each. One more halves the collisions, true ones nearly as much."""
-SIDE_PX = 192
+SENTENCES = 28
+"""How many of them are indexed. More find more strongly altered copies, at a posting each."""
+WORDS = 4
+"""Words a sentence, a byte each. A fifth leaves a tenth of the chance collisions, and two thirds
+of the true ones."""
+SIDE_PX = 152
 """Points are found in the picture scaled to the area of a square of this side."""
 SCALE_STEPS = 32
 """A point's scale is stored as this many times log2 of its σ in those pixels."""

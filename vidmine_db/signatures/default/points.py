@@ -13,7 +13,7 @@ from vidmine_db.signatures.default.codes import PATCH
 from vidmine_db.signatures.default.layout import BOX_STEPS, POINTS, SENTENCES, Bytes, Floats
 
 OCTAVES, LEVELS = 3, 3
-FINEST = 2.0
+FINEST = 1.55
 """σ of the smallest blobs, in pixels. Smaller ones do not survive recompression."""
 FAINTEST = 0.5
 """The least response of a blob, in grey levels. Lower finds points in dark footage and in noise."""
@@ -21,32 +21,29 @@ REACH = 6.0
 """A patch's radius, in σ. Wider is more distinctive, and is more often cut by a logo or crop."""
 BORDER = 2.0
 """Blobs nearer than this many σ to the picture's edge are dropped."""
-SHORTLIST = 2 * POINTS
+SHORTLIST = 64
 """The strongest blobs, which are ranked again by their contrast against their surroundings."""
-CONTRAST_FLOOR = 5.0
-"""Grey levels added to that contrast. More favours bold blobs, among them captions."""
-SIZE_POWER = 0.5
-ROUNDING = 0.5
-"""How far a patch is stretched towards equal slopes in x and y, which undoes a changed aspect."""
+CONTRAST_FLOOR, CONTRAST_POWER = 5.0, 0.75
+"""A blob's rank is divided by (floor + contrast) ** power. A lower power favours captions."""
 FEWEST_POINTS = 4
 """A picture with fewer is blank, and is no keyframe."""
 
 SIGMAS = FINEST * 2 ** (np.arange(-1, LEVELS + 1) / LEVELS)
-BLURS = [
-    cv2.getGaussianKernel(2 * math.ceil(2.6 * sigma) + 1, sigma, cv2.CV_32F)
-    for sigma in np.sqrt(np.diff(SIGMAS**2, prepend=0.25))
-]
+DEPTH = len(SIGMAS)
+_BELLS = np.exp(-(np.arange(5) ** 2) / (2 * np.diff(SIGMAS**2, prepend=0.25)[:, None]))
+BLURS = (_BELLS / (2 * _BELLS.sum(1, keepdims=True) - 1)).astype(np.float32)
+"""From each level to the next: the weights at 0 to 4 pixels from the middle."""
 
 
 def scaled_picture(luma: Bytes, box: Box) -> Bytes:
-    """Cut the bars, and scale to a fixed area, which a quarter turn does not change."""
+    """Cut a box out, and scale it to a fixed area, which a quarter turn does not change."""
     height, width = luma.shape
     left, top = box[0] * width // BOX_STEPS, box[1] * height // BOX_STEPS
-    picture = luma[top : height - top, left : width - left]
+    picture = luma[top : -(-box[3] * height // BOX_STEPS), left : -(-box[2] * width // BOX_STEPS)]
     height, width = picture.shape
     scale = layout.SIDE_PX / math.sqrt(width * height)
     size = max(8, round(width * scale)), max(8, round(height * scale))
-    if scale < 0.5:
+    if scale < 0.4:  # Interpolation alone would pass over pixels.
         doubled = cv2.resize(picture, (2 * size[0], 2 * size[1]))
         return cast(Bytes, cv2.resize(doubled, size, interpolation=cv2.INTER_AREA))
     return cast(Bytes, cv2.resize(picture, size))
@@ -55,19 +52,18 @@ def scaled_picture(luma: Bytes, box: Box) -> Bytes:
 def describe_picture(picture: Bytes, box: Box) -> bytes:
     """A row of `layout.KEYFRAME`, or nothing for a blank picture."""
     pyramid, blobs = scale_space(picture)
-    height, width = picture.shape
-    strength = blobs[:, 3] * blobs[:, 2] ** SIZE_POWER
-    shortlist = np.argsort(-strength)[:SHORTLIST]
-    if len(shortlist) < FEWEST_POINTS:
+    if len(blobs) < FEWEST_POINTS:
         return b""
-    blobs = blobs[shortlist]
+    height, width = picture.shape
+    blobs = blobs[np.argsort(-blobs[:, 3])[:SHORTLIST]]
     _, shapes = cut_patches(pyramid, width, height, blobs, np.ones(len(blobs), np.float32))
-    rank = strength[shortlist] / (shapes[:, 0] + CONTRAST_FLOOR)
+    rank = blobs[:, 3] / (shapes[:, 0] + CONTRAST_FLOOR) ** CONTRAST_POWER
     best = np.argsort(-rank)[:POINTS]
     blobs = blobs[best]
-    slopes, _ = cut_patches(pyramid, width, height, blobs, shapes[best, 1] ** (ROUNDING / 2))
-    code, words, margin = codes.describe(slopes)
-    order = np.argsort(-codes.priority(rank[best], margin, blobs))
+    # Stretching a patch until it slopes as much in x as in y undoes a changed aspect ratio.
+    slopes, _ = cut_patches(pyramid, width, height, blobs, np.sqrt(shapes[best, 1]))
+    code, words, sureness = codes.describe(slopes)
+    order = np.argsort(-rank[best] * sureness)
 
     count = len(order)
     blobs = blobs[order]
@@ -81,27 +77,61 @@ def describe_picture(picture: Bytes, box: Box) -> bytes:
     return row.tobytes()
 
 
+@kernel
 def scale_space(picture: Bytes) -> tuple[Floats, Floats]:
-    """Every blurred level of every octave, end to end, and rows of (x, y, σ, response, level)."""
+    """Every blurred level of every octave, end to end, and rows of (x, y, σ, strength, level)."""
     height, width = picture.shape
-    shapes = [(-(-height >> octave), -(-width >> octave)) for octave in range(OCTAVES)]
-    pyramid = np.empty(len(SIGMAS) * sum(h * w for h, w in shapes), np.float32)
-    found, start = [], 0
-    base = cv2.sepFilter2D(picture.astype(np.float32), -1, BLURS[0], BLURS[0])
-    for octave, shape in enumerate(shapes):
-        end = start + len(SIGMAS) * shape[0] * shape[1]
-        levels = pyramid[start:end].reshape(-1, *shape)
-        levels[0] = base
-        for level in range(1, len(SIGMAS)):
-            cv2.sepFilter2D(levels[level - 1], -1, BLURS[level], BLURS[level], levels[level])
-        found.append(find_blobs(levels, octave))
-        base, start = levels[LEVELS, ::2, ::2], end
-    return pyramid, np.concatenate(found)
+    pyramid = np.empty(DEPTH * (height + 2) * (width + 2) * 4 // 3, np.float32)
+    blobs = np.empty((height * width // 8, 5), np.float32)
+    levels = pyramid[: DEPTH * height * width].reshape(DEPTH, height, width)
+    blur(picture.astype(np.float32), BLURS[0], levels[0])
+    found = start = 0
+    for octave in range(OCTAVES):
+        if octave:
+            finer, start = levels[LEVELS], start + levels.size
+            height, width = (height + 1) // 2, (width + 1) // 2
+            levels = pyramid[start : start + DEPTH * height * width].reshape(DEPTH, height, width)
+            for y in range(height):
+                for x in range(width):
+                    levels[0, y, x] = finer[2 * y, 2 * x]
+        for level in range(1, DEPTH):
+            blur(levels[level - 1], BLURS[level], levels[level])
+        found += find_blobs(levels, octave, blobs[found:])
+    return pyramid, blobs[:found]
 
 
 @kernel
-def find_blobs(levels: Floats, octave: int) -> Floats:
-    """Maxima of the determinant of the Hessian over position and scale, in one octave."""
+def blur(image: Floats, weights: Floats, out: Floats) -> None:
+    """A Gaussian of nine taps each way, with the border repeated."""
+    height, width = image.shape
+    w0, w1, w2, w3, w4 = weights[0], weights[1], weights[2], weights[3], weights[4]
+    line, last = np.empty(width + 8, np.float32), height - 1
+    for y in range(height):
+        u1, u2, u3, u4 = max(y - 1, 0), max(y - 2, 0), max(y - 3, 0), max(y - 4, 0)
+        d1, d2, d3, d4 = min(y + 1, last), min(y + 2, last), min(y + 3, last), min(y + 4, last)
+        for x in range(width):
+            line[x + 4] = (
+                w0 * image[y, x]
+                + w1 * (image[u1, x] + image[d1, x])
+                + w2 * (image[u2, x] + image[d2, x])
+                + w3 * (image[u3, x] + image[d3, x])
+                + w4 * (image[u4, x] + image[d4, x])
+            )
+        for x in range(4):
+            line[x], line[width + 4 + x] = line[4], line[width + 3]
+        for x in range(width):
+            out[y, x] = (
+                w0 * line[x + 4]
+                + w1 * (line[x + 3] + line[x + 5])
+                + w2 * (line[x + 2] + line[x + 6])
+                + w3 * (line[x + 1] + line[x + 7])
+                + w4 * (line[x] + line[x + 8])
+            )
+
+
+@kernel
+def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
+    """Maxima of the determinant of the Hessian over position and scale. Gives their count."""
     count, height, width = levels.shape
     response = np.zeros((count, height, width), np.float32)
     for z in range(count):
@@ -114,7 +144,6 @@ def find_blobs(levels: Floats, octave: int) -> Floats:
                 xx, yy = row[x] + row[x + 2] - twice, above[x + 1] + below[x + 1] - twice
                 out[x + 1] = (xx * yy - xy * xy) * gain
 
-    blobs = np.empty((height * width // 8 + 1, 5), np.float32)
     peaks = np.zeros(width, np.bool_)
     found, zoom, least = 0, 2**octave, np.float32(FAINTEST**2)
     for z in range(1, count - 1):
@@ -141,10 +170,12 @@ def find_blobs(levels: Floats, octave: int) -> Floats:
                     blobs[found, 1] = (y + _vertex(above[x], here, below[x])) * zoom
                     between = _vertex(finer[x], here, coarser[x])
                     blobs[found, 2] = SIGMAS[z] * 2 ** (between / LEVELS) * zoom
-                    blobs[found, 3] = math.sqrt(here)
+                    # Large blobs outlast shrinking; a patch that the border cuts differs in a crop.
+                    inside = min(x, y, width - 1 - x, height - 1 - y) * zoom / blobs[found, 2]
+                    blobs[found, 3] = math.sqrt(here * blobs[found, 2]) * min(1, inside / REACH) ** 2
                     blobs[found, 4] = octave * count + z - 1
                     found += 1
-    return blobs[:found]
+    return found
 
 
 @kernel
@@ -165,10 +196,10 @@ def cut_patches(
     columns, shares = np.empty(PATCH, np.uint32), np.empty(PATCH, np.float32)
     steepness = np.empty(inner * inner, np.float32)
     for point in range(len(blobs)):
-        octave, level = divmod(int(blobs[point, 4]), len(SIGMAS))
+        octave, level = divmod(int(blobs[point, 4]), DEPTH)
         start, w, h = 0, width, height
         for _ in range(octave):
-            start, w, h = start + len(SIGMAS) * w * h, (w + 1) // 2, (h + 1) // 2
+            start, w, h = start + DEPTH * w * h, (w + 1) // 2, (h + 1) // 2
         start += level * w * h
         zoom = 0.5**octave
         step = blobs[point, 2] * zoom * 2 * REACH / (PATCH - 1)
@@ -202,7 +233,7 @@ def cut_patches(
             total += steepness[at]
             sideways += codes.FOCUS[at] * across[at] * across[at]
             upward += codes.FOCUS[at] * down_[at] * down_[at]
-        shapes[point, 1] = min(max(math.sqrt(upward / sideways), 0.4), 2.5)
+        shapes[point, 1] = min(max(math.sqrt(upward / sideways), 0.36), 2.8)
         floor = np.float32(0.2 * total / inner**2 + 1e-6)
         for at in range(inner * inner):
             gain = np.float32(1) / (steepness[at] + floor)

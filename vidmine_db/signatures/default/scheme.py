@@ -42,8 +42,9 @@ class DefaultScheme:
         swap = (len(a.trace), a.trace) > (len(b.trace), b.trace)
         if swap:
             a, b, candidates = b, a, candidates[:, ::-1]
+        distinct = np.unique(candidates.astype(np.int32, order="C").view(np.int64))
         matcher = Matcher(layout.unpack(a), layout.unpack(b), thresholds)
-        links = matcher.links(np.array(candidates, np.int32, order="C"))
+        links = matcher.links(distinct.view(np.int32).reshape(-1, 2))
         if swap:
             links = [_seen_from_b(link) for link in links]
         return sorted(links, key=lambda link: (link.start_a, link.start_b))
