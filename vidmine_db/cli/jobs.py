@@ -51,10 +51,11 @@ def run(
     columns = _columns(column)
     show_logs(logging.WARNING)
     with progress_display() as show:
-        outcome = collection(ctx, create=True).run(
+        opened = collection(ctx, create=True)
+        outcome = opened.run(
             *paths or [], columns=columns, day_first=day_first, workers=workers, on_progress=show
         )
-    summary.finish_run(ctx, outcome)
+    summary.finish_run(ctx, outcome, has_demo=bool(opened.demo_videos()))
 
 
 @commands.command()

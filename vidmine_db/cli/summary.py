@@ -48,7 +48,9 @@ def show_added(added: Added) -> None:
     if sidecars := len(added.metadata) - len(tables):
         tables.append(counted(sidecars, "sidecar file"))
     show_list("Read metadata, with these columns:", tables)
-    show_list("Passed over, as not being lists of videos:", added.passed_over)
+    show_list(
+        "Passed over, as not being lists of videos (name one to have it read):", added.passed_over
+    )
     emptied = [problem for problem in added.problems if not problem.refused]
     show_failures(f"Kept the rows, but not {counted(len(emptied), 'value')} in them:", emptied)
 
@@ -63,7 +65,9 @@ def show_totals(totals: Totals) -> None:
     show(f"Keywords added:  {totals.keywords_added:,}")
 
 
-def finish_run(ctx: typer.Context, summary: Summary, words: str = "WORDS") -> None:
+def finish_run(
+    ctx: typer.Context, summary: Summary, words: str = "WORDS", *, has_demo: bool = False
+) -> None:
     """Print a run's summary and what to type next, and exit with the status that it earned."""
     show_added(summary.added)
     show()
@@ -79,6 +83,7 @@ def finish_run(ctx: typer.Context, summary: Summary, words: str = "WORDS") -> No
         "duplicates": "which copies to keep" if summary.totals.links else "",
         f"search {words}": "videos by what they are about",
         "serve": "all of it in a browser",
+        "demo --remove": "forget the demo's synthetic videos" if has_demo else "",
     }
     for command, purpose in hints.items():
         if purpose:

@@ -19,8 +19,6 @@ from vidmine_db.keywords import stages as text_stages
 MINING: list[Stage] = [
     TIDY,
     *copy_stages.STAGES,
-    #
-    # graphs
     GRAPHS,
     *text_stages.STAGES,
     EVENTS,
@@ -31,9 +29,6 @@ SETTINGS: list[Setting[Any]] = [
     MEMORY_MB,
     STALL_SECONDS,
     *copy_settings.SETTINGS,
-    #
-    # graphs
-    #
     *text_settings.SETTINGS,
     *event_settings.SETTINGS,
 ]
