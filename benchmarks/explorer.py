@@ -36,7 +36,9 @@ SET content_id = n.place, path = '/videos/' || v.id,
     location = convert_to('/videos/' || v.id, 'UTF8'),
     size = 1000000 + n.place, modified_ns = 0
 FROM (SELECT id, row_number() OVER (ORDER BY id) AS place FROM vidmine_data.videos) n
-WHERE n.id = v.id;
+WHERE n.id = v.id
+"""
+PICTURES = """
 INSERT INTO vidmine_data.pictures (content_id, position, seconds, jpeg)
 SELECT id, n, 1 + 2.5 * n, '' FROM vidmine_data.contents, generate_series(0, 3) n
 """
@@ -58,6 +60,7 @@ def add_footage(conn: Connection) -> None:
     link(conn, [(n + a, n + b) for n in threes for a, b in ((0, 1), (0, 2), (1, 2))])
     conn.execute("ANALYZE")
     update_changed(conn)
+    conn.execute(PICTURES)  # Empty ones: a page reads only their time codes.
 
 
 def addresses(conn: Connection) -> Iterator[str]:

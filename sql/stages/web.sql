@@ -210,12 +210,13 @@ SELECT * FROM vidmine.topics WHERE id = %(id)s::bigint;
 -- name: events
 -- A page of the events of more than one video, or of all those of a topic.
 SELECT e.*, v.seconds
-FROM (SELECT * FROM vidmine.events
+FROM (SELECT id FROM vidmine.events
       WHERE (%(topic)s::bigint IS NULL AND size > 1 OR topic_id = %(topic)s::bigint)
         AND (%(since)s::date IS NULL OR last_at >= %(since)s::date)
         AND (%(until)s::date IS NULL OR first_at < %(until)s::date + 1)
       ORDER BY {order}
-      LIMIT %(limit)s OFFSET %(offset)s) e
+      LIMIT %(limit)s OFFSET %(offset)s) page
+JOIN vidmine.events e USING (id)
 LEFT JOIN vidmine.videos v ON v.id = e.typical_video_id
 ORDER BY {order};
 
@@ -224,12 +225,13 @@ ORDER BY {order};
 SELECT e.*, v.seconds,
        ARRAY(SELECT day FROM vidmine.topic_timeline(e.id) ORDER BY day) AS days,
        ARRAY(SELECT videos FROM vidmine.topic_timeline(e.id) ORDER BY day) AS counts
-FROM (SELECT * FROM vidmine.topics
+FROM (SELECT id FROM vidmine.topics
       WHERE size > 1
         AND (%(since)s::date IS NULL OR last_at >= %(since)s::date)
         AND (%(until)s::date IS NULL OR first_at < %(until)s::date + 1)
       ORDER BY {order}
-      LIMIT %(limit)s OFFSET %(offset)s) e
+      LIMIT %(limit)s OFFSET %(offset)s) page
+JOIN vidmine.topics e USING (id)
 LEFT JOIN vidmine.videos v ON v.id = e.typical_video_id
 ORDER BY {order};
 

@@ -55,11 +55,14 @@ def listen(host: str, port: int) -> socket.socket:
     """Take the port. Port 0 is any free one."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise VidmineError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
         ) from None
+    # Otherwise each body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:
