@@ -51,6 +51,8 @@ def test_a_graph_that_is_too_large_loses_its_outskirts_and_does_not_fall_apart(e
     assert len(kept) == min(most, sum(map(len, whole)))
     left = components_of([edge for edge in edges if kept.issuperset(edge)])
     assert all(sum(part[0] in component for part in left) <= 1 for component in whole)
+    shares = [(len(kept.intersection(component)), len(component)) for component in whole]
+    assert all(share == size or share >= max(shares)[0] - 1 for share, size in shares)
 
 
 @given(st.dictionaries(st.dates(), st.integers(1, 99), min_size=1))

@@ -1,6 +1,7 @@
 """The command that serves the explorer."""
 
 import logging
+import os
 import secrets
 from contextlib import suppress
 from typing import Annotated
@@ -10,6 +11,7 @@ import typer
 from vidmine_db.cli.context import MountOption, address
 from vidmine_db.cli.output import say
 from vidmine_db.cli.progress import show_logs
+from vidmine_db.jobs.children import ONE_THREAD
 from vidmine_db.mounts import parse_mounts
 
 commands = typer.Typer()
@@ -29,6 +31,7 @@ def serve(
     mount: MountOption = None,
 ) -> None:
     """Explore the collection in a browser."""
+    os.environ.update(ONE_THREAD)  # More threads only slow the layout's thin matrix products.
     from vidmine_db.web import app, guard
 
     mounts = parse_mounts(mount or [])

@@ -124,7 +124,7 @@ def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
 
         for cut in edit.cuts:
             for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):
-                planes = cv2.cvtColor(_picture(cut, edit, float(t)), cv2.COLOR_RGB2YUV_I420)
+                planes: Image = cv2.cvtColor(_picture(cut, edit, float(t)), cv2.COLOR_RGB2YUV_I420)
                 container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(video.encode())
 

@@ -27,7 +27,7 @@ def ramp(values: Image, colours: str) -> Image:
     stops = np.array([rgb(colour) for colour in colours.split()])
     at, steps = np.linspace(0, 1, len(stops)), np.linspace(0, 1, 256)
     table = np.stack([np.interp(steps, at, channel) for channel in stops.T], 1).astype(np.float32)
-    return table.take((np.clip(values, 0, 1) * 255).astype(np.uint8), axis=0)
+    return np.asarray(table.take((np.clip(values, 0, 1) * 255).astype(np.uint8), axis=0))
 
 
 def mix(under: Image, over: ArrayLike, share: Image) -> Image:

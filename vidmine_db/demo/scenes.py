@@ -115,13 +115,15 @@ def city(rng: Random) -> Scene:
     for wall, tallest in (("41307a", 150), ("241d55", 125), ("100f30", 80)):
         x = 0
         while x < WIDTH:
-            wide, high = rng.integers(18, 44), rng.integers(tallest // 3, tallest)
+            wide, high, spire, gap = rng.integers(
+                (18, tallest // 3, 1, 0), (44, tallest, 22, 14)
+            ).tolist()
             box(image, wall, x, 262 - high, wide, high + 2)
-            shape(image, wall, [-4, 0, 0, -rng.integers(1, 22), 4, 0], (x + wide / 2, 262 - high))
+            shape(image, wall, [-4, 0, 0, -spire, 4, 0], (x + wide / 2, 262 - high))
             light = rng.choice(["ffd98a", "ffb457", "9fe3ff"])
             for row, column in np.argwhere(rng.random((high // 7 - 1, wide // 5 - 1)) < 0.42):
                 box(image, light, x + 3 + column * 5, 267 - high + row * 7, 2, 3)
-            x += wide + rng.integers(0, 14)
+            x += wide + gap
     image = paint.finished(paint.water(rng, image.astype(np.float32), 262, "0b1038"))
     bursts = rng.uniform((90, 45, 0), (550, 120, 2.4), (7, 3))
     rays = np.exp(1j * rng.uniform(0, math.tau, 130)) * rng.random(130) ** 0.3

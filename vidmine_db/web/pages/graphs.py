@@ -20,7 +20,7 @@ from vidmine_db.web.render import PageNumber, address, clock, paged, render, win
 from vidmine_db.web.site import Here, rows
 
 COMPONENTS = 20  # A page of the whole collection's graph.
-MOST_VERTICES = 1500
+MOST_VERTICES = 1000
 """Of a drawing. The time to lay one out grows with the square of its largest component."""
 
 VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
@@ -82,19 +82,22 @@ def drawing(
 
 
 def nearest(pairs: Iterable[Pair], most: int, first: Iterable[int] = ()) -> list[int]:
-    """At most `most` vertices, breadth first from `first` and then from the best connected."""
+    """At most `most` vertices. Only the largest components lose any, and those their outskirts.
+
+    A component is walked breadth first, from a vertex of `first` or else its best connected one.
+    """
     neighbours = defaultdict(list)
     for a, b in pairs:
         neighbours[a].append(b)
         neighbours[b].append(a)
-    reached: dict[int, None] = {}
+    ranks: dict[int, int] = {}
     for start in [*first, *sorted(neighbours, key=lambda it: (-len(neighbours[it]), it))]:
-        queue = [start]
+        queue, before = [start], len(ranks)
         for vertex in queue:
-            if vertex not in reached and len(reached) < most:
-                reached[vertex] = None
+            if vertex not in ranks:
+                ranks[vertex] = len(ranks) - before
                 queue += neighbours[vertex]
-    return list(reached)
+    return sorted(ranks, key=ranks.__getitem__)[:most]
 
 
 def _ask(db: Collection, name: str, kind: GraphKind, **params: Any) -> list[tuple[Any, ...]]:
