@@ -21,6 +21,22 @@ SELECT count(DISTINCT category) FROM vidmine_data.videos;
 -- An arbitrary sample of all videos.
 SELECT id FROM vidmine_data.videos ORDER BY hashtext(title), id LIMIT %s;
 
+-- name: with_channels
+-- Some videos and the latest of their channels, each with a hash of its channel or else its id.
+WITH asked AS (
+    SELECT a.id, v.channel
+    FROM unnest(%(videos)s::int[]) AS a (id) LEFT JOIN vidmine_data.videos v USING (id)
+), others AS (
+    SELECT id, channel,
+           row_number() OVER (PARTITION BY channel ORDER BY published_at DESC, id) AS place
+    FROM vidmine_data.videos
+    WHERE channel IN (SELECT channel FROM asked)
+      AND EXISTS (SELECT FROM asked WHERE channel IS NOT NULL)
+)
+SELECT id, coalesce(hashtextextended(channel, 0), id)
+FROM (SELECT * FROM asked UNION SELECT id, channel FROM others WHERE place <= %(each)s) AS every
+ORDER BY id;
+
 -- name: forget
 -- Drop the model and its predictions.
 DELETE FROM vidmine_data.classifiers;

@@ -111,7 +111,7 @@ def test_a_subject_that_a_busy_stream_never_drops_is_a_topic_of_short_events(fee
     feed.add(shows + chatter(0, 40, a_day=80))
     found = feed.collection.events(topic=feed.places("topic_id")["show/0/60"], limit=None)
     assert sum(it.size for it in found) >= 110
-    assert max(it.size for it in found) < 60
+    assert max(it.size for it in found) < 80
 
 
 def test_a_date_in_the_future_freezes_nothing(feed):

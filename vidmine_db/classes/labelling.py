@@ -6,21 +6,32 @@ import numpy as np
 
 from vidmine_db.classes.models import Model, blend, verdicts
 from vidmine_db.db import Connection, queries
-from vidmine_db.db.bulk import write_arrays
+from vidmine_db.db.bulk import read_arrays, write_arrays
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.events.tables import listed
-from vidmine_db.events.vectors import narrowed, unpacked
+from vidmine_db.events.features import inverse_frequency
+from vidmine_db.events.tables import collection_size, listed, load_words
+from vidmine_db.events.units import numbered
+from vidmine_db.events.vectors import narrowed, renumbered, stacked, unpacked
 from vidmine_db.keywords.loading import load_vectors
 from vidmine_db.text.corpus import Floats, Ints, Matrix
 
 SQL = queries("classes")
 BATCH = 50_000  # Videos labelled at once.
+CHANNEL_VIDEOS = 10  # A channel's latest videos, which join those being labelled in its mean.
 
 
 def vectors_of(conn: Connection, video_ids: Ints, paper: bool) -> Matrix:
     """The vectors by which videos are classified, with a column for each keyword id."""
-    loaded = load_vectors(conn, video_ids)
-    return blend(loaded.original, loaded.propagated, paper)
+    if paper:
+        return load_vectors(conn, video_ids).propagated
+    asked = {"videos": listed(video_ids), "each": CHANNEL_VIDEOS}
+    ids, channels = read_arrays(conn, SQL["with_channels"], asked, [np.int32, np.int64])
+    loaded = load_vectors(conn, ids)
+    both, words = load_words(conn, stacked(loaded.original, loaded.propagated))
+    idf = inverse_frequency(words.videos, collection_size(conn))
+    blended = blend(both[: len(ids)], both[len(ids) :], idf, numbered(channels))
+    blended = blended[np.searchsorted(ids, video_ids)]
+    return renumbered(blended, words.ids[blended.indices], loaded.original.shape[1])
 
 
 def label_due(conn: Connection) -> None:

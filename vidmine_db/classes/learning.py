@@ -17,7 +17,7 @@ from vidmine_db.text.corpus import Floats, Ints, Matrix
 FOLDS = 5
 # The most that the linear model takes from unlabelled videos, the steps in which it does, and the
 # labels a category at which that share halves. More steps help until whole categories drift.
-SPREAD = 0.85
+SPREAD = 0.75
 SPREAD_STEPS = 3
 SPREAD_HALF_LABELS = 150
 

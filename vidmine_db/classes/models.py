@@ -3,22 +3,36 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 
-from vidmine_db.events.vectors import product, renumbered
+from vidmine_db.events.vectors import product, renumbered, sums
 from vidmine_db.text.corpus import Floats, Ints, Matrix, row_sums, scale_rows, unit_rows
 
 # The paper's width of the RBF kernel, exp(-|x - y|² / 2σ²).
 SIGMA = 5.0
-# What the propagated vector weighs beside a video's own words.
-PROPAGATED_WEIGHT = 0.5
+# What the propagated vector and the mean of a video's channel weigh beside its own words.
+PROPAGATED_WEIGHT = 0.3
+CHANNEL_WEIGHT = 2.0
+CHANNEL_WORDS = 60
+# The power of the inverse frequency that is taken out again. Rare words tell events apart, but a
+# category shows in common ones such as `trailer`.
+FLATTENING = 0.75
 # Kernel values held at once.
 KERNEL_CELLS = 8_000_000
 
 
-def blend(original: Matrix, propagated: Matrix, paper: bool) -> Matrix:
-    """The vectors by which videos are classified."""
-    return propagated if paper else unit_rows(original + PROPAGATED_WEIGHT * propagated)
+def blend(original: Matrix, propagated: Matrix, idf: Floats, channels: Ints) -> Matrix:
+    """The default method's vectors: a video's words, its neighbours' and its channel's.
+
+    `channels` counts from 0 without gaps. A channel that keeps to one subject has a long mean
+    vector and says much; one of many subjects has a short one.
+    """
+    flatter = sparse.diags(idf**-FLATTENING, dtype=np.float32)
+    own = unit_rows((original + PROPAGATED_WEIGHT * propagated) @ flatter)
+    sizes = np.bincount(channels)
+    totals = sums(own, channels, len(sizes), CHANNEL_WORDS)
+    return unit_rows(own + scale_rows(totals, CHANNEL_WEIGHT * (sizes > 1) / sizes)[channels])
 
 
 def rbf_kernel(vectors: Matrix, examples: Matrix) -> Floats:

@@ -42,16 +42,17 @@ def _pieces_of(stem: str) -> bytes:
     return array("I", sorted({crc32(piece.encode()) for piece in pieces})).tobytes()
 
 
+def inverse_frequency(users: Floats | Ints, total: int) -> Floats:
+    """The weight of a word with so many users, above zero even if that is everyone."""
+    return np.maximum(np.log((total + 1) / (users + 0.5)), 0.1)
+
+
 def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
     """A matrix that turns TF-IDF vectors of words into those of words and their pieces.
 
     Pieces make `#bostonmarathon` like `Boston`, and mend a name that was segmented in two ways.
     `videos` counts the users of each word, among `total`.
     """
-
-    def idf(users: Floats | Ints) -> Floats:
-        # The floor keeps a small collection on one subject from weighing that subject at nothing.
-        return np.maximum(np.log((total + 1) / (users + 0.5)), 0.1)
 
     def usefulness(users: Floats | Ints) -> Floats:
         return np.where(users > 1, 1.0, LONE_WEIGHT)
@@ -61,7 +62,8 @@ def with_pieces(stems: Sequence[str], videos: Ints, total: int) -> Matrix:
     starts = np.cumsum([0, *map(len, pieces)]) // 4
     words = rows_of(starts)
     users = np.bincount(columns, videos[words])
-    weights = PIECE_WEIGHT * (idf(users) * usefulness(users))[columns] / idf(videos)[words]
+    rarity = inverse_frequency(users, total) * usefulness(users)
+    weights = PIECE_WEIGHT * rarity[columns] / inverse_frequency(videos, total)[words]
     parts = Matrix((weights, columns, starts), (len(stems), len(users)))
     both = sparse.hstack([sparse.diags(usefulness(videos)), parts], format="csr", dtype=np.float32)
     return scale_rows(both, np.where([stem in CALENDAR for stem in stems], CALENDAR_WEIGHT, 1.0))

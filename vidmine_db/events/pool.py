@@ -34,7 +34,7 @@ TOPICS_A_KEY = 4
 # A topic's first words need not be those that come back, so this many are read in any case.
 LATEST_TOPICS = 5000
 # Topics compared in memory under one keyword.
-RIVALS = 100
+RIVALS = 40
 # Topics added up again in one step, and the largest events that stand for each.
 MOST_STALE = 8000
 MOST_EVENTS = 100

@@ -26,6 +26,8 @@ from vidmine_db.text.corpus import Flags, Ints, Matrix, scale_rows
 # Videos of open events that a step groups afresh, the latest. With later videos to go by, it
 # mends the guesses made on an event's first day.
 MOST_REOPENED = 4000
+# The same for a step of more videos than that, of which few are near its edge.
+MOST_REOPENED_IN_BULK = 800
 # Videos near in time whose events a step considers. Past it, and where there are no dates, it
 # also considers the events of each video's few nearest neighbours.
 MOST_NEARBY = 16_000
@@ -62,12 +64,12 @@ class Known:
 
 def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
     """Add the videos of open events that are near these in time, or if undated, in keywords."""
-    dated = fetch_ids(conn, "reopened", _periods(videos, reach) | {"most": MOST_REOPENED})
-    undated = videos.ids[np.isnan(videos.seconds)]
-    asked = {"videos": listed(undated), "most": MOST_REOPENED}
-    # Very many undated videos are enough company for one another.
-    near = fetch_ids(conn, "reopened_neighbours", asked) if len(undated) < MOST_REOPENED else []
-    reopened = np.setdiff1d(np.union1d(dated, near).astype(int), videos.ids)
+    few = len(videos.ids) < MOST_REOPENED
+    most = {"most": MOST_REOPENED if few else MOST_REOPENED_IN_BULK}
+    dated = fetch_ids(conn, "reopened", _periods(videos, reach) | most)
+    undated = videos.ids[np.isnan(videos.seconds) & few]
+    near = fetch_ids(conn, "reopened_neighbours", {"videos": listed(undated)} | most)
+    reopened = np.setdiff1d(np.union1d(dated, near), videos.ids)
     return videos + Videos.load(conn, reopened)
 
 
