@@ -19,12 +19,12 @@ UNCAPPED = 2**31
 
 @dataclass(frozen=True)
 class RealFootage:
-    """`copies` holds (kind, source, copy) for each altered copy. The sources are unrelated."""
+    """`copies` holds (source, copy) for each altered copy. The sources are unrelated."""
 
     scheme: Scheme
     files: dict[str, Footage]
     sources: list[Footage]
-    copies: list[tuple[str, Footage, Footage]]
+    copies: list[tuple[Footage, Footage]]
 
     @classmethod
     def read(cls, collection: Path, scheme: Scheme, cache: Path | None) -> "RealFootage":
@@ -42,7 +42,7 @@ class RealFootage:
         clip = {name: entry["spans"][0]["source"] for name, entry in truth.items()}
         sources = {clip[name]: footage[name] for name in truth if truth[name]["kind"] == "source"}
         copies = [
-            (entry["kind"], sources[clip[name]], footage[name])
+            (sources[clip[name]], footage[name])
             for name, entry in truth.items()
             if entry["kind"] not in ("source", "excerpt")
         ]

@@ -5,12 +5,9 @@ Decoding is left out. The stages run in one process. Prints a JSON line for each
 """
 
 import argparse
-import statistics
-import time
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import synthetic
 from harness import measured
@@ -33,19 +30,9 @@ BLOCK_ROWS_READ = """
     SELECT seq_tup_read + pg_stat_get_tuples_returned('vidmine_data.list_blocks_pkey'::regclass)
     FROM pg_stat_user_tables WHERE relname = 'list_blocks'
 """
+CALLS = 10
 ONLINE_HOURS, ONLINE_VIDEOS = 69, 1000
 """The paper's largest query."""
-
-
-def timed(call: Callable[[], Any], times: int = 5) -> float:
-    """The median of the milliseconds that a call takes."""
-
-    def once() -> float:
-        start = time.perf_counter()
-        call()
-        return 1000 * (time.perf_counter() - start)
-
-    return round(statistics.median(once() for _ in range(times)), 1)
 
 
 def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
@@ -56,6 +43,7 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
     result = place.mine() | place.planted()
     size = "SELECT pg_total_relation_size('vidmine_data.{}')"
     result |= {
+        "pairs_discarded_so_far": [videos.discarded, videos.drawn],
         "keyframes": place.count(KEYFRAMES),
         "postings": place.count(POSTINGS),
         "kb_an_hour": {
@@ -128,8 +116,11 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
     update_changed(place.conn)
     stored = place.collection.rerank(ids)
     assert stored.stored
-    took = timed(lambda: place.collection.rerank(ids))
-    report("rerank from stored links", {"ms": took, "links": len(stored.links)})
+    with measured(place.home) as cost:
+        for _ in range(CALLS):
+            place.collection.rerank(ids)
+    each = {"wall_ms": round(1000 * cost.wall / CALLS), "cpu_ms": round(1000 * cost.cpu / CALLS)}
+    report("rerank from stored links", each | {"links": len(stored.links)})
 
 
 def main() -> None:
@@ -144,8 +135,7 @@ def main() -> None:
 
     real = RealFootage.read(args.collection, load_scheme(default.NAME), args.cache)
     videos = DefaultVideos(real)
-    model = asdict(videos.chance) | {"usable_copies": [len(videos.planted), len(real.copies)]}
-    report("real clips, and filler", model | synthetic.check(real, videos))
+    report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
     with scratch(args.scratch) as place:  # Loads the compiled kernels.
         place.plant(videos.collection(1))
         place.mine()

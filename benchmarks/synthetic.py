@@ -71,11 +71,7 @@ class DefaultVideos:
 
     def __init__(self, real: RealFootage, seed: int = 1) -> None:
         self.chance, self._rng = Chance.among(real), np.random.default_rng(seed)
-        self.planted = [
-            (kind, source, copy)
-            for kind, source, copy in real.copies
-            if max(source.seconds, copy.seconds) < VIDEO_S and _is_found(real, source, copy)
-        ]
+        self._real, self.drawn, self.discarded = real, 0, 0
         signatures = [source.signature for source in real.sources]
         self._rows = np.concatenate([_keyframes(signature) for signature in signatures])
         self._keyframes_a_second = len(self._rows) / sum(source.seconds for source in real.sources)
@@ -96,8 +92,6 @@ class DefaultVideos:
         passing = binom.cdf(real.scheme.check_distance, 61, 2 * flips * (1 - flips))
         flip = flips[np.abs(passing - self.chance.passing).argmin()]
         self._noise = np.packbits(self._rng.random((1 << 18, 64)) < flip).view(np.uint64)
-        self._moments = self._rng.integers(256, size=(1 << 16, layout.MOMENT.itemsize), dtype="u1")
-        self._moments[:, :4] = 0, 0, layout.BOX_STEPS, layout.BOX_STEPS
 
     def collection(self, hours: float) -> Iterator[tuple[str, Footage]]:
         """Yield videos by name. `N` and `N-copy` are a planted pair, and other names are filler."""
@@ -108,14 +102,20 @@ class DefaultVideos:
             yield f"{number}-copy", copy
 
     def pair(self) -> tuple[Footage, Footage]:
-        """Two videos that share only one real clip, of some seconds."""
-        _, source, copy = self.planted[self._rng.integers(len(self.planted))]
-        key = self._random(1)[0]
-        return self.video(self.disguised(source, key)), self.video(self.disguised(copy, key))
+        """Two videos that share one short clip. They link when alone, so a miss is due to scale."""
+        while True:
+            clips = self._real.copies[self._rng.integers(len(self._real.copies))]
+            if max(clip.seconds for clip in clips) < VIDEO_S:
+                key = self._random(1)[0]
+                source, copy = (self.video(self.disguised(clip, key)) for clip in clips)
+                self.drawn += 1
+                if _is_found(self._real, source, copy):
+                    return source, copy
+                self.discarded += 1
 
     def any_source(self) -> Footage:
         """A real clip of 10 to 30 seconds, disguised."""
-        usual = [source for _, source, _ in self.planted if 10 <= source.seconds <= 30]
+        usual = [source for source in self._real.sources if 10 <= source.seconds <= 30]
         clip = usual[self._rng.integers(len(usual))]
         return Footage(self.disguised(clip, self._random(1)[0]), clip.seconds)
 
@@ -123,8 +123,9 @@ class DefaultVideos:
         """Filler, with a clip somewhere in it."""
         times = np.arange(0.3, seconds, 1 / self._keyframes_a_second, dtype=np.float32)
         rows = self._filler(len(times))
-        first = self._rng.integers(len(self._moments) - seconds * layout.RATE)
-        moments = self._moments[first : first + seconds * layout.RATE].copy()
+        size = seconds * layout.RATE * layout.MOMENT.itemsize
+        moments = self._random(size // 8 + 1).view(np.uint8)[:size].reshape(-1, layout.MOMENT.itemsize)
+        moments[:, :4] = 0, 0, layout.BOX_STEPS, layout.BOX_STEPS
         header = np.zeros(1, layout.HEADER)
         header["aspect"] = 16 / 9
         if clip:
@@ -192,7 +193,6 @@ class DefaultVideos:
 
 
 def _is_found(real: RealFootage, source: Footage, copy: Footage) -> bool:
-    """Whether the two are linked when alone, so that a miss among thousands is due to scale."""
     scheme, both = real.scheme, [source.signature, copy.signature]
     found = partners.supported(collisions(scheme, both, scheme.check_distance or 0))
     return bool(len(found) and scheme.link(*both, found[:, 2:].copy(), scheme.thresholds))
