@@ -124,7 +124,9 @@ class DefaultVideos:
         times = np.arange(0.3, seconds, 1 / self._keyframes_a_second, dtype=np.float32)
         rows = self._filler(len(times))
         size = seconds * layout.RATE * layout.MOMENT.itemsize
-        moments = self._random(size // 8 + 1).view(np.uint8)[:size].reshape(-1, layout.MOMENT.itemsize)
+        moments = (
+            self._random(size // 8 + 1).view(np.uint8)[:size].reshape(-1, layout.MOMENT.itemsize)
+        )
         moments[:, :4] = 0, 0, layout.BOX_STEPS, layout.BOX_STEPS
         header = np.zeros(1, layout.HEADER)
         header["aspect"] = 16 / 9
