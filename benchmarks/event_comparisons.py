@@ -37,6 +37,7 @@ METHODS: dict[str, dict[str, object]] = {
     "original": {"text.method": "paper", "text.alpha": 0},
 }
 SWEEPS = {"text.alpha": (0, 0.2, 0.4, 0.6, 0.8, 0.9), "text.iterations": (1, 2, 3, 5)}
+PAPER_THRESHOLDS = (0.3, 0.1)
 DAYS_ADDED = 7
 PAGES = {
     "latest events": "* FROM vidmine.events WHERE size > 1 ORDER BY last_at DESC NULLS LAST",
@@ -138,10 +139,11 @@ def events(rows: list[Row], seeds: Sequence[int]) -> Scores:
     scores = {}
     with Trial.holding(rows) as trial:
         for name, settings in METHODS.items():
-            trial.work(settings)
-            places = trial.places(rows)
-            f1 = b_cubed_f1([row["event"] for row in rows], places)
-            scores[name] = {"f1": f1, **miss_and_false_alarm(rows, places)}
+            for threshold in PAPER_THRESHOLDS if settings else ["auto"]:
+                trial.work(settings | {"events.similarity": threshold})
+                places = trial.places(rows)
+                f1 = b_cubed_f1([row["event"] for row in rows], places)
+                scores[f"{name} {threshold}"] = {"f1": f1, **miss_and_false_alarm(rows, places)}
     return scores
 
 

@@ -71,6 +71,23 @@ def test_a_model_labels_the_rest_and_later_arrivals(feed, method, text):
     assert odd.confidence < 0.6 < known[len(known) // 2].confidence
 
 
+def test_a_model_outlives_a_change_of_method(feed):
+    feed.add(videos(range(10), labelled=True))
+    feed.collection.classify()
+    feed.collection.change_setting("text.method", "paper")
+    feed.add(videos(range(10, 15)))
+    assert predicted(feed) == truth(videos(range(10, 15)))
+
+
+def test_a_channel_speaks_for_a_video_that_says_nothing(feed):
+    rest = [row | {"channel": row["id"].partition("/")[0]} for row in videos(range(10, 15))]
+    feed.add(videos(range(10), labelled=True) + rest)
+    feed.collection.classify()
+    mute = [video(f"{name}/mute", "harbour lights", 0, channel=name) for name in SUBJECTS]
+    feed.add(mute)
+    assert predicted(feed) == truth(rest + mute)
+
+
 def test_unlabelled_videos_teach_words_that_no_labelled_one_has(feed):
     strangers = videos(range(100, 110), vocabulary=slice(8, 16))
     bridges = videos(range(10, 50), vocabulary=slice(0, 16))

@@ -61,7 +61,7 @@ def label(conn: Connection, video_ids: Ints) -> None:
     model = Model(method, examples, weights, np.array(bias), neighbours)
     numbers, confidences = verdicts(model.scores(vectors), sharpness)
     conn.execute(SQL["staging"])
-    columns = {
+    columns: dict[str, Ints | Floats] = {
         "video_id": video_ids.astype(np.int32),
         "number": numbers.astype(np.int16),
         "confidence": confidences.astype(np.float32),

@@ -100,7 +100,10 @@ def _store_weights(conn: Connection, model: Model, video_ids: Ints, keyword_ids:
     used = model.weights.any(axis=1)
     weights = np.ascontiguousarray(model.weights[used], "<f4").view(np.uint8)
     if model.examples is None:
-        columns = {"keyword_id": keyword_ids[used].astype(np.int32), "weights": weights}
+        columns: dict[str, Ints] = {
+            "keyword_id": keyword_ids[used].astype(np.int32),
+            "weights": weights,
+        }
         write_arrays(conn, "vidmine_data.keyword_class_weights", columns)
         return
     examples = model.examples[used]

@@ -40,7 +40,8 @@ def times_of(units: Units, reach: float) -> Floats:
         videos_between(units.middle - reach, units.middle),
         videos_between(units.middle, units.middle + reach),
     )
-    times = np.c_[units.first, units.last, units.middle, units.variance, units.sizes, crowd]
+    columns = units.first, units.last, units.middle, units.variance, units.sizes, crowd
+    times: Floats = np.column_stack(columns)
     undated = np.isnan(units.first)
     times[undated] = -FOREVER, FOREVER, 0, 0, 0, 0
     times[:, SIZE] = units.sizes

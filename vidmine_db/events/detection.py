@@ -29,7 +29,10 @@ CANDIDATES = 8
 # how large a video's event typically is. Where that is large, a weak likeness is likelier to mean
 # the same event than chance.
 TYPICAL_SIZES = (2, 5)
-THRESHOLDS = (0.57, 0.29)
+THRESHOLDS = (0.62, 0.26)
+# Those hold for a group of this size. The centroid of a larger one is surer, so it has to be
+# nearer: by this power of its size.
+USUAL_SIZE, SURENESS = 4, 0.1
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
@@ -43,6 +46,7 @@ def detect(units: Units, features: Matrix, reach: float, threshold: float | None
     cores, loose = units.grouped(groups), ~units.fixed
     sizes = typical_sizes(units.middle[loose], cores.sizes[groups[loose]], cores.middle, reach)
     thresholds = np.interp(np.log(sizes), np.log(TYPICAL_SIZES), THRESHOLDS)
+    thresholds *= (cores.sizes / USUAL_SIZE) ** SURENESS
     if threshold:
         thresholds[:] = threshold
     sketches = replace(cores, vectors=heaviest(cores.vectors, SEARCH_FEATURES))

@@ -53,7 +53,7 @@ def _closest(
     total = len(times)
     found, scores = np.zeros((total, count), np.int32), np.zeros((total, count), np.float32)
     floors = np.full(total, least, np.float32)
-    dots, touched = np.zeros(total, np.float32), np.zeros(total + 1, np.int32)
+    dots, touched = np.zeros(total, np.float32), np.zeros(total + 1, np.int64)
     passed = list_starts.copy()
     for row in range(total):
         met = 0
@@ -69,7 +69,7 @@ def _closest(
                 met += dots[other] == 0
                 dots[other] += max(weight * list_weights[place], np.float32(1e-30))
         for place in range(met):
-            later = np.int64(touched[place])
+            later = touched[place]
             dot, dots[later] = dots[later], 0
             if dot <= min(floors[row], floors[later]) or (fixed[row] and fixed[later]):
                 continue

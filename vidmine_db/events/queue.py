@@ -59,7 +59,7 @@ class Known:
         taken = look_up(self.ids, rows, look_up(self.twins, self.events_of_twins, twins))
         # Labels ascend with the rows, so that ties between equals go to the earlier.
         _, first, inverse = np.unique(twins, return_index=True, return_inverse=True)
-        return np.r_[rows, np.where(taken > 0, taken, len(rows) + 1 + first[inverse])]
+        return np.append(rows, np.where(taken > 0, taken, len(rows) + 1 + first[inverse]))
 
 
 def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:

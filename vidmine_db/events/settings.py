@@ -7,7 +7,7 @@ from vidmine_db.db import Connection
 from vidmine_db.db.settings import Setting, between
 from vidmine_db.keywords import settings as text
 
-# The paper gives no threshold. On its vectors this one was the best compromise.
+# The paper gives no threshold. This one suits a sparse stream; a dense one wants less.
 PAPER_SIMILARITY = 0.3
 
 _AGAIN = "All events and topics are found again, under new ids."

@@ -59,6 +59,9 @@ def take_step(conn: Connection) -> None:
             videos = queue.with_reopened(conn, videos, recipe.idle_days)
         _place(conn, videos, recipe)
         copies.follow(conn, followers, videos.ids)
+    # The last step of a large addition is the one that is not full.
+    if STEP_VIDEOS // 16 < len(due) < STEP_VIDEOS:
+        conn.execute(SQL["analyse"])
 
 
 def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
@@ -79,7 +82,7 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
     of_known, of_videos = np.split(groups, [len(known.ids)])
     events = units.grouped(groups, KEYWORDS)
 
-    ids = np.zeros(len(events), np.int64)
+    ids: Ints = np.zeros(len(events), np.int64)
     ids[of_known] = known.ids
     former = look_up(detached, old_events, videos.ids)
     ids = heirs(of_videos, former, np.ones(len(former), int), ids)
