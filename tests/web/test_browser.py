@@ -2,9 +2,11 @@
 
 import re
 import shutil
+import time
 
 import pytest
 
+from tests.pipeline import STAGES
 from tests.web.conftest import HOSTILE
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
@@ -99,6 +101,13 @@ def test_keys_give_a_verdict_and_undo_it(page, mined):
         page.keyboard.press("u")
     expect(page.locator(".verdict h2")).to_have_text("Is this the same footage?")
     assert linked()
+    # No worker is running, so the explorer itself must see to keywords and events.
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while (
+        any(stage.pending(mined.collection.conn) for stage in STAGES) or mined.collection.workers()
+    ):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def test_the_graph_pans_zooms_and_leads_to_videos_and_links(page, mined):

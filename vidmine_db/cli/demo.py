@@ -41,5 +41,4 @@ def demo(
     with progress_display() as show:
         outcome = opened.demo(parent, workers=workers, on_progress=show)
     summary.show(f"The synthetic files are in {parent / FOLDER}")
-    summary.show("Before you add your own videos, forget these with `vidmine demo --remove`.")
-    summary.finish_run(ctx, outcome, "volcano")
+    summary.finish_run(ctx, outcome, "volcano", has_demo=True)
