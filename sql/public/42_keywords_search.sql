@@ -170,7 +170,8 @@ BEGIN
     END IF;
 
     WITH sums AS (
-        SELECT p.video_id, sum((k.weight + 0.2) * p.weight) AS rough, max(p.time_window) AS time_window
+        SELECT p.video_id, sum((k.weight + 0.2) * p.weight) AS rough,
+               max(p.time_window) AS time_window
         FROM unnest(ids, weights) AS k (id, weight),
              vidmine_data.postings(
                  k.id, first_window, last_window,
@@ -270,8 +271,9 @@ BEGIN
                 WHEN score > 1 THEN score + 0.05 * ln(versions)
                 ELSE score ^ (1 / (1 + 0.1 * ln(versions))) END::real,
            matched, versions, coalesce(added, '{}')
-    FROM (SELECT *, row_number() OVER (PARTITION BY footage_id
-                                       ORDER BY score DESC, published_at DESC NULLS LAST, id) AS place
+    FROM (SELECT *, row_number() OVER (
+              PARTITION BY footage_id ORDER BY score DESC, published_at DESC NULLS LAST, id
+          ) AS place
           FROM scored) s
     WHERE place = 1 OR footage_id IS NULL OR NOT distinct_footage
     ORDER BY 5 DESC, published_at DESC NULLS LAST, id

@@ -73,7 +73,8 @@ WITH stems AS (
     RETURNING id, keyword_id, spelling
 )
 SELECT string_agg(int4send(s.id), '' ORDER BY w.number)
-FROM words w JOIN (TABLE old_spellings UNION ALL TABLE new_spellings) s USING (keyword_id, spelling);
+FROM words w
+JOIN (TABLE old_spellings UNION ALL TABLE new_spellings) s USING (keyword_id, spelling);
 
 -- name: name_new_words
 -- Their keywords may now have another commonest spelling.

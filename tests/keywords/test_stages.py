@@ -142,6 +142,12 @@ def test_a_second_run_has_nothing_to_do(conn):
     assert work(conn) == []
 
 
+def test_a_video_that_is_removed_before_it_is_read_leaves_nothing_due(collection, conn):
+    collection.remove(insert(conn, CRANE))
+    assert [name for name, _ in work(conn)] == ["words"]
+    assert collection.search("crane") == []
+
+
 def test_results_do_not_depend_on_order_of_arrival_jobs_or_workers(new_collection, monkeypatch):
     with new_collection() as collection:
         for video in stream():

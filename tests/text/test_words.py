@@ -87,10 +87,18 @@ def test_own_dictionary_and_stop_list():
     assert "鬼畜调教" not in shown("鬼畜调教视频")
 
 
+def test_a_stop_word_that_the_segmenter_does_not_know_is_dropped():
+    assert shown("火箭一键三连", Tokeniser(stop_words=["一键三连"])) == ["火箭"]
+
+
+def test_a_pile_of_marks_is_not_stored():
+    assert shown("zalgo" + "\u0336" * 3000) == ["zalgo"]
+
+
 @given(st.text() | st.text("ab 7号神舟.'+#\u200d\u0301é\0"))
 def test_any_text_gives_words_that_can_be_stored(text):
     for word in TOKENISER.words(text):
-        assert word.stem and len(word.folded) <= LONGEST_WORD + 4
+        assert word.stem and len(word.folded) <= LONGEST_WORD
         assert b"\0" not in word.spelling.encode()
 
 

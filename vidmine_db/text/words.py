@@ -107,7 +107,9 @@ class Tokeniser:
 
     @cached_property
     def _segmenter(self) -> Segmenter:
-        return Segmenter(run for entry in self._entries for run, _ in _runs().findall(entry) if run)
+        # A stop word must be cut out whole before it can be dropped.
+        entries = sorted(self._entries | {word for word in self._stopped if len(word) > 1})
+        return Segmenter(run for entry in entries for run, _ in _runs().findall(entry) if run)
 
     @staticmethod
     def _key(text: str) -> str:
@@ -158,7 +160,8 @@ class Tokeniser:
             return ()
         if _IS_HAN(piece):
             return self._analyse_han(piece, folded)
-        spelling = piece if piece in ACRONYMS else piece.lower()
+        # Marks can be piled on a word without end.
+        spelling = piece.lower() if piece not in ACRONYMS and len(piece) <= LONGEST_WORD else folded
         if folded not in self._entries and (folded in PLACEHOLDERS or _CODE.fullmatch(folded)):
             return (Word(f"#{stem}", folded, spelling, Kind.CODE),)
         return (Word(stem, folded, spelling, Kind.WORD if len(folded) > 1 else Kind.MODIFIER),)
@@ -200,7 +203,8 @@ class Tokeniser:
                 )
                 written = spelling[: numbered.end()] if numbered else spelling
                 key = self._key(written)
-                if (numbered or key in self._entries) and key not in self._stopped:
+                wanted = (numbered or key in self._entries) and key not in self._stopped
+                if wanted and len(written) <= LONGEST_WORD:
                     yield Word(key, key, written.lower(), Kind.WORD)
                 if end >= start + 2 and len(spelling) >= self._longest_entry:
                     break
