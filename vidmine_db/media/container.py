@@ -32,6 +32,13 @@ OPTIONS = {
     "format_whitelist": CONTAINERS,
     "protocol_whitelist": "none",
 }
+# For the decoders that FFmpeg runs, and then discards, to learn the streams' parameters.
+PROBING = {
+    "max_pixels": str(MAX_PIXELS),
+    "threads": "1",
+    "skip_loop_filter": "all",
+    "skip_frame": "noref",
+}
 STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 
 Path = str | bytes | os.PathLike[str]
@@ -47,8 +54,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
                 file,
                 "r",
                 container_options=OPTIONS,
-                # These reach the decoders that FFmpeg runs to learn the streams' parameters.
-                options={"max_pixels": str(MAX_PIXELS), "threads": "1", "skip_loop_filter": "all"},
+                options=PROBING,
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:

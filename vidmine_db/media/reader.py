@@ -165,10 +165,12 @@ class _Reading:
 
         for packet in packets:
             if packet.stream_index == index:
-                stamp = packet.pts
-                if stamp is not None and not packet.is_discard:
-                    if last_stamp is None or not 0 <= (last_stamp - stamp) * tick < 1:
-                        last_stamp, last_ticks = stamp, packet.duration or 0
+                stamp = None if packet.is_discard else packet.pts
+                # Packets come a little out of order; a long way back is a splice.
+                if stamp is not None and (
+                    last_stamp is None or not 0 <= (last_stamp - stamp) * tick < 1
+                ):
+                    last_stamp, last_ticks = stamp, packet.duration or 0
                 yield from pictures(packet)
                 continue
             for sound in self._decode(audio, packet):

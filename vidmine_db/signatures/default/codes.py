@@ -85,7 +85,8 @@ def quantise(waves: Floats) -> tuple[Codes, Bytes, Floats]:
 @kernel
 def _sure(lead: float) -> float:
     """The chance that a decision won by this much goes the same way in a copy."""
-    return 1 / (1 + np.exp(-1.7 * lead / NOISE))
+    odds = 1 + lead / NOISE * (1.7 + 2 * lead / NOISE)  # Close to logistic, and far quicker.
+    return odds / (1 + odds)
 
 
 @kernel
@@ -115,7 +116,11 @@ def nearest_root(letters: Floats) -> tuple[int, float]:
         else:
             next_least = min(next_least, size)
     if negatives % 2:
-        signs, halves, next_halves = signs ^ 1 << least_at, total / 2 - least, total / 2 - next_least
+        signs, halves, next_halves = (
+            signs ^ 1 << least_at,
+            total / 2 - least,
+            total / 2 - next_least,
+        )
     else:
         halves, next_halves = total / 2, total / 2 - least - next_least
     if halves > first + second:

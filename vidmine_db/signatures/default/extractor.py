@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from vidmine_db.signatures.default.points import describe_picture, scaled_pictur
 from vidmine_db.signatures.scheme import Signature
 
 SMOOTHING = (1, 3, 4, 3, 1)
-"""Weights on the motion around a sample. Wider gives fewer minima, which copies share more often."""
+"""Weights on the motion around a sample. Wider gives fewer minima, and steadier ones."""
 NEAREST_S = 0.45
 """Keyframes are at least this far apart."""
 FURTHEST_S = 1.15
@@ -104,15 +104,16 @@ class DefaultExtractor:
                 return
         box = find_box(sample.small, self._box)
         self._trace.flush(sample.seconds, min(box, self._box, key=_margins) if last else box)
+        moved = cast(Bytes, cv2.absdiff(sample.small, (last or sample).small))
         self._keyframe, self._box = sample, box
         picture = scaled_picture(sample.luma, box)
-        self._describe(sample.seconds, picture, box)
+        self._describe(sample.seconds, picture, box, moved)
         if any(inset := find_inset(picture)):
             box = _within(box, inset, picture.shape)
-            self._describe(sample.seconds, scaled_picture(sample.luma, box), box)
+            self._describe(sample.seconds, scaled_picture(sample.luma, box), box, moved)
 
-    def _describe(self, seconds: float, picture: Bytes, box: Box) -> None:
-        if row := describe_picture(picture, box):
+    def _describe(self, seconds: float, picture: Bytes, box: Box, moved: Bytes) -> None:
+        if row := describe_picture(picture, box, moved):
             self._seconds.append(seconds)
             self._rows += row
 

@@ -16,6 +16,7 @@ from vidmine_db.signatures.default.layout import (
     BOX_STEPS,
     COUNT_AT,
     POINTS,
+    RATE,
     SCALE_AT,
     SCALE_STEPS,
     SIDE_PX,
@@ -39,6 +40,10 @@ STIFFNESS = 0.002
 """How firmly a fit resists stretch and shear: as much as points spread over this area."""
 ZOOM = 5.0
 """The greatest change of scale between copies."""
+FEWEST_SHARED = 16
+"""Dice is taken over at least this many points, so that two of three is no high similarity."""
+
+SIGMA_PX = 2 ** (np.arange(256) / SCALE_STEPS)
 
 Placement = NDArray[np.float64]
 Table = NDArray[np.float64]
@@ -70,9 +75,6 @@ def points_of(row: Bytes, width: float) -> Table:
     return points
 
 
-SIGMA_PX = 2 ** (np.arange(256) / SCALE_STEPS)
-
-
 @kernel
 def _oriented(x: float, y: float, orientation: int) -> tuple[float, float]:
     x, y = -x if orientation & 1 else x, -y if orientation & 2 else y
@@ -80,24 +82,24 @@ def _oriented(x: float, y: float, orientation: int) -> tuple[float, float]:
 
 
 @kernel
-def propose(a: Video, b: Video, i: int, j: int, skip: int) -> tuple[int, int, Placement]:
-    """Find how keyframe i of a lies in keyframe j of b: (points that agree, orientation, placement).
+def propose(a: Video, b: Video, i: int, j: int) -> tuple[int, float, int, Placement]:
+    """Find how keyframe i of a lies in keyframe j of b.
 
-    `skip` passes over that many better placements, such as that of a logo on both.
+    Gives the count of points that agree, the Dice coefficient, the orientation and the placement.
     """
     row_a, row_b = a.keyframes[i], b.keyframes[j]
     codes_a, codes_b = row_a[: 8 * POINTS].view(np.uint64), row_b[: 8 * POINTS].view(np.uint64)
     points_a, points_b = points_of(row_a, a.width), points_of(row_b, b.width)
 
-    # Rows of (x and y in a, x and y in b, weight, zoom, orientation), one at most a point of a.
+    # For near codes, rows of (x and y in a, x and y in b, weight, zoom, orientation).
     matches, count = np.empty((POINTS * 2, 7)), 0
     for orientation in range(8):
         for p in range(len(points_a)):
             code, nearest = orient(codes_a[p], orientation), 64 << 8
-            for q in range(len(points_b)):
+            for q in range(POINTS):  # A fixed count vectorises.
                 nearest = min(nearest, distance(code, codes_b[q]) << 8 | q)
             bits, q = nearest >> 8, nearest & 255
-            if bits <= NEAR_BITS and count < len(matches):
+            if bits <= NEAR_BITS and q < len(points_b) and count < len(matches):
                 match = matches[count]
                 match[0], match[1] = points_a[p, 0], points_a[p, 1]
                 match[2], match[3] = points_b[q, 0], points_b[q, 1]
@@ -105,44 +107,36 @@ def propose(a: Video, b: Video, i: int, j: int, skip: int) -> tuple[int, int, Pl
                 match[6] = orientation
                 count += 1
 
-    placement, agreeing, orientation = np.zeros((2, 3)), np.empty((count, 5)), 0
-    agreed = 0
-    for _ in range(skip + 1):
-        best, most = -1, 0.0
-        for guess in range(count):
-            support = 0.0
-            for other in range(count):
-                if _agrees(matches, guess, other):
-                    support += matches[other, 4]
-            if support > most:
-                best, most = guess, support
-        if best < 0:
-            return 0, 0, placement
-        agreed, orientation = 0, int(matches[best, 6])
+    best, most = 0, 0.0
+    for guess in range(count):
+        support = 0.0
         for other in range(count):
-            if other != best and _agrees(matches, best, other):
-                for column in range(5):
-                    agreeing[agreed, column] = matches[other, column]
-                matches[other, 4], agreed = 0, agreed + 1
-        for column in range(5):
-            agreeing[agreed, column] = matches[best, column]
-        matches[best, 4], agreed = 0, agreed + 1
-    if agreed < 2:
-        return 0, 0, placement
-
-    placement = fit(agreeing[:agreed], orientation)
-    found = np.empty((POINTS, 5))
-    for _ in range(2):
-        agreed, _dice = match_points(a, b, i, j, orientation, placement, found)
+            if _agrees(matches, guess, other):
+                support += matches[other, 4]
+        if support > most:
+            best, most = guess, support
+    found, agreed = np.empty((len(matches), 5)), 0
+    for other in range(count):
+        if _agrees(matches, best, other):
+            for column in range(5):
+                found[agreed, column] = matches[other, column]
+            agreed += 1
+    orientation = int(matches[best, 6]) if count else 0
+    placement, dice = np.zeros((2, 3)), 0.0
+    for attempt in range(3):
         if agreed < 2:
-            return 0, 0, placement
+            return 0, 0.0, 0, placement
         placement = fit(found[:agreed], orientation)
-    return (agreed if 1 / ZOOM < zoom_of(placement) < ZOOM else 0), orientation, placement
+        if not 1 / ZOOM < zoom_of(placement) < ZOOM:
+            return 0, 0.0, 0, placement
+        if attempt < 2:
+            agreed, dice = match_points(a, b, i, j, orientation, placement, found)
+    return agreed, dice, orientation, placement
 
 
 @kernel
 def _agrees(matches: Table, guess: int, other: int) -> bool:
-    if matches[other, 6] != matches[guess, 6] or matches[other, 4] == 0 or matches[guess, 4] == 0:
+    if matches[other, 6] != matches[guess, 6]:
         return False
     zoom = matches[guess, 5]
     if not zoom / SCALE_RATIO < matches[other, 5] < zoom * SCALE_RATIO:
@@ -189,8 +183,14 @@ def fit(matches: Table, orientation: int) -> Placement:
         vx, vy = vx + pull * zoom * x_to_v, vy + pull * zoom * y_to_v
         xx, yy = xx + pull, yy + pull
         spread = xx * yy - xy * xy
-        placement[0, 0], placement[0, 1] = (ux * yy - uy * xy) / spread, (uy * xx - ux * xy) / spread
-        placement[1, 0], placement[1, 1] = (vx * yy - vy * xy) / spread, (vy * xx - vx * xy) / spread
+        placement[0, 0], placement[0, 1] = (
+            (ux * yy - uy * xy) / spread,
+            (uy * xx - ux * xy) / spread,
+        )
+        placement[1, 0], placement[1, 1] = (
+            (vx * yy - vy * xy) / spread,
+            (vy * xx - vx * xy) / spread,
+        )
         placement[0, 2] = bx - placement[0, 0] * ax - placement[0, 1] * ay
         placement[1, 2] = by - placement[1, 0] * ax - placement[1, 1] * ay
     return placement
@@ -244,9 +244,9 @@ def match_points(
         shared += 1
         code, size = orient(codes_a[p], orientation), points_a[p, 2] * zoom
         close = 0
-        for q in range(len(points_b)):
+        for q in range(POINTS):
             close |= (distance(code, codes_b[q]) <= ALIKE_BITS) << q
-        close &= ~taken
+        close &= ~taken & ((1 << len(points_b)) - 1)
         best, fewest = -1, 64
         while close:
             q = distance(np.uint64(close ^ (close - 1)), np.uint64(0)) - 1
@@ -261,7 +261,7 @@ def match_points(
             found[matched, 2], found[matched, 3] = points_b[best, 0], points_b[best, 1]
             found[matched, 4] = ALIKE_BITS + 3 - fewest
             matched += 1
-    return matched, min(1.0, 2 * matched / max(shared, 16))
+    return matched, min(1.0, 2 * matched / max(shared, FEWEST_SHARED))
 
 
 @kernel
@@ -283,18 +283,13 @@ def overlap(
 
 
 @kernel
-def likeness(row_a: Bytes, row_b: Bytes) -> int:
-    """A quick score of how many points are alike in the best orientation, wherever they lie."""
-    codes_a, codes_b = row_a[: 8 * POINTS].view(np.uint64), row_b[: 8 * POINTS].view(np.uint64)
-    best = 0
-    for orientation in range(8):
-        score = alike = 0
-        for p in range(row_a[COUNT_AT]):
-            code, nearest = orient(codes_a[p], orientation), 64
-            for q in range(POINTS):
-                nearest = min(nearest, distance(code, codes_b[q]))
-            if nearest <= NEAR_BITS:
-                score, alike = score + NEAR_BITS + 3 - nearest, alike + 1
-        if alike >= 3:
-            best = max(best, score)
-    return best
+def shown(a: Video, b: Video, placement: Placement, seconds_a: float, seconds_b: float) -> float:
+    """The share of a's picture that b shows at a moment."""
+    box_a = a.moments[min(int(seconds_a * RATE), len(a.moments) - 1)]
+    box_b = b.moments[min(int(seconds_b * RATE), len(b.moments) - 1)]
+    half_a, (half_x, half_y) = box_of(box_a, a.width), box_of(box_b, b.width)
+    # A box lies up to a step inside its bars.
+    half_x += (box_b[0] > 0) * b.width / BOX_STEPS
+    half_y += (box_b[1] > 0) / b.width / BOX_STEPS
+    left, top, right, bottom = overlap(half_a, (half_x, half_y), placement)
+    return max(right - left, 0.0) * max(bottom - top, 0.0) / (4 * half_a[0] * half_a[1])

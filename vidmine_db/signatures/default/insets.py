@@ -13,8 +13,12 @@ SMALLEST, LARGEST = 0.28, 0.8
 """An inset's sides, as shares of the picture's. Larger ones are found without this help."""
 SHARE = 0.5
 """How much of each side must be an edge. Lower takes windows and doors too, at a keyframe each."""
-PROPORTION = 1.4
-"""An inset is shaped like a video: its width to its height is within this factor of 1.33 or 0.75."""
+LONGEST_SHAPE = 2.0
+"""An inset is shaped like a video: one side is at most this many times the other."""
+BORDER_COST = 0.08
+"""Each side that lies on the picture's border, and so cannot show, adds this to `SHARE`."""
+CHANCE = 0.35
+"""Rectangles are ranked by how much more of their outline than this share is an edge."""
 
 
 @kernel
@@ -44,11 +48,11 @@ def find_inset(picture: Bytes) -> tuple[int, int, int, int]:
                             edge = along[line, end] - along[line, start]
                             weakest = min(weakest, edge / (end - start))
                             length, seen, sides = length + end - start, seen + edge, sides + 1
-                    needed = SHARE + 0.08 * (4 - sides)
-                    if sides < 2 or shape > 1.4 * PROPORTION or seen < needed * length:
+                    needed = SHARE + BORDER_COST * (4 - sides)
+                    if sides < 2 or shape > LONGEST_SHAPE or seen < needed * length:
                         continue
-                    if weakest > needed / 2 and seen - 0.35 * length > best:
-                        best, inset = seen - 0.35 * length, (left, top, right, bottom)
+                    if weakest > needed / 2 and seen - CHANCE * length > best:
+                        best, inset = seen - CHANCE * length, (left, top, right, bottom)
     return inset
 
 

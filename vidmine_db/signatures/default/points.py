@@ -25,6 +25,9 @@ SHORTLIST = 64
 """The strongest blobs, which are ranked again by their contrast against their surroundings."""
 CONTRAST_FLOOR, CONTRAST_POWER = 5.0, 0.75
 """A blob's rank is divided by (floor + contrast) ** power. A lower power favours captions."""
+FIXED, MOVED = 0.25, 5
+"""A blob's strength is scaled from this up to 1 as its place changes by up to so many grey levels.
+Logos and captions never change, and would otherwise crowd out the footage under them."""
 FEWEST_POINTS = 4
 """A picture with fewer is blank, and is no keyframe."""
 
@@ -49,12 +52,16 @@ def scaled_picture(luma: Bytes, box: Box) -> Bytes:
     return cast(Bytes, cv2.resize(picture, size))
 
 
-def describe_picture(picture: Bytes, box: Box) -> bytes:
-    """A row of `layout.KEYFRAME`, or nothing for a blank picture."""
+def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
+    """A row of `layout.KEYFRAME`, or nothing for a blank picture.
+
+    `moved` is how much each 64th of the frame has changed since the last keyframe.
+    """
     pyramid, blobs = scale_space(picture)
     if len(blobs) < FEWEST_POINTS:
         return b""
     height, width = picture.shape
+    favour_moving(blobs, width, height, box, moved)
     blobs = blobs[np.argsort(-blobs[:, 3])[:SHORTLIST]]
     _, shapes = cut_patches(pyramid, width, height, blobs, np.ones(len(blobs), np.float32))
     rank = blobs[:, 3] / (shapes[:, 0] + CONTRAST_FLOOR) ** CONTRAST_POWER
@@ -133,18 +140,20 @@ def blur(image: Floats, weights: Floats, out: Floats) -> None:
 def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
     """Maxima of the determinant of the Hessian over position and scale. Gives their count."""
     count, height, width = levels.shape
-    response = np.zeros((count, height, width), np.float32)
+    response = np.empty((count, height, width), np.float32)  # Its rim is never used.
     for z in range(count):
         gain = np.float32(SIGMAS[z] ** 4)
         for y in range(1, height - 1):
-            above, row, below, out = levels[z, y - 1], levels[z, y], levels[z, y + 1], response[z, y]
+            above, row, below = levels[z, y - 1], levels[z, y], levels[z, y + 1]
+            out = response[z, y]
             for x in range(width - 2):
                 twice = row[x + 1] + row[x + 1]
                 xy = (above[x] - above[x + 2] - below[x] + below[x + 2]) * np.float32(0.25)
                 xx, yy = row[x] + row[x + 2] - twice, above[x + 1] + below[x + 1] - twice
                 out[x + 1] = (xx * yy - xy * xy) * gain
 
-    peaks = np.zeros(width, np.bool_)
+    peaks = np.zeros(width // 8 * 8 + 8, np.bool_)
+    eights = peaks.view(np.uint64)
     found, zoom, least = 0, 2**octave, np.float32(FAINTEST**2)
     for z in range(1, count - 1):
         border = int(BORDER * SIGMAS[z]) + 1
@@ -157,8 +166,11 @@ def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
                 flat = (here > least) & (here > row[x]) & (here >= row[x + 2])
                 flat &= (here > above[x + 1]) & (here >= below[x + 1])
                 peaks[x + 1] = flat & (here > finer[x + 1]) & (here >= coarser[x + 1])
-            for x in range(border, width - border):
-                if not peaks[x] or found == len(blobs):
+            x = border - 1
+            while (x := x + 1) < width - border and found < len(blobs):
+                if not eights[x >> 3]:
+                    x |= 7
+                if not peaks[x]:
                     continue
                 here, highest = row[x], True
                 for level in range(z - 1, z + 2):
@@ -172,7 +184,9 @@ def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
                     blobs[found, 2] = SIGMAS[z] * 2 ** (between / LEVELS) * zoom
                     # Large blobs outlast shrinking; a patch that the border cuts differs in a crop.
                     inside = min(x, y, width - 1 - x, height - 1 - y) * zoom / blobs[found, 2]
-                    blobs[found, 3] = math.sqrt(here * blobs[found, 2]) * min(1, inside / REACH) ** 2
+                    blobs[found, 3] = (
+                        math.sqrt(here * blobs[found, 2]) * min(1, inside / REACH) ** 2
+                    )
                     blobs[found, 4] = octave * count + z - 1
                     found += 1
     return found
@@ -182,6 +196,19 @@ def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
 def _vertex(before: float, peak: float, after: float) -> float:
     """Where a parabola through three values peaks, from -0.5 to 0.5."""
     return (before - after) / (2 * (before + after - 2 * peak) - 1e-9)
+
+
+@kernel
+def favour_moving(blobs: Floats, width: int, height: int, box: Box, moved: Bytes) -> None:
+    left, top, right, bottom = box
+    for blob in range(len(blobs)):
+        x = int(left + blobs[blob, 0] * (right - left) / width)
+        y = int(top + blobs[blob, 1] * (bottom - top) / height)
+        change = 0
+        for v in range(max(y - 1, 0), min(y + 2, BOX_STEPS)):
+            for u in range(max(x - 1, 0), min(x + 2, BOX_STEPS)):
+                change += max(np.int64(moved[v, u]) - 1, 0)  # One level is coding noise.
+        blobs[blob, 3] *= FIXED + (1 - FIXED) * min(1.0, change / (9 * MOVED))
 
 
 @kernel

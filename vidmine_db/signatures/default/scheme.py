@@ -5,19 +5,25 @@ from numpy.typing import NDArray
 
 from vidmine_db.signatures.default import NAME, codes, layout
 from vidmine_db.signatures.default.extractor import DefaultExtractor
-from vidmine_db.signatures.default.layout import SENTENCES, WORDS
-from vidmine_db.signatures.default.matcher import Matcher
+from vidmine_db.signatures.default.geometry import inverse, shown
+from vidmine_db.signatures.default.layout import SENTENCES, WORDS, Video
+from vidmine_db.signatures.default.matcher import find_matches
+from vidmine_db.signatures.default.matches import Match
 from vidmine_db.signatures.scheme import Link, Postings, Signature, Thresholds
 
 REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""
+
+MIRRORED = False, True, True, False, True, False, False, True
+TURNS = 0, 0, 2, 2, 3, 3, 1, 1
+"""Each orientation of `codes` as a mirror and then clockwise quarter turns."""
 
 
 class DefaultScheme:
     """Sentences of one point each, verified by the points' places and by the traces."""
 
     name = NAME
-    thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=2)
+    thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=1)
     check_distance = 14
 
     def extractor(self) -> DefaultExtractor:
@@ -38,16 +44,32 @@ class DefaultScheme:
     ) -> list[Link]:
         if not len(candidates):
             return []
-        # The search treats its two sides differently, so the signatures themselves say which is which.
+        # The search treats its two sides differently, so the signatures choose the sides.
         swap = (len(a.trace), a.trace) > (len(b.trace), b.trace)
         if swap:
             a, b, candidates = b, a, candidates[:, ::-1]
-        distinct = np.unique(candidates.astype(np.int32, order="C").view(np.int64))
-        matcher = Matcher(layout.unpack(a), layout.unpack(b), thresholds)
-        links = matcher.links(distinct.view(np.int32).reshape(-1, 2))
+        first, second = layout.unpack(a), layout.unpack(b)
+        matches = find_matches(first, second, candidates, thresholds)
+        links = [_link(first, second, match) for match in matches]
         if swap:
             links = [_seen_from_b(link) for link in links]
         return sorted(links, key=lambda link: (link.start_a, link.start_b))
+
+
+def _link(a: Video, b: Video, match: Match) -> Link:
+    middle_a, middle_b = sum(match.in_a) / 2, sum(match.in_b) / 2
+    return Link(
+        *match.in_a,
+        *match.in_b,
+        speed=1 / match.slope,
+        mirrored=MIRRORED[match.orientation],
+        turns=TURNS[match.orientation],
+        shown_a=shown(a, b, match.placement, middle_a, middle_b),
+        shown_b=shown(b, a, inverse(match.placement), middle_b, middle_a),
+        keyframes_a=match.pairs[:, 0],
+        keyframes_b=match.pairs[:, 1],
+        similarity=match.similarity,
+    )
 
 
 def _seen_from_b(link: Link) -> Link:

@@ -8,14 +8,18 @@ from numpy.typing import NDArray
 from vidmine_db.compiled import kernel
 from vidmine_db.signatures.default.trace import Comparison
 
-SAME_LOOK = 0.5
+SAME_LOOK = 0.45
 """Looks that correlate less speak against a match, and more for it."""
 LOOK_WORTH = 0.25
 """The most that the look can say for a moment. Changes that disagree outweigh it."""
-SAME_CHANGE = 0.45
-"""The same for changes."""
+LOOK_YIELD = 0.6
+"""The share of that which it loses where things move. Less lets a link run on into a studio."""
+SAME_CHANGE = 0.42
+"""Changes that correlate less speak against a match."""
 PLAIN_SPEED_BONUS = 1.04
 """The first slope that is tried wins unless another is this much better."""
+SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
+"""What moving a line must add to its mean correlation. Less lets noise give a still a speed."""
 
 Steps = NDArray[np.float64]
 """A row for each moment of a along a line, with these columns:"""
@@ -26,7 +30,9 @@ AT_A, AT_B, LOOK, CHANGE, STIR_A, STIR_B = range(6)
 def evidence(look: float, change: float, stir_a: float, stir_b: float) -> float:
     """Above 0 if two moments seem the same, by their products."""
     seen = min(look - np.float32(SAME_LOOK), np.float32(LOOK_WORTH)) + look * np.float32(0.1)
-    return seen + change - np.float32(SAME_CHANGE / 2) * (stir_a + stir_b)  # type: ignore[return-value]
+    stir = (stir_a + stir_b) * np.float32(0.5)
+    seen = min(seen, seen * (np.float32(1) - np.float32(LOOK_YIELD) * stir))
+    return seen + change - np.float32(SAME_CHANGE) * stir  # type: ignore[return-value]
 
 
 @kernel
@@ -62,11 +68,12 @@ def best_line(
 
 
 @kernel
-def along(table: Comparison, slope: float, row: int, column: float, steps: Steps) -> int:
+def along(
+    table: Comparison, slope: float, row: int, column: float, rows: tuple[int, int], steps: Steps
+) -> int:
     """Fill `steps` with the products on a line, between b's moments where need be. Count them."""
-    rows, columns = table.look.shape
-    count = 0
-    for i in range(rows):
+    columns, count = table.look.shape[1], 0
+    for i in range(rows[0], rows[1]):
         at = column + slope * (i - row)
         if not -0.75 <= at <= columns - 0.25:
             continue
@@ -86,17 +93,27 @@ def along(table: Comparison, slope: float, row: int, column: float, steps: Steps
 
 
 @kernel
-def best_stretch(steps: Steps, gap: float) -> tuple[int, int, float]:
+def _fit(
+    table: Comparison, slope: float, row: int, column: float, rows: tuple[int, int], steps: Steps
+) -> float:
+    """The mean of the products on a line. It overwrites `steps`."""
+    count, total = along(table, slope, row, column, rows, steps), 0.0
+    for index in range(count):
+        total += steps[index, LOOK] + steps[index, CHANGE]
+    return total / max(count, 1)
+
+
+@kernel
+def best_stretch(steps: Steps, gap: float) -> tuple[int, int]:
     """The run of steps with most evidence that has no `gap` steps in a row against it."""
     first = best_first = best_end = against = 0
     total = best = 0.0
     for index in range(len(steps)):
-        step = steps[index]
         vote = evidence(
-            np.float32(step[LOOK]),
-            np.float32(step[CHANGE]),
-            np.float32(step[STIR_A]),
-            np.float32(step[STIR_B]),
+            np.float32(steps[index, LOOK]),
+            np.float32(steps[index, CHANGE]),
+            np.float32(steps[index, STIR_A]),
+            np.float32(steps[index, STIR_B]),
         )
         against = against + 1 if vote < 0 else 0
         total += vote
@@ -104,34 +121,42 @@ def best_stretch(steps: Steps, gap: float) -> tuple[int, int, float]:
             first, total = index + 1, 0.0
         elif total > best:
             best, best_first, best_end = total, first, index + 1
-    return best_first, best_end, best
+    return best_first, best_end
 
 
 @kernel
 def follow(
-    table: Comparison, slopes: NDArray[np.float64], row: int, column: float, slack: float, gap: float
+    table: Comparison,
+    slopes: NDArray[np.float64],
+    row: int,
+    column: float,
+    slack: float,
+    gap: float,
 ) -> tuple[Steps, float]:
     """The steps of the best stretch of the best line, and its slope."""
     slope, column = best_line(table, slopes, row, column, slack)
     steps = np.empty((len(table.look), 6))
-    count = along(table, slope, row, column, steps)
-    first, end, best = best_stretch(steps[:count], gap)
+    count = along(table, slope, row, column, (0, len(steps)), steps)
+    first, end = best_stretch(steps[:count], gap)
     if end == 0:
         return steps[:0], slope
 
     # The search went by whole moments. Shift and tilt the line about the stretch's middle.
     middle = (first + end) // 2
     row, column, half = int(steps[middle, AT_A]), steps[middle, AT_B], max(4, (end - first) / 2)
+    rows = int(steps[first, AT_A]), int(steps[end - 1, AT_A]) + 1
+    best = _fit(table, slope, row, column, rows, steps)
     for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
         for sign in (-1, 1):
             moved, tilted = column + sign * shift, slope + sign * tilt / half
-            count = along(table, tilted, row, moved, steps)
-            score = best_stretch(steps[:count], gap)[2]
-            if score > best * (1.01 if tilt else 1.0001):
+            score = _fit(table, tilted, row, moved, rows, steps)
+            if score > best + (TILT_GAIN if tilt else SHIFT_GAIN):
                 best, column, slope = score, moved, tilted
                 break
-    count = along(table, slope, row, column, steps)
-    first, end, _ = best_stretch(steps[:count], gap)
+    count = along(table, slope, row, column, (0, len(steps)), steps)
+    first, end = best_stretch(steps[:count], gap)
+    if end == 0:
+        return steps[:0], slope
 
     # The change at a stretch's last moments reaches past a cut, so there the look decides alone.
     sure = max(SAME_LOOK, 0.75 * steps[first:end, LOOK].mean())

@@ -15,6 +15,8 @@ from vidmine_db.signatures.default.layout import CELLS, Floats, Video
 
 GRID = 12
 """Places along each side of the shared part at which the traces are read."""
+BLUR = 1.25
+"""Cells over which a place is averaged. Less leaves moiré in fine patterns; more costs time."""
 SLOPE_FLOOR = 3.0
 """Grey levels at which a slope counts half. Steeper ones count alike, so contrast is no matter."""
 BLANK = 0.02
@@ -57,7 +59,7 @@ def compare(a: Features, b: Features) -> Comparison:
 
 @kernel
 def shared_grid(a: Video, b: Video, placement: Placement, at_a: int, at_b: int) -> Floats:
-    """For a and for b, rows of (x, y), the last being the radius to blur; empty if little is shared."""
+    """For a and for b, rows of (x, y), the last a radius of blur. Empty if little is shared."""
     half_a, half_b = box_of(a.moments[at_a], a.width), box_of(b.moments[at_b], b.width)
     left, top, right, bottom = overlap(half_a, half_b, placement)
     x_in_b = abs(placement[0, 0]) + abs(placement[1, 0])
@@ -71,8 +73,9 @@ def shared_grid(a: Video, b: Video, placement: Placement, at_a: int, at_b: int) 
     # The finer trace is blurred down to the coarser.
     cell_x, cell_y = 2 * max(half_a[0], b_x) / CELLS, 2 * max(half_a[1], b_y) / CELLS
     grid = np.empty((2, GRID * GRID + 1, 2), np.float32)
-    grid[0, -1, 0], grid[0, -1, 1] = cell_x, cell_y
-    grid[1, -1, int(swapped)], grid[1, -1, 1 - int(swapped)] = cell_x * x_in_b, cell_y * y_in_b
+    blur_x, blur_y = BLUR * cell_x, BLUR * cell_y
+    grid[0, -1, 0], grid[0, -1, 1] = blur_x, blur_y
+    grid[1, -1, int(swapped)], grid[1, -1, 1 - int(swapped)] = blur_x * x_in_b, blur_y * y_in_b
     for spot in range(GRID * GRID):
         x = left + cell_x + (right - left - 2 * cell_x) * (spot % GRID) / (GRID - 1)
         y = top + cell_y + (bottom - top - 2 * cell_y) * (spot // GRID) / (GRID - 1)
