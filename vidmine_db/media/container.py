@@ -4,10 +4,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 
 from vidmine_db.errors import UnreadableError
@@ -42,7 +43,7 @@ PROBING = {
 STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 
 Path = str | bytes | os.PathLike[str]
-Packet = av.Packet  # type: ignore[type-arg]
+Packet: TypeAlias = "av.Packet[Any]"
 
 
 @contextmanager
@@ -138,7 +139,7 @@ class Clock:
     def __init__(self, container: InputContainer, stream: Any) -> None:
         self._tick = float(stream.time_base)
         self._origin = (container.start_time or 0) / av.time_base
-        self._spliced = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        self._spliced = Flags.ts_discont in Flags(container.format.flags)
         self._last: float | None = None
 
     def stamp(self, ticks: int) -> float:

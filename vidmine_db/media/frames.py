@@ -82,7 +82,7 @@ class Sampler:
         if name not in PLANAR_8_BIT and name not in PLANAR_10_BIT:
             frame, name = self._converter.reformat(frame, format="yuv420p"), "yuv420p"
         plane = frame.planes[0]
-        rows = np.ndarray((frame.height, plane.line_size), np.uint8, plane)  # type: ignore[call-overload]
+        rows = np.ndarray((frame.height, plane.line_size), np.uint8, plane)  # type: ignore[arg-type]
         if name in PLANAR_10_BIT:
             deep = rows.view(np.uint16)[:, : frame.width]
             return cast(Image, cv2.convertScaleAbs(deep, alpha=0.25))

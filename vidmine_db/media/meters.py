@@ -7,7 +7,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import f32, kernel
 from vidmine_db.media import sound
 from vidmine_db.media.detail import STEPS_AN_OCTAVE
 
@@ -17,7 +17,7 @@ LINES = 96
 """About this many rows are measured, however tall the frame."""
 FAINT = 20.0
 """Grey levels of deviation at which a tile has half a vote. Fainter ones are mostly artefacts."""
-NEAR, FAR = np.float32(1.6), np.float32(0.2)
+NEAR, FAR = f32(1.6), f32(0.2)
 """The weights of the steps over one and three pixels in a slope. NEAR - 3 FAR is 1."""
 BLACK = 32
 """Grey level up to which a margin is a bar and no part of the picture."""
@@ -74,16 +74,16 @@ def typical_frequency(luma: NDArray[np.uint8]) -> float:
         for y in range(y0, y0 + tile_height, stride):
             row, before = luma[y, x0:], luma[y, x0 - 1 :]
             above, below, further = luma[y - 1, x0:], luma[y + 1, x0:], luma[y + 2, x0:]
-            row_level = row_square = row_crossed = np.float32(0)
+            row_level = row_square = row_crossed = f32(0)
             for x in range(tile_width):
-                value = np.float32(row[x])
+                value = f32(row[x])
                 row_level += value
                 row_square += value * value
                 # Steps of one pixel alone understate fine detail, which would reward enlarging.
-                across = NEAR * (np.float32(row[x + 1]) - value)
-                across -= FAR * (np.float32(row[x + 2]) - np.float32(before[x]))
-                down = NEAR * (np.float32(below[x]) - value)
-                down -= FAR * (np.float32(further[x]) - np.float32(above[x]))
+                across = NEAR * (f32(row[x + 1]) - value)
+                across -= FAR * (f32(row[x + 2]) - f32(before[x]))
+                down = NEAR * (f32(below[x]) - value)
+                down -= FAR * (f32(further[x]) - f32(above[x]))
                 # The edge of a codec's block is a step in one direction only, and adds nothing.
                 row_crossed += abs(across * down)
             count += tile_width
@@ -108,9 +108,8 @@ class LoudnessMeter:
         """Take a frame of sound whose middle is at `seconds`."""
         samples = frame.to_ndarray()
         if samples.dtype.kind != "f":
-            limits = np.iinfo(samples.dtype)
-            half = (limits.max - limits.min + 1) / 2
-            samples = samples.astype(np.float32) / half - (limits.min == 0)
+            full_scale = 2.0 ** (8 * samples.itemsize - 1)
+            samples = samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
         if samples.size:
             self._seconds.append(seconds)
             self._power.append(min(1.0, float(np.vdot(samples, samples)) / samples.size))

@@ -8,6 +8,7 @@ from typing import Any
 import av
 import cv2
 from av.container import InputContainer
+from av.format import Flags
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.container import (
@@ -95,7 +96,7 @@ class _Reading:
         if extractor.interval >= HASTY_INTERVAL_S:
             # Together these halve the cost of H.264 and HEVC, and change a sample very little.
             options["skip_loop_filter"] = "all"
-            stamped = not container.format.flags & av.format.Flags.no_timestamps.value
+            stamped = Flags.no_timestamps not in Flags(container.format.flags)
             if stamped and float(self._video.average_rate or self._rate) >= HASTY_RATE:
                 decoder.skip_frame = "NONREF"
         decoder.options = options
@@ -155,7 +156,7 @@ class _Reading:
         index, step, tick = video.index, 1 / self._rate, float(video.time_base or 0)
         last_stamp, last_ticks = None, 0
 
-        def pictures(packet: Packet | None) -> Iterator[Timed]:
+        def pictures(packet: "Packet | None") -> Iterator[Timed]:
             for frame in self._decode(video, packet):
                 seconds = video_clock.place(frame.pts, step)
                 check_length(seconds)
@@ -189,7 +190,7 @@ class _Reading:
                 self._end = max(self._end, end)
         check_length(self._end)
 
-    def _decode(self, stream: Any, packet: Packet | None) -> Any:
+    def _decode(self, stream: Any, packet: "Packet | None") -> Any:
         try:
             return stream.codec_context.decode(packet)
         except av.FFmpegError:

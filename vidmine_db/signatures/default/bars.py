@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import i32, kernel
 from vidmine_db.signatures.default.layout import BOX_STEPS, Bytes
 
 WIDEST_BAR = 25
@@ -43,9 +43,9 @@ def bar_height(small: NDArray[np.uint8], margin: int, previous: int) -> int:
         row, above, below = small[y], small[max(y - 1, 0)], small[min(y + 1, size - 1)]
         rough = bent = 0
         for x in range(margin + 1, size - margin - 1):
-            twice = 2 * np.int32(row[x])
-            rough += min(ROUGH, abs(np.int32(row[x - 1]) + np.int32(row[x + 1]) - twice))
-            bent += abs(np.int32(above[x]) + np.int32(below[x]) - twice) >= EDGE
+            twice = 2 * i32(row[x])
+            rough += min(ROUGH, abs(i32(row[x - 1]) + i32(row[x + 1]) - twice))
+            bent += abs(i32(above[x]) + i32(below[x]) - twice) >= EDGE
         roughness[y], edge[y] = rough / columns, bent / columns
 
     found, over, under, between = 0, 0.0, 0.0, roughness.sum()

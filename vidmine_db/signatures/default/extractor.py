@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import f32, kernel
 from vidmine_db.signatures.default import layout
 from vidmine_db.signatures.default.bars import WHOLE, Box, find_box
 from vidmine_db.signatures.default.insets import find_inset
@@ -194,7 +194,7 @@ def shrink(luma: Bytes) -> Bytes:
             total += sums[x]
             running[x + 1] = total
         for x in range(BOX_STEPS):
-            area = np.float32((rights[x] - lefts[x]) * np.uint32(bottom - top))
-            level = np.float32(running[rights[x]] - running[lefts[x]]) / area
-            small[y, x] = np.uint8(level + np.float32(0.5))
+            area = f32((rights[x] - lefts[x]) * np.uint32(bottom - top))
+            level = f32(running[rights[x]] - running[lefts[x]]) / area
+            small[y, x] = np.uint8(level + f32(0.5))
     return small

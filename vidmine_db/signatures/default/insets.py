@@ -1,6 +1,7 @@
 """Finding a picture within the picture, whose points would be lost among those of its backdrop."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vidmine_db.compiled import kernel
 from vidmine_db.signatures.default.layout import Bytes
@@ -57,7 +58,7 @@ def find_inset(picture: Bytes) -> tuple[int, int, int, int]:
 
 
 @kernel
-def _straight_edges(picture: Bytes) -> tuple[np.ndarray, np.ndarray]:  # type: ignore[type-arg]
+def _straight_edges(picture: Bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The two borders and the rows with most edge, and for each the running count of its edge."""
     height, width = picture.shape
     edges, totals = np.zeros((height, width), np.uint8), np.zeros(height, np.int64)

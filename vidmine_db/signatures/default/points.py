@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import f32, i32, kernel
 from vidmine_db.signatures.default import codes, layout
 from vidmine_db.signatures.default.bars import Box
 from vidmine_db.signatures.default.codes import PATCH
@@ -142,19 +142,19 @@ def find_blobs(levels: Floats, octave: int, blobs: Floats) -> int:
     count, height, width = levels.shape
     response = np.empty((count, height, width), np.float32)  # Its rim is never used.
     for z in range(count):
-        gain = np.float32(SIGMAS[z] ** 4)
+        gain = f32(SIGMAS[z] ** 4)
         for y in range(1, height - 1):
             above, row, below = levels[z, y - 1], levels[z, y], levels[z, y + 1]
             out = response[z, y]
             for x in range(width - 2):
                 twice = row[x + 1] + row[x + 1]
-                xy = (above[x] - above[x + 2] - below[x] + below[x + 2]) * np.float32(0.25)
+                xy = (above[x] - above[x + 2] - below[x] + below[x + 2]) * f32(0.25)
                 xx, yy = row[x] + row[x + 2] - twice, above[x + 1] + below[x + 1] - twice
                 out[x + 1] = (xx * yy - xy * xy) * gain
 
     peaks = np.zeros(width // 8 * 8 + 8, np.bool_)
     eights = peaks.view(np.uint64)
-    found, zoom, least = 0, 2**octave, np.float32(FAINTEST**2)
+    found, zoom, least = 0, 2**octave, f32(FAINTEST**2)
     for z in range(1, count - 1):
         border = int(BORDER * SIGMAS[z]) + 1
         for y in range(border, height - border):
@@ -207,7 +207,7 @@ def favour_moving(blobs: Floats, width: int, height: int, box: Box, moved: Bytes
         change = 0
         for v in range(max(y - 1, 0), min(y + 2, BOX_STEPS)):
             for u in range(max(x - 1, 0), min(x + 2, BOX_STEPS)):
-                change += max(np.int64(moved[v, u]) - 1, 0)  # One level is coding noise.
+                change += max(i32(moved[v, u]) - 1, 0)  # One level is coding noise.
         blobs[blob, 3] *= FIXED + (1 - FIXED) * min(1.0, change / (9 * MOVED))
 
 
@@ -234,11 +234,11 @@ def cut_patches(
             x = blobs[point, 0] * zoom + (u - (PATCH - 1) / 2) * step * stretch[point]
             x = min(max(x, 0.0), w - 1.001)
             columns[u], shares[u] = int(x), x - int(x)
-        total = square = np.float32(0)
+        total = square = f32(0)
         for v in range(PATCH):
             y = blobs[point, 1] * zoom + (v - (PATCH - 1) / 2) * step / stretch[point]
             y = min(max(y, 0.0), h - 1.001)
-            line, down = np.uint32(start + int(y) * w), np.float32(y - int(y))
+            line, down = np.uint32(start + int(y) * w), f32(y - int(y))
             for u in range(PATCH):
                 at = line + columns[u]
                 under, one = at + np.uint32(w), np.uint32(1)
@@ -254,16 +254,16 @@ def cut_patches(
             for u in range(inner):
                 across[v * inner + u] = patch[v + 1, u + 2] - patch[v + 1, u]
                 down_[v * inner + u] = patch[v + 2, u + 1] - patch[v, u + 1]
-        total, sideways, upward = np.float32(0), np.float32(1e-3), np.float32(1e-3)
+        total, sideways, upward = f32(0), f32(1e-3), f32(1e-3)
         for at in range(inner * inner):
             steepness[at] = np.sqrt(across[at] * across[at] + down_[at] * down_[at])
             total += steepness[at]
             sideways += codes.FOCUS[at] * across[at] * across[at]
             upward += codes.FOCUS[at] * down_[at] * down_[at]
         shapes[point, 1] = min(max(math.sqrt(upward / sideways), 0.36), 2.8)
-        floor = np.float32(0.2 * total / inner**2 + 1e-6)
+        floor = f32(0.2 * total / inner**2 + 1e-6)
         for at in range(inner * inner):
-            gain = np.float32(1) / (steepness[at] + floor)
+            gain = f32(1) / (steepness[at] + floor)
             across[at] *= gain
             down_[at] *= gain
     return slopes, shapes

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from vidmine_db.signatures.default import NAME, codes, layout
 from vidmine_db.signatures.default.extractor import DefaultExtractor
 from vidmine_db.signatures.default.geometry import inverse, shown
-from vidmine_db.signatures.default.layout import SENTENCES, WORDS, Video
+from vidmine_db.signatures.default.layout import SENTENCES, Video
 from vidmine_db.signatures.default.matcher import find_matches
 from vidmine_db.signatures.default.matches import Match
 from vidmine_db.signatures.scheme import Link, Postings, Signature, Thresholds
@@ -31,10 +31,14 @@ class DefaultScheme:
 
     def postings(self, signature: Signature) -> Postings:
         rows = np.ascontiguousarray(signature.glocal).reshape(-1).view(layout.KEYFRAME)
-        keyframe, point = np.nonzero(np.arange(SENTENCES) < rows["count"][:, None])
-        sentence = rows["words"][keyframe, point] @ 256 ** np.arange(WORDS, dtype=np.int64)
-        stretch = (signature.seconds[keyframe] / REPEAT_S).astype(np.int64)
-        _, first = np.unique(stretch << 8 * WORDS | sentence, return_index=True)
+        indexed = np.flatnonzero(np.arange(SENTENCES) < rows["count"][:, None])
+        sentences = np.ascontiguousarray(rows["words"]).view("<u4").ravel()
+        # Sorting both in one number is several times as fast as a stable argsort.
+        packed = np.sort(sentences[indexed].astype(np.int64) << 31 | indexed)
+        sentence, (keyframe, point) = packed >> 31, np.divmod(packed & (2**31 - 1), SENTENCES)
+        stretch = (signature.seconds / REPEAT_S).astype(np.int32)[keyframe]
+        first = np.ones(len(packed), np.bool_)
+        first[1:] = (sentence[1:] != sentence[:-1]) | (stretch[1:] != stretch[:-1])
         keyframe, point = keyframe[first], point[first]
         check = codes.upright(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import f32, kernel
 from vidmine_db.signatures.default.trace import Comparison
 
 SAME_LOOK = 0.45
@@ -16,6 +16,10 @@ LOOK_YIELD = 0.6
 """The share of that which it loses where things move. Less lets a link run on into a studio."""
 SAME_CHANGE = 0.42
 """Changes that correlate less speak against a match."""
+AS_USUAL = 0.68
+"""So do those under this share of what the match shows elsewhere: a clean copy stays clean."""
+PLAIN_SPEED_LOSS = 0.015
+"""A line that is nearly of the first slope takes it, if it loses no more correlation by that."""
 PLAIN_SPEED_BONUS = 1.04
 """The first slope that is tried wins unless another is this much better."""
 SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
@@ -27,12 +31,12 @@ AT_A, AT_B, LOOK, CHANGE, STIR_A, STIR_B = range(6)
 
 
 @kernel
-def evidence(look: float, change: float, stir_a: float, stir_b: float) -> float:
-    """Above 0 if two moments seem the same, by their products."""
-    seen = min(look - np.float32(SAME_LOOK), np.float32(LOOK_WORTH)) + look * np.float32(0.1)
-    stir = (stir_a + stir_b) * np.float32(0.5)
-    seen = min(seen, seen * (np.float32(1) - np.float32(LOOK_YIELD) * stir))
-    return seen + change - np.float32(SAME_CHANGE) * stir  # type: ignore[return-value]
+def evidence(look: float, change: float, stir_a: float, stir_b: float, needed: float) -> float:
+    """Above 0 if two moments seem the same, given the correlation of changes that is `needed`."""
+    seen = min(look - f32(SAME_LOOK), f32(LOOK_WORTH)) + look * f32(0.1)
+    stir = (stir_a + stir_b) * f32(0.5)
+    seen = min(seen, seen * (f32(1) - f32(LOOK_YIELD) * stir))
+    return seen + change - needed * stir
 
 
 @kernel
@@ -44,8 +48,9 @@ def best_line(
     votes = np.empty((rows, columns), np.float32)
     for i in range(rows):
         for j in range(columns):
-            vote = evidence(table.look[i, j], table.change[i, j], table.stir_a[i], table.stir_b[j])
-            votes[i, j] = max(vote, np.float32(0)) ** 2
+            stir_a, stir_b = table.stir_a[i], table.stir_b[j]
+            vote = evidence(table.look[i, j], table.change[i, j], stir_a, stir_b, f32(SAME_CHANGE))
+            votes[i, j] = max(vote, f32(0)) ** 2
 
     lowest = math.ceil(column - slack)
     scores = np.empty(int(column + slack) - lowest + 1, np.float32)
@@ -104,16 +109,17 @@ def _fit(
 
 
 @kernel
-def best_stretch(steps: Steps, gap: float) -> tuple[int, int]:
+def best_stretch(steps: Steps, gap: float, needed: float) -> tuple[int, int]:
     """The run of steps with most evidence that has no `gap` steps in a row against it."""
     first = best_first = best_end = against = 0
     total = best = 0.0
     for index in range(len(steps)):
         vote = evidence(
-            np.float32(steps[index, LOOK]),
-            np.float32(steps[index, CHANGE]),
-            np.float32(steps[index, STIR_A]),
-            np.float32(steps[index, STIR_B]),
+            f32(steps[index, LOOK]),
+            f32(steps[index, CHANGE]),
+            f32(steps[index, STIR_A]),
+            f32(steps[index, STIR_B]),
+            f32(needed),
         )
         against = against + 1 if vote < 0 else 0
         total += vote
@@ -122,6 +128,17 @@ def best_stretch(steps: Steps, gap: float) -> tuple[int, int]:
         elif total > best:
             best, best_first, best_end = total, first, index + 1
     return best_first, best_end
+
+
+@kernel
+def _usual_change(steps: Steps) -> float:
+    """How well changes correlate at the moments where they do."""
+    total, weight = 0.0, 0.05
+    for index in range(len(steps)):
+        change = max(steps[index, CHANGE], 0.0)
+        total += change * change
+        weight += change * (steps[index, STIR_A] + steps[index, STIR_B]) / 2
+    return total / weight
 
 
 @kernel
@@ -137,7 +154,7 @@ def follow(
     slope, column = best_line(table, slopes, row, column, slack)
     steps = np.empty((len(table.look), 6))
     count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap)
+    first, end = best_stretch(steps[:count], gap, SAME_CHANGE)
     if end == 0:
         return steps[:0], slope
 
@@ -153,8 +170,14 @@ def follow(
             if score > best + (TILT_GAIN if tilt else SHIFT_GAIN):
                 best, column, slope = score, moved, tilted
                 break
+    if abs(slope - slopes[0]) < 0.12 and (
+        _fit(table, slopes[0], row, column, rows, steps) > best - PLAIN_SPEED_LOSS
+    ):
+        slope = slopes[0]
     count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap)
+    first, end = best_stretch(steps[:count], gap, SAME_CHANGE)
+    needed = max(SAME_CHANGE, AS_USUAL * _usual_change(steps[first:end]))
+    first, end = best_stretch(steps[:count], gap, needed)
     if end == 0:
         return steps[:0], slope
 

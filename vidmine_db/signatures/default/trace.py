@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import f32, kernel
 from vidmine_db.signatures.default.geometry import Placement, box_of, overlap, place
 from vidmine_db.signatures.default.layout import CELLS, Floats, Video
 
@@ -108,15 +108,15 @@ def read_trace(video: Video, grid: Floats, first: int, count: int) -> Floats:
         for spot in range(GRID * GRID):
             x = min(max(grid[spot, 0] * per_x + (CELLS - 1) / 2, 0.0), CELLS - 1.0)
             y = min(max(grid[spot, 1] * per_y + (CELLS - 1) / 2, 0.0), CELLS - 1.0)
-            total = np.float32(0)
+            total = f32(0)
             for v in range(max(0, int(y - radius_y + 1)), min(CELLS, int(y + radius_y) + 1)):
                 for u in range(max(0, int(x - radius_x + 1)), min(CELLS, int(x + radius_x) + 1)):
-                    weight = np.float32((radius_x - abs(u - x)) * (radius_y - abs(v - y)))
+                    weight = f32((radius_x - abs(u - x)) * (radius_y - abs(v - y)))
                     total += weight
                     for column in range(np.uint64(start), np.uint64(end)):
                         grey[spot, column] += weight * cells[v * CELLS + u, column]
             for column in range(np.uint64(start), np.uint64(end)):
-                grey[spot, column] *= np.float32(1) / total
+                grey[spot, column] *= f32(1) / total
         start = end
     return grey
 
@@ -127,7 +127,7 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
     grey = read_trace(video, grid, first - 1, count + 2)
 
     look = np.empty((2 * (GRID - 1) ** 2 + 1, count), np.float32)
-    blank = np.float32(BLANK * (GRID - 1) ** 2)
+    blank = f32(BLANK * (GRID - 1) ** 2)
     strength = np.full(count, blank, np.float32)
     look[-1] = np.sqrt(blank)
     for square in range((GRID - 1) ** 2):
@@ -136,7 +136,7 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
             falling = grey[spot + GRID + 1, t + 1] - grey[spot, t + 1]
             rising = grey[spot + 1, t + 1] - grey[spot + GRID, t + 1]
             steep = np.sqrt(falling * falling + rising * rising)
-            gain = np.float32(1) / (steep + np.float32(SLOPE_FLOOR))
+            gain = f32(1) / (steep + f32(SLOPE_FLOOR))
             look[2 * square, t], look[2 * square + 1, t] = falling * gain, rising * gain
             strength[t] += steep * gain * steep * gain
     _divide_by_root(look, strength)
@@ -146,8 +146,8 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
     for spot in range(GRID * GRID):
         for t in range(count):
             step = grey[spot, t + 2] - grey[spot, t]
-            change[spot, t] = step / np.sqrt(np.float32(1) + abs(step) * np.float32(1 / BOLD))
-            mean[t] += change[spot, t] * np.float32(1 / GRID**2)
+            change[spot, t] = step / np.sqrt(f32(1) + abs(step) * f32(1 / BOLD))
+            mean[t] += change[spot, t] * f32(1 / GRID**2)
     # Any two fades or flashes are alike, so the change of overall brightness is left out.
     for spot in range(GRID * GRID):
         for t in range(count):
@@ -155,7 +155,7 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
             energy[t] += change[spot, t] * change[spot, t]
     stir, carry = np.empty(count, np.float32), np.zeros(count, np.float32)
     for t in range(count):
-        noisy = energy[t] + np.float32((STIR * GRID) ** 2)
+        noisy = energy[t] + f32((STIR * GRID) ** 2)
         stir[t], energy[t] = energy[t] / noisy, noisy
     _divide_by_root(change, energy)
     for spot in range(GRID * GRID):
@@ -167,7 +167,7 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
 @kernel
 def _divide_by_root(columns: Floats, squares: Floats) -> None:
     for t in range(len(squares)):
-        squares[t] = np.float32(1) / np.sqrt(squares[t])
+        squares[t] = f32(1) / np.sqrt(squares[t])
     for row in range(len(columns)):
         for t in range(len(squares)):
             columns[row, t] *= squares[t]

@@ -1,0 +1,120 @@
+"""Each fast kernel against a slow and obvious version."""
+
+from itertools import combinations, product
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from tests.footage import scene, still
+from vidmine_db.signatures.default import DefaultScheme, codes, geometry, points, timeline
+from vidmine_db.signatures.default.bars import WHOLE, find_box
+from vidmine_db.signatures.default.extractor import shrink
+from vidmine_db.signatures.default.insets import find_inset
+
+PICTURE = scene(1).draw(0)
+WORD = st.integers(0, 2**64 - 1).map(np.uint64)
+RANDOM = st.integers(0, 2**32).map(np.random.default_rng)
+ROOTS = np.array(
+    [
+        a * np.eye(8)[i] + b * np.eye(8)[j]
+        for i, j in combinations(range(8), 2)
+        for a, b in product((1, -1), repeat=2)
+    ]
+    + [np.array(signs) / 2 for signs in product((1, -1), repeat=8) if np.prod(signs) > 0],
+    np.float32,
+)
+
+
+@given(WORD, WORD)
+def test_distance(a, b):
+    assert codes.distance(a, b) == int(a ^ b).bit_count()
+
+
+def test_every_root_has_a_word_of_its_own():
+    assert sorted(codes.nearest_root(root)[0] for root in ROOTS) == list(range(240))
+
+
+@given(RANDOM)
+def test_nearest_root(random):
+    letters = random.standard_normal(8, np.float32)
+    products = ROOTS @ letters
+    word, lead = codes.nearest_root(letters)
+    assert word == codes.nearest_root(ROOTS[products.argmax()])[0]
+    assert lead == pytest.approx(np.diff(np.sort(products))[-1], abs=1e-5)
+
+
+def described(patch):
+    slopes = patch[1:-1, 2:] - patch[1:-1, :-2], patch[2:, 1:-1] - patch[:-2, 1:-1]
+    return codes.describe(np.array(slopes, np.float32).reshape(1, -1))
+
+
+@given(RANDOM, st.integers(0, 7))
+def test_turning_a_patch_turns_its_code_and_keeps_its_sentence(random, orientation):
+    patch = random.standard_normal((codes.PATCH, codes.PATCH))
+    turned = patch[:: -1 if orientation & 2 else 1, :: -1 if orientation & 1 else 1]
+    code, words, _ = described(patch)
+    turned_code, turned_words, _ = described(turned.T if orientation & 4 else turned)
+    assert codes.orient(code[0], orientation) == turned_code[0]
+    assert codes.upright(code) == codes.upright(turned_code)
+    assert words.tolist() == turned_words.tolist()
+
+
+def test_shrink():
+    picture = cv2.resize(PICTURE, (320, 192))
+    assert np.abs(shrink(picture) - picture.reshape(64, 3, 64, 5).mean((1, 3))).max() <= 0.501
+
+
+def test_blur():
+    image, weights = PICTURE.astype(np.float32), points.BLURS[2]
+    taps, blurred = np.r_[weights[:0:-1], weights], np.empty_like(image)
+    points.blur(image, weights, blurred)
+    assert np.allclose(blurred, ndimage.convolve(image, np.outer(taps, taps), mode="nearest"))
+
+
+@pytest.mark.parametrize("sigma", [2.0, 3.5, 7.0])
+def test_a_blob_is_found_at_its_place_and_size(sigma):
+    y, x = np.indices((114, 202))
+    picture = 40 + 150 * np.exp(-((x - 90.3) ** 2 + (y - 50.6) ** 2) / (2 * sigma**2))
+    _, blobs = points.scale_space(picture.astype(np.uint8))
+    assert blobs[blobs[:, 3].argmax(), :3] == pytest.approx((90.3, 50.6, sigma), abs=0.5)
+
+
+@given(RANDOM)
+def test_fit_recovers_a_placement_despite_an_outlier(random):
+    placement = np.eye(2, 3) + random.uniform(-0.15, 0.15, (2, 3))
+    a = random.uniform(-0.5, 0.5, (30, 2))
+    b = a @ placement[:, :2].T + placement[:, 2]
+    b[0] += 0.1
+    fitted = geometry.fit(np.c_[a, b, np.ones(30)], 0)
+    assert fitted == pytest.approx(placement, abs=0.005)
+    there = geometry.place(fitted, 0.2, 0.1)
+    assert geometry.place(geometry.inverse(fitted), *there) == pytest.approx((0.2, 0.1))
+
+
+@given(RANDOM)
+def test_best_stretch_has_the_greatest_sum(random):
+    steps = np.zeros((20, 6))
+    steps[:, timeline.LOOK] = random.uniform(0, 1, 20)
+    votes = [timeline.evidence(*np.float32([x, 0, 0, 0, 0])) for x in steps[:, timeline.LOOK]]
+    first, end = timeline.best_stretch(steps, 99.0, 0.5)
+    best = max(sum(votes[i:j]) for i in range(21) for j in range(i, 21))
+    assert sum(votes[first:end]) == pytest.approx(best)
+
+
+def test_bars_and_insets():
+    assert find_box(shrink(PICTURE), WHOLE) == WHOLE
+    assert find_box(shrink(scene(1).padded(x=128).draw(0)), WHOLE) == (17, 0, 47, 64)
+    inset = scene(1).over(scene(2).graded(gain=0.4)).draw(0)
+    assert find_inset(inset) == pytest.approx((12, 8, 140, 80), abs=1)
+
+
+def test_a_still_scene_posts_each_sentence_once_in_thirty_seconds(sign):
+    signature = sign(still(PICTURE, 70), times=[0, 69])
+    postings = DefaultScheme().postings(signature)
+    stretches = signature.seconds[postings.keyframe] // 30
+    assert len(set(zip(postings.sentence, stretches, strict=True))) == len(stretches)
+    assert set(stretches) == {0, 1, 2}
