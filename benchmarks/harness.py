@@ -77,7 +77,7 @@ def measured(home: Path | None = None) -> Iterator[Cost]:
 
 
 def output_of(command: Sequence[str | Path]) -> str:
-    """Run a program, and return what it printed. Status 3 means only that some input was refused."""
+    """Run a program, and return what it printed. Status 3 only means that input was refused."""
     done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=False)
     if done.returncode not in (0, 3):
         sys.exit(f"{' '.join(map(str, command))} failed")

@@ -79,7 +79,7 @@ class PaperVideos:
         self._sizes = np.concatenate(bits).sum(axis=1)
         self._lasting = sum((one[1:] & one[:-1]).sum() for one in bits) / self._sizes.sum()
         frequency = np.log(np.concatenate(bits).mean(axis=0) + 1e-4)
-        # Real words also go together. More skew stands in for that, until as many sentences collide.
+        # Real words also go together. More skew stands in for that, until as many collide.
         self.real_rate, low, high = collision_rate(real.scheme, signatures), 0.0, 4.0
         for _ in range(8):
             skew = (low + high) / 2
@@ -101,7 +101,7 @@ class PaperVideos:
             yield name, Footage(_signed(bits), length)
 
     def _filler(self, count: int) -> Bits:
-        # The largest of weights plus Gumbel noise are a weighted sample; old noise is a lasting word.
+        # The largest of weights plus Gumbel noise are a weighted sample. Kept noise keeps a word.
         noise = self._rng.gumbel(size=(count, len(self._weight)))
         renewed = self._rng.random(noise.shape) >= self._lasting
         latest = np.maximum.accumulate(np.arange(count)[:, None] * renewed)

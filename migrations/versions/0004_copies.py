@@ -19,11 +19,6 @@ def upgrade() -> None:
         sa.Column("postings", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("partition", "id", name=op.f("arrivals_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.arrivals ALTER postings SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
-            ]
-        },
     )
     op.create_table(
         "candidates",
@@ -32,11 +27,6 @@ def upgrade() -> None:
         sa.Column("pairs", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("shard", "id", name=op.f("candidates_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.candidates ALTER pairs SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
-            ]
-        },
     )
     op.create_table(
         "list_blocks",
@@ -47,11 +37,6 @@ def upgrade() -> None:
         sa.Column("postings", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("block", "round", name=op.f("list_blocks_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.list_blocks ALTER sentences SET STORAGE EXTERNAL, ALTER bounds SET STORAGE EXTERNAL, ALTER postings SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
-            ]
-        },
     )
     op.create_table(
         "list_partitions",
@@ -148,11 +133,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("content_id", "scheme", name=op.f("signatures_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.signatures ALTER seconds SET STORAGE EXTERNAL, ALTER glocal SET STORAGE EXTERNAL, ALTER trace SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
-            ]
-        },
     )
     op.create_index(
         op.f("signatures_scheme_content_id_idx"),
@@ -179,14 +159,26 @@ def upgrade() -> None:
         schema=SCHEMA,
     )
     op.execute(
-        "ALTER TABLE vidmine_data.arrivals ALTER postings SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
+        "ALTER TABLE vidmine_data.arrivals "
+        "ALTER postings SET STORAGE EXTERNAL, "
+        "SET (toast_tuple_target = 8160)"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.candidates ALTER pairs SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
+        "ALTER TABLE vidmine_data.candidates "
+        "ALTER pairs SET STORAGE EXTERNAL, "
+        "SET (toast_tuple_target = 8160)"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.list_blocks ALTER sentences SET STORAGE EXTERNAL, ALTER bounds SET STORAGE EXTERNAL, ALTER postings SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
+        "ALTER TABLE vidmine_data.list_blocks "
+        "ALTER sentences SET STORAGE EXTERNAL, "
+        "ALTER bounds SET STORAGE EXTERNAL, "
+        "ALTER postings SET STORAGE EXTERNAL, "
+        "SET (toast_tuple_target = 8160)"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.signatures ALTER seconds SET STORAGE EXTERNAL, ALTER glocal SET STORAGE EXTERNAL, ALTER trace SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)"
+        "ALTER TABLE vidmine_data.signatures "
+        "ALTER seconds SET STORAGE EXTERNAL, "
+        "ALTER glocal SET STORAGE EXTERNAL, "
+        "ALTER trace SET STORAGE EXTERNAL, "
+        "SET (toast_tuple_target = 8160)"
     )

@@ -47,11 +47,6 @@ def upgrade() -> None:
             "keyword_id", "time_window", "block", name=op.f("posting_blocks_pkey")
         ),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.posting_blocks ALTER video_ids SET STATISTICS 0, ALTER weights SET STATISTICS 0"
-            ]
-        },
     )
     op.create_index(
         op.f("posting_blocks_time_window_idx"), "posting_blocks", ["time_window"], schema=SCHEMA
@@ -119,7 +114,10 @@ def upgrade() -> None:
         sa.Column("strengths", postgresql.ARRAY(sa.REAL()), nullable=False),
         sa.Column("origins", postgresql.ARRAY(sa.Integer()), nullable=False),
         sa.CheckConstraint(
-            "cardinality(propagated) = cardinality(keyword_ids) AND cardinality(original) <= cardinality(strengths) AND cardinality(strengths) <= cardinality(origins) AND cardinality(origins) <= cardinality(keyword_ids)",
+            "cardinality(propagated) = cardinality(keyword_ids) "
+            "AND cardinality(original) <= cardinality(strengths) "
+            "AND cardinality(strengths) <= cardinality(origins) "
+            "AND cardinality(origins) <= cardinality(keyword_ids)",
             name=op.f("keyword_weights_lengths"),
         ),
         sa.ForeignKeyConstraint(
@@ -130,11 +128,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("keyword_weights_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.keyword_weights ALTER keyword_ids SET STATISTICS 0, ALTER propagated SET STATISTICS 0, ALTER original SET STATISTICS 0, ALTER strengths SET STATISTICS 0, ALTER origins SET STATISTICS 0"
-            ]
-        },
     )
     op.create_table(
         "neighbours",
@@ -154,11 +147,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("neighbours_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.neighbours ALTER neighbour_ids SET STATISTICS 0, ALTER similarities SET STATISTICS 0"
-            ]
-        },
     )
     op.create_table(
         "noisy_tags",
@@ -195,24 +183,30 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("video_words_pkey")),
         schema=SCHEMA,
-        info={
-            "after_create": [
-                "ALTER TABLE vidmine_data.video_words ALTER spelling_ids SET STATISTICS 0, ALTER fields SET STATISTICS 0"
-            ]
-        },
     )
     op.create_index(
         op.f("video_words_time_window_idx"), "video_words", ["time_window"], schema=SCHEMA
     )
     op.execute(
-        "ALTER TABLE vidmine_data.posting_blocks ALTER video_ids SET STATISTICS 0, ALTER weights SET STATISTICS 0"
+        "ALTER TABLE vidmine_data.posting_blocks "
+        "ALTER video_ids SET STATISTICS 0, "
+        "ALTER weights SET STATISTICS 0"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.keyword_weights ALTER keyword_ids SET STATISTICS 0, ALTER propagated SET STATISTICS 0, ALTER original SET STATISTICS 0, ALTER strengths SET STATISTICS 0, ALTER origins SET STATISTICS 0"
+        "ALTER TABLE vidmine_data.keyword_weights "
+        "ALTER keyword_ids SET STATISTICS 0, "
+        "ALTER propagated SET STATISTICS 0, "
+        "ALTER original SET STATISTICS 0, "
+        "ALTER strengths SET STATISTICS 0, "
+        "ALTER origins SET STATISTICS 0"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.neighbours ALTER neighbour_ids SET STATISTICS 0, ALTER similarities SET STATISTICS 0"
+        "ALTER TABLE vidmine_data.neighbours "
+        "ALTER neighbour_ids SET STATISTICS 0, "
+        "ALTER similarities SET STATISTICS 0"
     )
     op.execute(
-        "ALTER TABLE vidmine_data.video_words ALTER spelling_ids SET STATISTICS 0, ALTER fields SET STATISTICS 0"
+        "ALTER TABLE vidmine_data.video_words "
+        "ALTER spelling_ids SET STATISTICS 0, "
+        "ALTER fields SET STATISTICS 0"
     )

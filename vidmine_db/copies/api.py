@@ -10,7 +10,7 @@ from psycopg.errors import InsufficientPrivilege
 from vidmine_db.copies.recipe import adopted_recipe, wanted_recipe
 from vidmine_db.copies.results import Link, Ranked, Reranking, SharedSequence
 from vidmine_db.db import scalar
-from vidmine_db.db.session import LARGEST_ID, Session, VideoRef
+from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError, VidmineError
 
 MOST_VIDEOS = 10_000
@@ -57,7 +57,10 @@ class CopiesApi(Session):
         Stored links are used once the whole list is mined; until then it is mined in memory,
         where a bucket holds at most `bucket_cap` keyframes. `online` forces either way.
         """
-        ids = self._video_ids(list(videos))
+        listed = list(videos)
+        if len(listed) > MOST_VIDEOS:
+            raise UsageError(f"Name at most {MOST_VIDEOS:,} videos, not {len(listed):,}.")
+        ids = self._video_ids(listed)
         if bucket_cap is not None and bucket_cap < 2:
             raise UsageError("The bucket cap must be at least 2.")
         if online is None:
@@ -88,15 +91,6 @@ class CopiesApi(Session):
         links.sort(key=lambda link: (link.path_a or "", link.path_b or "", link.start_a))
         groups = miner.groups(links)
         return links, [groups.get(id_) for id_ in ids]
-
-    def _video_ids(self, videos: list[VideoRef]) -> list[int]:
-        """Look ids up all at once, and other names one by one. A repeat is dropped."""
-        if len(videos) > MOST_VIDEOS:
-            raise UsageError(f"Name at most {MOST_VIDEOS:,} videos, not {len(videos):,}.")
-        numbers = [video for video in videos if isinstance(video, int) and abs(video) <= LARGEST_ID]
-        query = "SELECT id FROM vidmine.videos WHERE id = ANY (%b::int[])"
-        known: dict[VideoRef, int] = {id_: id_ for (id_,) in self.conn.execute(query, [numbers])}
-        return list(dict.fromkeys(known.get(video) or self.video_id(video) for video in videos))
 
 
 @contextmanager

@@ -77,7 +77,7 @@ class OnlineMiner:
         found = analyse(
             shared,
             self._seconds,
-            lambda video, seconds: pictures.cuts_at(miniatures(video), seconds),
+            lambda video, seconds, slack: pictures.cuts_at(miniatures(video), seconds, slack),
             {video: rank for rank, video in enumerate(self._content_of)},
             [(a, b) for pair in self._different for (a, _), (b, _) in self._pairs(*pair) if a != b],
         )

@@ -1,7 +1,7 @@
 """What every part of the Python API stands on: a connection, typed rows, and naming videos."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeAlias, TypeVar
@@ -66,6 +66,13 @@ class Session:
             listed = ", ".join(f"id:{id_} ({title[:40]})" for id_, title in found[:5])
             raise UsageError(f"{shown!r} could mean several videos. Write one of: {listed}")
         return int(found[0][0])
+
+    def _video_ids(self, videos: Sequence[VideoRef]) -> list[int]:
+        """Look ids up all at once, and other names one by one. A repeat is dropped."""
+        numbers = [video for video in videos if isinstance(video, int) and abs(video) <= LARGEST_ID]
+        query = "SELECT id FROM vidmine.videos WHERE id = ANY (%b::int[])"
+        known: dict[VideoRef, int] = {id_: id_ for (id_,) in self.conn.execute(query, [numbers])}
+        return list(dict.fromkeys(known.get(video) or self.video_id(video) for video in videos))
 
     def _videos_at(self, path: str) -> list[tuple[int, str]]:
         query = "SELECT id, title FROM vidmine.videos WHERE {} ORDER BY id LIMIT 5"

@@ -45,7 +45,7 @@ class GraphsApi(Session):
         if kind not in get_args(GraphKind):
             raise UsageError(f"A graph is one of {', '.join(get_args(GraphKind))}, not {kind!r}.")
         sql = queries("graph_calls")
-        ids = None if videos is None else self._video_ids(videos)
+        ids = None if videos is None else self._video_ids(list(videos))
         chosen = sql["edges_around" if around and ids is not None else "edges_between"]
         edges = self._rows(Edge, chosen.format(edges=sql[f"{kind}_edges"]), {"videos": ids})
         ends = list({end for edge in edges for end in (edge.source, edge.target)})
@@ -131,7 +131,7 @@ class GraphsApi(Session):
             raise UsageError("A verdict takes two videos, and these are one and the same.")
         conn, sql = self.conn, queries("graphs")
         with self._changing() as pair:
-            contents = dict(conn.execute(sql["judged_contents"], videos).fetchall())
+            contents: dict[int, int] = dict(conn.execute(sql["judged_contents"], videos).fetchall())
             for video in videos:
                 if contents.get(video) is None:
                     raise UsageError(f"Video {video} has no file that has been read as it is now.")
@@ -154,10 +154,6 @@ class GraphsApi(Session):
             lock_until_commit(self.conn, Lock.GRAPHS)
             yield contents
             update(self.conn, contents)
-
-    def _video_ids(self, videos: Iterable[VideoRef]) -> list[int]:
-        """Numbers are taken on trust, since a query's thousand results come as such."""
-        return [video if isinstance(video, int) else self.video_id(video) for video in videos]
 
 
 def _freed(group: Iterable[Duplicate]) -> int:

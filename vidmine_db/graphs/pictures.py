@@ -19,7 +19,7 @@ SAMPLED_STEPS = 64
 BRIEF_LEVELS, BRIEF_MEAN_LEVELS = 45.0, 5.5
 """Grey levels by which one cell, or all on average, may differ in a step, motion aside."""
 BLURRED = 0.6
-"""The share of a cell's change over two seconds that is put down to the steps being out of phase."""
+"""The share of a cell's change over two seconds that is put down to steps out of phase."""
 OVERLAYS = {3: 3.0, 12: 2.3}
 """Over so many steps, a cell that differs so many times the usual has a subtitle or logo on it."""
 USUAL_QUANTILE, LEAST_USUAL = 0.85, 1.5

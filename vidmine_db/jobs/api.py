@@ -143,7 +143,8 @@ class JobsApi(Session):
 
     def settings(self, name: str | None = None) -> list[SettingValue]:
         """All settings, or one, with the values in force."""
-        stored = dict(self.conn.execute("SELECT name, value FROM vidmine.settings").fetchall())
+        rows = self.conn.execute("SELECT name, value FROM vidmine.settings")
+        stored: dict[str, str] = dict(rows.fetchall())
         return [
             SettingValue(
                 it.name,

@@ -74,7 +74,7 @@ class Worker:
     def __init__(self, url: str, mounts: Mounts, patience_s: float | None) -> None:
         """Give up after `patience_s` of an outage, or with None never."""
         self.name = f"{socket.gethostname()[:36]}:{os.getpid()}"
-        self._parameters = KEEPALIVES | parse_url(url)
+        self._parameters: dict[str, Any] = KEEPALIVES | parse_url(url)
         self._patience_s = patience_s
         self._reader = Reader(mounts, Decoder(), self.name)
         self._stages = {stage.name: stage for stage in (self._reader.stage, *MINING)}
