@@ -1,13 +1,15 @@
 """The one way in which kernels are compiled."""
 
+import fcntl
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,10 +20,22 @@ i32 = cast(Callable[[Any], int], np.int32)
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, to vectorise."""
+    source = Path(function.__code__.co_filename)
     # Numba's cache watches a kernel's own file, but not the kernels and constants that it imports.
-    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+    function.__qualname__ += f"_{_digest(source.parent)}"
     compiler = numba.njit(cache=True, fastmath=True, error_model="numpy")
-    return cast(Function, compiler(function))
+    dispatcher: Any = compiler(function)
+    dispatcher.compile = partial(_in_turn, source, dispatcher.compile)
+    return cast(Function, dispatcher)
+
+
+def _in_turn(source: Path, compile_: Callable[[Any], Any], signature: Any) -> Any:
+    """Workers all need a kernel at once. Let one compile it, and the others load the result."""
+    if global_compiler_lock.is_locked():  # type: ignore[no-untyped-call]
+        return compile_(signature)  # For a calling kernel, which has the turn already.
+    with source.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        return compile_(signature)
 
 
 @cache
