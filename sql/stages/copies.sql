@@ -181,6 +181,13 @@ FROM vidmine_data.signatures s
 JOIN vidmine_data.contents c ON c.id = s.content_id
 WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
 
+-- name: glimpses
+-- Single keyframes, in the order asked. The columns are stored uncompressed, so little is read.
+SELECT substring(s.glocal, keyframe * s.width + 1, s.width), substring(s.trace, 1, %(head)s)
+FROM unnest(%(contents)b::int[], %(keyframes)b::int[]) WITH ORDINALITY AS k (id, keyframe, place)
+LEFT JOIN vidmine_data.signatures s ON s.content_id = k.id AND s.scheme = %(scheme)s
+ORDER BY place;
+
 -- name: link_backlog
 -- The bytes of candidates in each shard.
 SELECT shard, sum(length(pairs)) FROM vidmine_data.candidates GROUP BY shard;

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from tests.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
+from tests.signatures.conftest import colliding
 from vidmine_db.signatures.default import DefaultScheme
+from vidmine_db.signatures.scheme import HEAD_BYTES, Glimpse
 
 SOURCE = scene(1, 12)
 PART = SOURCE.cut(2.3, 10.3)
@@ -16,6 +18,19 @@ PART = SOURCE.cut(2.3, 10.3)
 @pytest.fixture(scope="module")
 def source(sign):
     return sign(SOURCE)
+
+
+def test_a_glimpse_of_two_keyframes_tells_a_copy_from_other_footage(sign, source):
+    def plausible(other, pairs):
+        sides = [
+            [Glimpse(row.tobytes(), one.trace[:HEAD_BYTES]) for row in one.glocal]
+            for one in (source, other)
+        ]
+        return [DefaultScheme().plausible(sides[0][i], sides[1][j]) for i, j in pairs]
+
+    copy, unrelated = sign(PART.branded()), sign(scene(2, 12))
+    assert np.mean(plausible(copy, colliding(source, copy))) > 0.9
+    assert np.mean(plausible(unrelated, np.ndindex(10, 10))) < 0.05
 
 
 def span(link):

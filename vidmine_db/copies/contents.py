@@ -11,7 +11,7 @@ from vidmine_db.copies.buckets import GONE, Buckets, Candidates, Screen, mine_bu
 from vidmine_db.copies.lists import Longs, unpack
 from vidmine_db.copies.recipe import Recipe
 from vidmine_db.db import Connection, queries
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.signatures.scheme import HEAD_BYTES, Glimpse, Signature
 
 BATCH_BYTES = 32 << 20
 """Signatures are fetched about this much at a time. It bounds memory; more saves round trips."""
@@ -80,6 +80,14 @@ class Contents:
             binary=True,
         )
         return {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
+
+    def glimpses(self, places: NDArray[np.int32]) -> list[Glimpse | None]:
+        """Fetch single keyframes, given as rows of content and keyframe. None is a removed one."""
+        contents, keyframes = places.T.tolist()
+        wanted = {"contents": contents, "keyframes": keyframes, "scheme": self.recipe.scheme}
+        query = queries("copies")["glimpses"]
+        rows = self.conn.execute(query, wanted | {"head": HEAD_BYTES}, binary=True)
+        return [Glimpse(row, head) if row else None for row, head in rows.fetchall()]
 
     def in_batches(
         self, jobs: Sequence[Job], needs: Sequence[Sequence[int]]

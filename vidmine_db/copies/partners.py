@@ -89,6 +89,12 @@ def thin_crowds(
     return candidates[np.isin(pair, partner[kept])]
 
 
+def pair_numbers(candidates: Candidates) -> Longs:
+    """For each of some sorted candidates, the number of its pair of contents."""
+    size = np.diff(run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1])))
+    return np.repeat(np.arange(len(size)), size)
+
+
 def by_pair(candidates: Candidates) -> list[tuple[int, int, NDArray[np.int32]]]:
     """Split sorted candidates into content a, content b and their keyframe pairs."""
     bounds = run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1]))

@@ -13,6 +13,9 @@ from vidmine_db.signatures.scheme import Link
 
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
 """A link covers a video when it misses at most the greater of the first two, up to the third."""
+DOUBTFUL = 8
+"""In a large collection, nearly all pairs with at most this many candidates met by chance."""
+BATCH_GLIMPSES = 10_000
 NOTHING_LINKED: Longs = np.zeros((0, 4), np.int64)
 
 
@@ -47,9 +50,22 @@ def worth_verifying(
 
 def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
     """Verify and link what `worth_verifying` kept."""
-    pairs = partners.by_pair(candidates)
+    pairs = partners.by_pair(_plausible(contents, candidates))
     for (a, b, keyframes), sides in contents.in_batches(pairs, [pair[:2] for pair in pairs]):
         yield from link_pair(contents, a, b, sides[0], sides[1], keyframes)
+
+
+def _plausible(contents: Contents, candidates: Candidates) -> Candidates:
+    """Judge pairs that share little by those keyframes alone, and spare fetching their videos."""
+    pair = partners.pair_numbers(candidates)
+    kept = np.bincount(pair) > DOUBTFUL
+    doubtful = np.flatnonzero(~kept[pair])
+    for start in range(0, len(doubtful), BATCH_GLIMPSES):
+        batch = doubtful[start : start + BATCH_GLIMPSES]
+        sides = (contents.glimpses(candidates[batch, side::2]) for side in (0, 1))
+        for number, a, b in zip(pair[batch].tolist(), *sides, strict=True):
+            kept[number] = kept[number] or bool(a and b and contents.scheme.plausible(a, b))
+    return candidates[kept[pair]]
 
 
 def link_pair(

@@ -1,10 +1,12 @@
 """What a signature scheme gives to the inverted lists, the self-join and the linker."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+HEAD_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,15 @@ class Signature:
     """A fixed-width row a keyframe, in the scheme's own layout."""
     trace: bytes = b""
     """Whatever the scheme keeps of the video between keyframes."""
+
+
+class Glimpse(NamedTuple):
+    """One keyframe of a signature, which is far less to fetch than the whole."""
+
+    row: bytes
+    """Its row of `glocal`."""
+    head: bytes
+    """The first `HEAD_BYTES` of the trace."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,9 @@ class Scheme(Protocol):
 
     def postings(self, signature: Signature) -> Postings:
         """List the sentences to index. The signature may come without its trace."""
+
+    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
+        """Whether `link` could start from this pair of keyframes."""
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds

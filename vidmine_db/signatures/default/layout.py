@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.signatures.scheme import Glimpse, Signature
 
 POINTS = 40
 """The most points a keyframe. More find smaller insets, at 11 bytes each."""
@@ -50,6 +50,7 @@ MOMENT = np.dtype([("box", "u1", 4), ("cells", "u1", (CELLS, CELLS))])
 
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
+_NO_SECONDS = np.frombuffer(b"", np.float32)
 
 
 class Video(NamedTuple):
@@ -75,6 +76,13 @@ def unpack(signature: Signature) -> Video:
         math.sqrt(aspect),
         length,
     )
+
+
+def unpack_glimpse(glimpse: Glimpse) -> Video:
+    """A video of one keyframe and no moments."""
+    aspect, length = np.frombuffer(glimpse.head, HEADER, 1).item()
+    row = np.frombuffer(glimpse.row, np.uint8)[None]
+    return Video(_NO_SECONDS, row, row[:0], math.sqrt(aspect), length)
 
 
 def _frozen(array: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]

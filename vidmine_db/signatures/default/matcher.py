@@ -88,6 +88,11 @@ def find_matches(
     return kept
 
 
+def can_seed(a: Video, b: Video) -> bool:
+    """Whether `find_matches` would follow the first keyframes of these, whichever is its side a."""
+    return any(geometry.propose(*sides, 0, 0)[0] >= FEWEST_AGREEING for sides in ((a, b), (b, a)))
+
+
 def _verify(
     a: Video, b: Video, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
 ) -> Match | None:

@@ -7,9 +7,9 @@ from vidmine_db.signatures.default import NAME, codes, layout
 from vidmine_db.signatures.default.extractor import DefaultExtractor
 from vidmine_db.signatures.default.geometry import inverse, shown
 from vidmine_db.signatures.default.layout import SENTENCES, Video
-from vidmine_db.signatures.default.matcher import find_matches
+from vidmine_db.signatures.default.matcher import can_seed, find_matches
 from vidmine_db.signatures.default.matches import Match
-from vidmine_db.signatures.scheme import Link, Postings, Signature, Thresholds
+from vidmine_db.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
 
 REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""
@@ -24,7 +24,8 @@ class DefaultScheme:
 
     name = NAME
     thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=1)
-    check_distance = 14
+    # Of 64 bits. Each two more double the chance collisions, and find a few more hard copies.
+    check_distance = 17
 
     def extractor(self) -> DefaultExtractor:
         return DefaultExtractor()
@@ -42,6 +43,9 @@ class DefaultScheme:
         keyframe, point = keyframe[first], point[first]
         check = codes.upright(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)
+
+    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
+        return can_seed(layout.unpack_glimpse(a), layout.unpack_glimpse(b))
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds

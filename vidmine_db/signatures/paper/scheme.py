@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vidmine_db.signatures.linking import link_keyframes
 from vidmine_db.signatures.paper import NAMES, cells, points
 from vidmine_db.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
-from vidmine_db.signatures.scheme import Link, Postings, Signature, Thresholds
+from vidmine_db.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
 
 STRIDES = (1, 2, 3, 4)
 """The four selection rules: a sentence takes every word, or one out of two, three or four."""
@@ -120,6 +120,10 @@ class PaperScheme:
         """List the sentences that the selection rules allow."""
         sentence, keyframe = sentences(signature.glocal, self.sentence_length)
         return Postings(sentence, keyframe, np.zeros(len(sentence), np.int64))
+
+    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
+        """The join has tested their Dice coefficient already."""
+        return True
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
