@@ -57,8 +57,13 @@ class Scratch:
                 store_signature(self.conn, scalar(self.conn, ADD, row), scheme, video.signature)
 
     def mine(self) -> dict[str, Any]:
-        """Run every stage of copy mining, and report CPU seconds with PostgreSQL's included."""
+        """Run every stage of copy mining, and report CPU seconds with PostgreSQL's included.
+
+        The server puts off vacuuming and writing, and a short run would end before paying for
+        them. So they are done first for what was planted, and at the end for what was mined.
+        """
         by_stage, candidates = {}, 0
+        self._tidy()
         with measured(self.home) as total:
             for stage in STAGES:
                 if stage.name == "link":
@@ -69,8 +74,15 @@ class Scratch:
                             for part in parts:
                                 stage.run(self.conn, part)
                     by_stage[stage.name] = round(cost.cpu, 1)
+            with measured(self.home) as cost:
+                self._tidy()
+            by_stage["vacuum and checkpoint"] = round(cost.cpu, 1)
         by_stage.pop("recipe", None)
         return total.rounded() | {"cpu_s_by_stage": by_stage, "candidates": candidates}
+
+    def _tidy(self) -> None:
+        self.conn.execute("VACUUM")
+        self.conn.execute("CHECKPOINT")
 
     def planted(self) -> dict[str, float]:
         """Score the links against the names that `synthetic` gives."""

@@ -25,7 +25,7 @@ class DefaultScheme:
     name = NAME
     thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=1)
     # Of 64 bits. Each two more double the chance collisions, and find a few more hard copies.
-    check_distance = 17
+    check_distance = 16
 
     def extractor(self) -> DefaultExtractor:
         return DefaultExtractor()
@@ -37,9 +37,13 @@ class DefaultScheme:
         # Sorting both in one number is several times as fast as a stable argsort.
         packed = np.sort(sentences[indexed].astype(np.int64) << 31 | indexed)
         sentence, (keyframe, point) = packed >> 31, np.divmod(packed & (2**31 - 1), SENTENCES)
-        stretch = (signature.seconds / REPEAT_S).astype(np.int32)[keyframe]
         first = np.ones(len(packed), np.bool_)
-        first[1:] = (sentence[1:] != sentence[:-1]) | (stretch[1:] != stretch[:-1])
+        first[1:] = sentence[1:] != sentence[:-1]
+        # Stretches count from a sentence's first keyframe. At a fixed border it would be indexed
+        # on both sides, and one chance collision would seem to be two.
+        seconds = signature.seconds[keyframe]
+        stretch = ((seconds - seconds[first][first.cumsum() - 1]) / REPEAT_S).astype(np.int32)
+        first[1:] |= stretch[1:] != stretch[:-1]
         keyframe, point = keyframe[first], point[first]
         check = codes.upright(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)
