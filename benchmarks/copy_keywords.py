@@ -35,7 +35,7 @@ POPULAR_TAGS = 300
 def pair_up(truth: dict[str, Row], rows: list[Row], rng: random.Random) -> list[Row]:
     """The metadata of both runs. `role`, `source` and `spam` are answers, and are not added."""
     titles = Counter(row["title"] for row in rows)
-    usable = [row for row in rows if titles[row["title"]] == 1 and len(row["tags"]) >= 3]
+    usable = [row for row in rows if titles[row["title"]] == 1 and len(row.get("tags", ())) >= 3]
     sources = {e["spans"][0]["source"]: name for name, e in truth.items() if e["kind"] == "source"}
     drawn = iter(rng.sample(usable, len(usable)))
     described = {source: next(drawn) for source in sorted(sources)}

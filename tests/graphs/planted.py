@@ -26,13 +26,13 @@ def _waves(footage):
     return rng.uniform((60, 0.1, 0), (190, 0.6, 6.3), (MINIATURE_SIDE**2, 3)).T
 
 
-def draw(shots):
+def draw(shots, slowed=1):
     """Miniatures in which every cell drifts slowly about a level of its own."""
     rows = []
     for footage, start, end in shots:
         level, rate, phase = _waves(footage)
-        steps = np.arange(round((end - start) * MINIATURE_RATE))
-        seconds = start + (steps[:, None] + 0.5) / MINIATURE_RATE
+        steps = np.arange(round((end - start) * MINIATURE_RATE * slowed))
+        seconds = start + (steps[:, None] + 0.5) / MINIATURE_RATE / slowed
         rows.append(level + 40 * np.sin(rate * seconds + phase))
     return np.concatenate(rows).round().astype(np.uint8)
 
@@ -122,6 +122,9 @@ class Planted:
     ):
         seconds = sum(end - start for _, start, end in shots)
         miniatures = draw(shots)
+        if slowed := others.pop("slowed", None):
+            seconds *= slowed
+            miniatures = draw(shots, slowed)
         if others.pop("logo", False):
             miniatures[:, 29:31] = 235
         loudness = b""

@@ -54,6 +54,21 @@ def test_an_altered_copy_replaces_nothing_however_sharp(planted, facts, link):
     assert planted.versions() == [["altered", "original"]]
 
 
+def test_an_original_is_no_excerpt_of_a_slowed_copy_whose_link_missed_the_speed(planted):
+    planted.add("original", CLIP)
+    planted.add("slowed", CLIP, slowed=1.04, detail=90)
+    assert planted.dropped() == {}
+
+
+def test_a_third_copy_does_not_make_an_altered_copy_plain(planted):
+    planted.add("original", CLIP)
+    planted.add("small", CLIP, detail=40, width=320, height=180)
+    planted.add("cropped", CLIP, detail=90, linked=False)
+    planted.link("original", "cropped", shown=(0.9, 1))
+    planted.link("small", "cropped")
+    assert "original" not in planted.dropped()
+
+
 def test_a_sharper_excerpt_and_its_source_are_both_kept(planted):
     planted.add("source", CLIP, detail=40)
     planted.add("excerpt", (1, 2, 8))

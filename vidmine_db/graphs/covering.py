@@ -11,6 +11,8 @@ from vidmine_db.media.sound import same_sound
 
 OVERHANG_S = 0.15
 """So much of a video may be missing from its keeper: encoders pad the sound and drop a frame."""
+SLOWED = (1.02, 1.3)
+"""A video so many times as long may be a slowed copy. If the pictures cannot tell, both stay."""
 SAME_SHAPE = 0.03
 """Frames whose proportions differ by a larger share are stretched."""
 SAME_RATE = 0.75
@@ -94,6 +96,10 @@ def compare(
             return None, None
         offset = pictures.refine_offset(long.miniatures, short.miniatures, offset)
         if not _lies_within(b, a, offset):
+            return None, None
+        stretch = a.seconds / max(b.seconds, 0.01)
+        likely = a.seconds - b.seconds > OVERHANG_S and SLOWED[0] < stretch < SLOWED[1]
+        if pictures.retimed(long.miniatures, short.miniatures, offset, stretch if likely else None):
             return None, None
         if not pictures.same_picture(long.miniatures, short.miniatures, offset):
             return None, None

@@ -74,9 +74,11 @@ class Adviser:
         traces: TracesOf,
         *,
         different: Iterable[tuple[int, int]] = (),
+        altered: Container[tuple[int, int]] = (),
         compilations: Container[int] = (),
     ) -> None:
-        """`different` and `compilations` name contents."""
+        """The last three name contents. `altered` pairs are linked, but not as plain copies."""
+        self._altered = altered
         self._contents, self._traces, self._compilations = contents, traces, compilations
         self._files: dict[int, list[File]] = defaultdict(list)
         # Two rows of metadata may name one file, which is no copy of itself.
@@ -121,6 +123,9 @@ class Adviser:
         facts = self._contents[content]
         return -round(facts.seconds), -facts.detail, facts.digest
 
+    def _differs(self, a: int, b: int) -> bool:
+        return b in self._different[a] or (a, b) in self._altered or (b, a) in self._altered
+
     def _could_nest(self, a: int, b: int, offset: float) -> bool:
         spare = self._contents[a].seconds - self._contents[b].seconds
         return min(0, spare) - ROUGH_S <= offset <= max(0, spare) + ROUGH_S
@@ -149,9 +154,7 @@ class Adviser:
                 if not direct and patience <= 0:
                     break
                 seen.add(other)
-                if other in self._different[content] or not self._could_nest(
-                    content, other, offset
-                ):
+                if self._differs(content, other) or not self._could_nest(content, other, offset):
                     patience -= not direct
                     continue
                 if not vouched:

@@ -16,6 +16,10 @@ SEARCH_S = 0.75
 """How far a link's time codes may be off."""
 SAMPLED_STEPS = 64
 """So many steps are enough to find the offset."""
+DRIFTS = (-0.08, -0.04, 0.04, 0.08)
+"""Changes of speed that are so slight that a link, or motion, could hide them."""
+CLEARLY = 0.8
+"""One alignment fits clearly better than another with this share of its squared error."""
 BRIEF_LEVELS, BRIEF_MEAN_LEVELS = 45.0, 5.5
 """Grey levels by which one cell, or all on average, may differ in a step, motion aside."""
 BLURRED = 0.6
@@ -54,6 +58,26 @@ def refine_offset(long: Miniatures, short: Miniatures, offset: float) -> float:
     # A still picture fits anywhere, and then the link's own offset stands.
     guess = ((_blend(long, steps, offset) - short[steps]) ** 2).mean()
     return float(offsets[left.argmin()]) if left.min() < 0.9 * guess - 0.05 else offset
+
+
+def retimed(long: Miniatures, short: Miniatures, offset: float, stretch: float | None) -> bool:
+    """Whether `short` may play at another speed, and only seem to be a part of `long`.
+
+    `stretch` is the speed at which it would be all of `long`, if that is likely enough to settle
+    a doubt. Otherwise another speed must fit clearly better.
+    """
+    steps = np.arange(len(short))[:: max(1, len(short) // SAMPLED_STEPS)]
+
+    def misfit(places: NDArray[np.floating]) -> float:
+        whole, share = np.divmod(places, 1)
+        before, after = (_at(long, whole.astype(int) + later) for later in (0, 1))
+        return float(((before + share[:, None] * (after - before) - short[steps]) ** 2).mean())
+
+    places = steps + offset * MINIATURE_RATE
+    plain = misfit(places)
+    if stretch and misfit((steps + 0.5) * stretch - 0.5) <= plain / CLEARLY:
+        return True
+    return any(misfit(places + (steps - steps.mean()) * d) < CLEARLY * plain for d in DRIFTS)
 
 
 def same_picture(long: Miniatures, short: Miniatures, offset: float) -> bool:

@@ -94,6 +94,7 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
             ],
             traces,
             different=different,
+            altered={link[:2] for link in links} - {link[:2] for link in links if link.plain},
             compilations={content_of[video] for video in found.compilations},
         )
         tables: dict[str, Sequence[Any]] = {**found.tables(), "advice": list(adviser.advise())}
