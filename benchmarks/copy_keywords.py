@@ -39,7 +39,7 @@ def pair_up(truth: dict[str, Row], rows: list[Row], rng: random.Random) -> list[
     sources = {e["spans"][0]["source"]: name for name, e in truth.items() if e["kind"] == "source"}
     drawn = iter(rng.sample(usable, len(usable)))
     described = {source: next(drawn) for source in sorted(sources)}
-    tags = Counter(tag for row in rows for tag in set(row["tags"]))
+    tags = Counter(tag for row in rows for tag in set(row.get("tags", ())))
     popular = sorted(tags, key=lambda tag: (-tags[tag], tag))[:POPULAR_TAGS]
     dates = [row["published_at"] for row in rows]
 
@@ -95,6 +95,10 @@ def score(collection: vidmine_db.Collection, rows: list[Row], truth: dict[str, R
         for row in blank
     }
     events = by_video("SELECT video_id, event_id AS it FROM vidmine.event_videos")
+    described = defaultdict(set)
+    for row in rows:
+        if row.get("role") in ("source", "spammed", "described"):
+            described[row.get("source", row["id"])] |= events[row["id"]]
     noise = by_video("SELECT video_id, tag AS it FROM vidmine.noisy_tags")
     givers = by_video(
         "SELECT n.video_id, v.external_id AS it FROM vidmine.neighbours n"
@@ -108,6 +112,9 @@ def score(collection: vidmine_db.Collection, rows: list[Row], truth: dict[str, R
         f"all blanked copies found, of {len(blank)}": fmean(found.values()),
         "blanked copies in their source's event": fmean(
             bool(events[row["id"]] & events[row["source"]]) for row in blank
+        ),
+        "or in that of another described copy": fmean(
+            bool(events[row["id"]] & described[row["source"]]) for row in blank
         ),
         "spam tags flagged": fmean(flagged for flagged, spam in tags if spam),
         "genuine tags flagged on those videos": fmean(
