@@ -26,6 +26,9 @@ GLANCE = 0.1
 SAME_PLACEMENT = 0.04
 """Placements that differ by less, in units of the frame, would give the same comparison."""
 
+OUTGROWN = 1.2
+"""A match may run into what is linked already if that makes it worth so many times as much."""
+
 SHORTEST_S = 1.2
 """A shorter match counts only if it is nearly all of a video."""
 BRIEF_S, BRIEF_SIMILARITY = 2.5, 0.4
@@ -73,6 +76,8 @@ def find_matches(
             tries -= GLANCE
             continue
         match = _verify(a, b, seed, free_a or (0, a.length), free_b or (0, b.length), thresholds)
+        if match and matches:
+            match = _unhindered(a, b, seed, match, thresholds)
         if match and _adds_to(match, matches):
             matches.append(match)
             covered_a.add(match.in_a)
@@ -105,6 +110,15 @@ def _verify(
         if again and again.worth > match.worth:
             match = again
     return match if _is_copy(match, min(a.length, b.length)) else None
+
+
+def _unhindered(a: Video, b: Video, seed: Seed, match: Match, thresholds: Thresholds) -> Match:
+    """In footage that repeats itself, a lesser match may have come first and be in the way."""
+    whole = _verify(a, b, seed, (0, a.length), (0, b.length), thresholds)
+    if whole and whole.worth > OUTGROWN * match.worth:
+        shares = _share(match.in_a, [whole.in_a]), _share(match.in_b, [whole.in_b])
+        return whole if min(shares) > 0.9 else match
+    return match
 
 
 def _is_copy(match: Match, shorter_video: float) -> bool:
