@@ -191,12 +191,12 @@ def write(
     size = size or (width // 2 * 2, height // 2 * 2)
     with av.open(str(path), "w", format=container, container_options=options or {}) as output:
         video = output.add_stream(codec, rate=rate)
-        video.width, video.height = size
-        video.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
-        video.codec_context.thread_count = 1
-        video.codec_context.time_base = Fraction(1, 1000 if codec == "libx264" else rate)
+        coder = video.codec_context
+        (coder.width, coder.height), coder.thread_count = size, 1
+        coder.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+        coder.time_base = Fraction(1, 1000 if codec == "libx264" else rate)
         if codec == "libx264":
-            video.options = {"crf": str(crf), "preset": "superfast"}
+            coder.options = {"crf": str(crf), "preset": "superfast"}
         if prepare:
             prepare(video)
         audio = output.add_stream("aac", rate=SAMPLE_RATE, layout="mono") if sound else None
@@ -204,7 +204,7 @@ def write(
         for t in times:
             planes[: size[1]] = cv2.convertScaleAbs(resize(clip.draw(t), size), None, 219 / 255, 16)
             frame = av.VideoFrame.from_ndarray(planes.copy(), format="yuv420p")
-            frame.time_base = video.codec_context.time_base
+            frame.time_base = coder.time_base
             frame.pts = round((t + first_stamp) / frame.time_base)
             output.mux(video.encode(frame))
         output.mux(video.encode())

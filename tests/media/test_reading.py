@@ -57,7 +57,7 @@ def test_containers_and_codecs(tmp_path, read, name, codec, stored_as):
 
 def test_ten_bit_video(tmp_path, read):
     def deepen(stream):
-        stream.pix_fmt = "yuv420p10le"
+        stream.codec_context.pix_fmt = "yuv420p10le"
 
     deep, _ = read(write(tmp_path / "a.mkv", CLIP, codec="ffv1", prepare=deepen))
     plain, _ = read(write(tmp_path / "b.mkv", CLIP, codec="ffv1"))
@@ -208,3 +208,11 @@ def test_progress_and_sound(tmp_path):
     _, facts = read_video(path, DefaultScheme().extractor(), reported.append)
     assert reported == pytest.approx([0, 1, 2])
     assert facts.has_sound
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write(
+        tmp_path / "a.mkv", CLIP, prepare=lambda video: video.metadata.update(title="Cafe")
+    )
+    path.write_bytes(path.read_bytes().replace(b"Cafe", b"Caf\xe9"))
+    assert read_video(path, DefaultScheme().extractor())[1].seconds == pytest.approx(3, abs=0.1)

@@ -115,12 +115,13 @@ def write_missing(folder: Path) -> None:
 def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
     with path.open("wb") as file, av.open(file, "w", "avi" if old_format else "mp4") as container:
         video: Any = container.add_stream("mpeg4" if old_format else "libx264", FRAME_RATE)
-        video.width, video.height = edit.size
-        video.codec_context.thread_count = 1
-        video.options = {"b": "400k"} if old_format else {"preset": "ultrafast", "crf": "23"}
+        coder = video.codec_context
+        (coder.width, coder.height), coder.thread_count = edit.size, 1
+        coder.options = {"b": "400k"} if old_format else {"preset": "ultrafast", "crf": "23"}
         audio: Any = container.add_stream("mp2" if old_format else "aac", SAMPLE_RATE)
-        audio.layout, audio.bit_rate = "mono", 32_000
-        audio.options = {} if old_format else {"aac_coder": "fast", "aac_tns": "0", "aac_pns": "0"}
+        coder = audio.codec_context
+        coder.layout, coder.bit_rate = "mono", 32_000
+        coder.options = {} if old_format else {"aac_coder": "fast", "aac_tns": "0", "aac_pns": "0"}
 
         for cut in edit.cuts:
             for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):

@@ -40,6 +40,8 @@ PROBING = {
     "skip_loop_filter": "all",
     "skip_frame": "noref",
 }
+# PyAV 18, the last for Python 3.11, raises on a tag that is not UTF-8 unless it is told not to.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 
 Path = str | bytes | os.PathLike[str]
@@ -51,13 +53,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
     """Open by descriptor, so that FFmpeg never reads a name as a URL or trusts its extension."""
     with _open_file(path) as file:
         try:
-            container = av.open(
-                file,
-                "r",
-                container_options=OPTIONS,
-                options=PROBING,
-                metadata_errors="replace",
-            )
+            container = av.open(file, "r", container_options=OPTIONS, options=PROBING, **ANY_TAGS)
         except (av.FFmpegError, OSError) as error:
             raise UnreadableError(
                 "not a video file, or one cut short or damaged before its first picture"
@@ -90,8 +86,9 @@ def moving_pictures(container: InputContainer) -> av.VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise UnreadableError("no decoder for this video's codec")
-    stream = max(streams, key=lambda s: (bool(s.disposition & Disposition.default), s.width))
-    check_frame_size(stream.width, stream.height)
+    streams = [stream for stream in streams if stream.disposition & Disposition.default] or streams
+    stream = max(streams, key=lambda stream: stream.codec_context.width)
+    check_frame_size(stream.codec_context.width, stream.codec_context.height)
     return stream
 
 

@@ -81,8 +81,8 @@ class _Pictures:
     def __init__(self, target: OutputContainer, source: av.VideoStream, seconds: int) -> None:
         self._source = source
         self._rate = min(max(round(_rate(source)), 10), 30)
-        self._stream: Any = target.add_stream("libx264", self._rate)
-        self._stream.options = {"preset": "ultrafast", "crf": "25", "threads": "1"}
+        options = {"preset": "ultrafast", "crf": "25", "threads": "1"}
+        self._stream: Any = target.add_stream("libx264", self._rate, options)
         self._converter = VideoReformatter()
         self._count, self._written = seconds * self._rate, 0
         self._packets: list[Any] = []
@@ -96,8 +96,9 @@ class _Pictures:
         if self._held is None:
             self._display = display = Display.of(self._source, frame)
             self._scale = min(1, LONGER_SIDE_PX / max(display.width, display.height))
-            self._stream.width = max(2, int(display.width * self._scale) // 2 * 2)
-            self._stream.height = max(2, int(display.height * self._scale) // 2 * 2)
+            coder = self._stream.codec_context
+            coder.width = max(2, int(display.width * self._scale) // 2 * 2)
+            coder.height = max(2, int(display.height * self._scale) // 2 * 2)
         else:
             self._show(self._held, until=min(round(at * self._rate), self._count))
         self._held = frame
