@@ -134,8 +134,11 @@ WITH sought AS (
            fresh.postings AS fresh_postings,
            other.round < fresh.round AS earlier, other.sentences, other.bounds, other.postings
     FROM vidmine_data.list_blocks fresh
-    JOIN vidmine_data.list_blocks other USING (block)
-    WHERE block = ANY (%(blocks)b::int[]) AND fresh.round = %(round)s AND other.round >= %(since)s),
+    -- OFFSET makes this a look-up by key. Statistics that predate the blocks say that there are
+    -- none, and the planner would then compare each with all.
+    CROSS JOIN LATERAL (SELECT * FROM vidmine_data.list_blocks
+                        WHERE block = fresh.block AND round >= %(since)s OFFSET 0) other
+    WHERE fresh.block = ANY (%(blocks)b::int[]) AND fresh.round = %(round)s),
 met AS (
     SELECT sentence, substring(fresh_postings, 16 * start + 1, 16 * (stop - start)) AS fresh,
            substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i])) AS mined

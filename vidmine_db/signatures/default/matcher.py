@@ -171,6 +171,7 @@ class _Covered:
     """The parts of one video that are linked so far."""
 
     def __init__(self, length: float) -> None:
+        self._length = length
         self._free: list[Interval] = [(0.0, length)]
 
     def add(self, linked: Interval) -> None:
@@ -182,7 +183,8 @@ class _Covered:
         self._free = [(start, end) for start, end in pieces if end - start >= SHORTEST_S]
 
     def free_around(self, seconds: float) -> Interval | None:
+        """A keyframe at a link's very end belongs to that link."""
         for start, end in self._free:
-            if start <= seconds <= end:
+            if start + (start > 0) / RATE <= seconds <= end - (end < self._length) / RATE:
                 return start, end
         return None
