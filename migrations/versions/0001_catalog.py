@@ -76,6 +76,7 @@ def upgrade() -> None:
         sa.Column("content_id", sa.Integer(), nullable=True),
         sa.Column("status", sa.Text(), server_default="ready", nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("link", sa.LargeBinary(), nullable=True),
         sa.CheckConstraint(
             "status IN ('pending', 'ready', 'failed', 'missing')", name=op.f("videos_status")
         ),

@@ -50,6 +50,6 @@ $$;
 
 CREATE OR REPLACE TRIGGER graphs_update AFTER UPDATE ON vidmine_data.videos FOR EACH ROW
 WHEN (coalesce(OLD.content_id, NEW.content_id) IS NOT NULL
-      AND (OLD.content_id, OLD.status, OLD.location, OLD.published_at)
-          IS DISTINCT FROM (NEW.content_id, NEW.status, NEW.location, NEW.published_at))
+      AND (OLD.content_id, OLD.status, OLD.location, OLD.link, OLD.published_at)
+          IS DISTINCT FROM (NEW.content_id, NEW.status, NEW.location, NEW.link, NEW.published_at))
 EXECUTE FUNCTION vidmine_data.mark_contents_of_video();

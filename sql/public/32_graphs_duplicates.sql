@@ -1,3 +1,9 @@
+-- Files stay protected when they leave a folder, since that is also how its renaming shows.
+CREATE OR REPLACE VIEW vidmine_data.whereabouts AS
+SELECT id AS video_id, location FROM vidmine_data.videos
+UNION ALL
+SELECT video_id, location FROM vidmine_data.former_locations;
+
 -- Advice is worked out by a stage, which may lag. What has ceased to be safe must not show meanwhile.
 CREATE OR REPLACE VIEW vidmine_data.standing_advice AS
 SELECT a.video_id, a.keeper_id, v.path, a.keep, a.reason, a.start_seconds, a.earliest,
@@ -5,7 +11,7 @@ SELECT a.video_id, a.keeper_id, v.path, a.keep, a.reason, a.start_seconds, a.ear
 FROM vidmine_data.advice a
 JOIN vidmine_data.videos v ON v.id = a.video_id AND v.content_id = a.content_id
 JOIN vidmine_data.videos k ON k.id = a.keeper_id AND k.content_id = a.keeper_content_id
-WHERE v.status = 'ready' AND k.status = 'ready'
+WHERE v.status = 'ready' AND k.status = 'ready' AND (a.keep OR v.link IS NULL)
   AND NOT EXISTS (
       SELECT FROM vidmine_data.verdicts j
       WHERE j.content_a = least(a.content_id, a.keeper_content_id)
@@ -33,7 +39,7 @@ COMMENT ON COLUMN vidmine.duplicates.group_id IS 'The id of the group''s keeper.
 COMMENT ON COLUMN vidmine.duplicates.video_id IS 'The video.';
 COMMENT ON COLUMN vidmine.duplicates.path IS 'Its file.';
 COMMENT ON COLUMN vidmine.duplicates.keep IS
-    'True for the keeper, and for files in protected folders.';
+    'True for the keeper, for protected files, and for those that a link leads to.';
 COMMENT ON COLUMN vidmine.duplicates.covered_by IS
     'The keeper, which has all of this video''s time, picture, detail and sound. Null if this '
     'video is kept.';

@@ -24,8 +24,12 @@ WHERE v.content_id IS NULL;
 -- name: videos
 -- In an order that owes nothing to arrival, and kept from being removed until the commit.
 SELECT v.id, v.content_id, v.location, v.published_at,
-       EXISTS (SELECT FROM vidmine_data.protected_folders f
-               WHERE substr(v.location, 1, length(f.location)) = f.location),
+       coalesce(
+           (SELECT min(CASE WHEN w.location = v.location THEN 'in a protected folder'
+                            ELSE 'moved from a protected folder' END)
+            FROM vidmine_data.protected_folders f, vidmine_data.whereabouts w
+            WHERE w.video_id = v.id AND substr(w.location, 1, length(f.location)) = f.location),
+           CASE WHEN v.link IS NOT NULL THEN 'a symlink or hard link leads to it' END),
        v.status = 'ready' AND v.location IS NOT NULL
 FROM vidmine_data.videos v
 JOIN vidmine_data.contents c ON c.id = v.content_id
@@ -86,7 +90,8 @@ INSERT INTO vidmine_data.protected_folders (location, path) VALUES (%s, %s) ON C
 DELETE FROM vidmine_data.protected_folders WHERE location = %s;
 
 -- name: contents_in_folder
--- The contents of the files in a folder, whose location ends in a slash.
+-- The contents of the files that are or were in a folder, whose location ends in a slash.
 SELECT ARRAY(
-    SELECT DISTINCT content_id FROM vidmine_data.videos
-    WHERE substr(location, 1, length(%(folder)s)) = %(folder)s AND content_id IS NOT NULL);
+    SELECT DISTINCT content_id
+    FROM vidmine_data.whereabouts w JOIN vidmine_data.videos v ON v.id = w.video_id
+    WHERE substr(w.location, 1, length(%(folder)s)) = %(folder)s AND content_id IS NOT NULL);

@@ -38,7 +38,7 @@ DELETE FROM pg_temp.incoming WHERE source = ANY (%s::int[]);
 SELECT v.id, v.location, v.size, v.modified_ns, v.status,
        CASE WHEN v.status IN ('ready', 'missing') AND v.modified_ns IS NOT NULL AND c.size = v.size
             THEN c.digest END,
-       v.problem
+       v.problem, v.link
 FROM vidmine_data.videos v
 LEFT JOIN vidmine_data.contents c ON c.id = v.content_id
 WHERE v.location IS NOT NULL
@@ -424,11 +424,20 @@ FROM (
     ORDER BY part, position
 ) new_videos;
 
+-- name: store_links
+-- Record which files another path leads to.
+UPDATE vidmine_data.videos v SET link = f.link
+FROM unnest(%b::bytea[], %b::bytea[]) AS f (location, link)
+WHERE v.location = f.location AND v.link IS DISTINCT FROM f.link;
+
 -- name: count_new_missing
 SELECT count(*) FROM pg_temp.new_files WHERE size IS NULL;
 
 -- name: count_updated
 SELECT count(DISTINCT video_id) FROM pg_temp.updated;
+
+-- name: problem_paths
+SELECT DISTINCT path FROM vidmine_data.problems;
 
 -- name: clear_problems
 -- Forget what is no longer wrong with the files and folders that were read.

@@ -127,6 +127,30 @@ def test_of_identical_files_one_is_kept_and_links_to_them_are_no_copies(collecti
     assert dropped(collection) == {"clip (1)": "clip", "caf\\xe9 clip": "clip"}
 
 
+@pytest.mark.parametrize("make_link", [os.symlink, os.link])
+def test_a_file_is_kept_for_as_long_as_a_link_leads_to_it(collection, pair, make_link):
+    _, poor = pair
+    link = poor.parent / "library" / "favourite.mp4"
+    link.parent.mkdir()
+    make_link(poor, link)
+    for scanned in ([link.parent], []):
+        collection.add(*scanned)
+        settle(collection)
+        assert dropped(collection) == {}
+    link.unlink()
+    settle(collection, poor.parent)
+    assert dropped(collection) == {"poor": "good"}
+
+
+def test_protection_outlives_renaming_the_folder(collection, pair):
+    folder = pair[0].parent
+    collection.protect(folder)
+    settle(collection, folder.rename(folder.with_name(f"{folder.name} renamed")))
+    assert dropped(collection) == {}
+    collection.protect(folder, undo=True)
+    assert dropped(collection) == {"poor": "good"}
+
+
 def test_a_verdict_outlives_a_move_and_mining_again(collection, pair, vidmine):
     good, poor = pair
     vidmine("--database", collection.url, "verdict", good, poor, "different")

@@ -50,6 +50,37 @@ def drive(conn, tmp_path, clips):
     return tmp_path / "drive"
 
 
+@pytest.mark.parametrize(
+    ("renames", "names"),
+    [
+        pytest.param(["b c", "a b"], ["b.mp4", "c.mp4"], id="renumbered"),
+        pytest.param(["a c", "b a", "c b"], ["b.mp4", "a.mp4"], id="swapped"),
+    ],
+)
+def test_a_file_that_takes_another_videos_name_is_still_itself(conn, drive, renames, names):
+    before = contents(conn)
+    for old, new in map(str.split, renames):
+        (drive / f"{old}.mp4").rename(drive / f"{new}.mp4")
+    added = add(conn, [drive])
+    assert (added.new, added.moved, added.updated) == (0, 2, 0)
+    assert (file_names(conn), contents(conn)) == (names, before)
+    assert stored(conn, "status") == ["ready", "ready"]
+
+
+def test_no_two_videos_share_a_path_when_one_file_overwrites_another(conn, drive):
+    (drive / "b.mp4").replace(drive / "a.mp4")
+    add(conn, [drive])
+    assert file_names(conn) == ["a.mp4", "b.mp4"]
+    assert stored(conn, "status") == ["pending", "missing"]
+
+
+def test_a_mistyped_path_is_listed_only_until_the_next_look(collection, drive):
+    collection.add(drive / "nope")
+    assert len(collection.failures()) == 1
+    collection.add()
+    assert collection.failures() == []
+
+
 def test_a_folder_gives_its_videos_in_order_and_nothing_else(conn, tmp_path):
     for name in ("b.mkv", "sub/c.webm", f"Cats at home [{ID}].mp4"):
         save(tmp_path / name, name)

@@ -102,7 +102,7 @@ def backup(
 @db.command()
 def restore(
     ctx: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A file from `vidmine db backup`.")],
+    file: Annotated[Path, typer.Argument(exists=True, help="A file from `vidmine db backup`.")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite the collection that is there.")
     ] = False,

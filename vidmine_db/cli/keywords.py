@@ -121,7 +121,8 @@ def dictionary(
         list[str] | None, typer.Argument(help="Names or phrases to keep whole.")
     ] = None,
     file: Annotated[
-        Path | None, typer.Option(help="Read entries from a UTF-8 file, one on each line.")
+        Path | None,
+        typer.Option(exists=True, help="Read entries from a UTF-8 file, one on each line."),
     ] = None,
     stop: Annotated[bool, typer.Option("--stop", help="Drop these words instead.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take these entries out.")] = False,

@@ -17,7 +17,7 @@ from psycopg import sql
 
 from vidmine_db.db import migrate, sql_files
 from vidmine_db.db.connection import Connection, Lock, lock_until_commit, scalar
-from vidmine_db.errors import VidmineError
+from vidmine_db.errors import UsageError, VidmineError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -28,6 +28,8 @@ def write(conn: Connection, path: Path) -> None:
     """Write a consistent snapshot, readable only by its owner. Workers may go on meanwhile."""
     if path.exists():
         raise VidmineError(f"{path} exists already. Choose another name, or remove it first.")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}.")
     with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
         try:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

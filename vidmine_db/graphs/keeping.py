@@ -32,7 +32,8 @@ class File(NamedTuple):
     content_id: int
     location: bytes
     published_at: datetime | None
-    protected: bool
+    protected: str | None
+    """Why it is kept whatever covers it."""
 
 
 class Alignment(NamedTuple):
@@ -216,8 +217,8 @@ class Adviser:
                 file.content_id,
                 kept.video_id,
                 keeper,
-                file is kept or file.protected,
-                "in a protected folder" if file.protected else reason,
+                file is kept or bool(file.protected),
+                file.protected or reason,
                 start,
                 file is earliest,
             )

@@ -63,13 +63,16 @@ def add(
         unplugged = [path for path in scan.absent if files.knows_any_in(path)]
         changes: list[Change] = []
         new_files: list[File] = []
-        if not given or scan.has_folder or unplugged or files.met:
+        if rechecks := bool(not given or scan.has_folder or unplugged or files.met):
             changes, new_files = files.compare(lambda: progress("Finding moved files", 0))
         progress("Storing", incoming.rows + len(new_files))
         _store_files(conn, changes, new_files)
         _identify_rows(conn, incoming)
         _join_rows_to_files(conn, incoming, new_files)
         new, new_missing = _store_rows(conn, incoming)
+        if rechecks:
+            links = files.links()
+            conn.execute(sql["store_links"], [list(links), list(links.values())])
 
         problems = [
             *(_no_such_path(path) for path in scan.absent if path not in unplugged),
@@ -77,7 +80,7 @@ def add(
             *incoming.refused,
             *(problem for reader in incoming.readers for problem in reader.problems),
         ]
-        _store_problems(conn, problems, scan, incoming)
+        _store_problems(conn, problems, scan, incoming, rechecks)
         added = Added(
             new=new,
             updated=scalar(conn, sql["count_updated"]),
@@ -197,11 +200,13 @@ def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
 
 
 def _store_problems(
-    conn: Connection, problems: list[Problem], scan: Scan, incoming: Incoming
+    conn: Connection, problems: list[Problem], scan: Scan, incoming: Incoming, rechecks: bool
 ) -> None:
     _fill(conn, "new_problems", ((p.file, p.line, p.cause, p.refused) for p in problems))
     sql = queries("ingest")
     read = [names.shown(path) for path in (*scan.roots, *scan.absent, *scan.metadata)]
+    if rechecks:
+        read += [path for (path,) in conn.execute(sql["problem_paths"]) if not os.path.exists(path)]
     folders = [names.shown(os.path.join(path, "")) for path in scan.roots if os.path.isdir(path)]
     conn.execute(sql["clear_problems"], [read, folders, incoming.passed_over])
     conn.execute(sql["insert_problems"])

@@ -23,6 +23,7 @@ class File(NamedTuple):
     size: int | None
     """None if nothing is there."""
     modified_ns: int | None
+    hard_linked: bool = False
 
 
 class Known(NamedTuple):
@@ -36,6 +37,7 @@ class Known(NamedTuple):
     digest: bytes | None
     """None unless the content that is stored was read from this very file."""
     problem: str | None
+    link: bytes | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Files:
         self._known = [Known(*row) for row in conn.execute(queries("ingest")["known_files"])]
         self._by_inode: dict[object, File] = {}
         self._real_folder = cache(os.path.realpath)
+        self._links: dict[bytes, bytes] = {}
         self.met: dict[bytes, File] = {}
 
     def find(self, path: str) -> File:
@@ -65,6 +68,8 @@ class Files:
         return self._find(os.fsencode(path))
 
     def meet(self, file: File) -> None:
+        if file.size is not None and (file.hard_linked or file.name != file.location):
+            self._links.setdefault(file.location, file.location if file.hard_linked else file.name)
         if file.location not in self.met or file.name == file.location:
             self.met[file.location] = file
 
@@ -87,7 +92,7 @@ class Files:
             return File(location, path, None, None)
         if not stat.S_ISREG(facts.st_mode):
             return File(location, path, None, None)
-        file = File(location, path, facts.st_size, facts.st_mtime_ns)
+        file = File(location, path, facts.st_size, facts.st_mtime_ns, facts.st_nlink > 1)
         # Some network file systems invent their inode numbers, so size and time must agree too.
         inode = (facts.st_dev, facts.st_ino or location, facts.st_size, facts.st_mtime_ns)
         return file._replace(location=self._by_inode.setdefault(inode, file).location)
@@ -114,12 +119,28 @@ class Files:
             if linked:
                 taken.add(file.location)
         new = {at: file for at, file in self.met.items() if at not in taken}
-        for video, file in list(self._moves(list(new.values()), on_hash)):
-            left = changes.get(video.id)
-            if left and left.status == "pending":
-                new[left.file.location] = left.file
+        changed = {id_: it.file for id_, it in changes.items() if it.status == "pending"}
+        # A file that was renamed to another video's path has kept its size and time.
+        stamps = {(video.size, video.modified_ns) for video in self._known}
+        renamed = {id_: it for id_, it in changed.items() if (it.size, it.modified_ns) in stamps}
+        moves = dict(self._moves([*new.values(), *renamed.values()], on_hash))
+        moves = _to_free_paths(moves, renamed)
+        new |= {changed[it.id].location: changed[it.id] for it in moves if it.id in changed}
+        for video, file in moves.items():
             changes[video.id] = _found_again(video, new.pop(file.location))
         return list(changes.values()), list(new.values())
+
+    def links(self) -> dict[bytes, bytes | None]:
+        """For each file for which it may have changed, another path that leads to it, if any."""
+        found: dict[bytes, bytes | None] = {}
+        for video, file in zip(self._known, self._on_disk, strict=True):
+            if file.size is not None and (video.link or file.hard_linked):
+                link = video.link or video.location
+                holds = link != video.location and os.path.realpath(link) == video.location
+                found[video.location] = link if holds or file.hard_linked else None
+        for location, link in self._links.items():
+            found[location] = found.get(location) or link
+        return found
 
     def _moves(self, new: list[File], on_hash: Callable[[], None]) -> Iterator[tuple[Known, File]]:
         """Pair new paths with the videos whose bytes they hold and whose own path does not."""
@@ -152,6 +173,17 @@ class Files:
                             paired.add(video.id)
                             del contents[file]
                             yield video, file
+
+
+def _to_free_paths(moves: dict[Known, File], held: dict[int, File]) -> dict[Known, File]:
+    """Drop the moves to the path of a video that stays. That video was overwritten instead."""
+    arriving = {file.location: video for video, file in moves.items()}
+    leaving = {video.id for video in moves}
+    staying = [id_ for id_ in held if id_ not in leaving]
+    for id_ in staying:
+        if blocked := arriving.pop(held[id_].location, None):
+            staying += [blocked.id] if blocked.id in held else []
+    return {video: moves[video] for video in arriving.values()}
 
 
 def _likenesses(file: File | Known) -> tuple[object, ...]:

@@ -52,24 +52,27 @@ def read(
     cv2.setNumThreads(1)
     try:
         with open_container(path) as container:
-            if declared_seconds(container) > MAX_SECONDS:
-                _check_true_length(path)
+            if not 0 < declared_seconds(container) <= MAX_SECONDS:
+                _check_true_length(path, on_progress)
             return _Reading(container, extractor, on_progress).run()
     except (av.FFmpegError, OSError) as error:
         raise UnreadableError(f"cannot be decoded: {error.strerror}") from error
 
 
-def _check_true_length(path: Path) -> None:
+def _check_true_length(path: Path, on_progress: Callable[[float], None] | None) -> None:
     """Headers lie, so look for a packet past the limit before refusing. It takes no decoding."""
     with open_container(path) as container:
         stream = moving_pictures(container)
         clock = Clock(container, stream)
         try:
-            container.seek((container.start_time or 0) + MAX_SECONDS * av.time_base)
+            if declared_seconds(container):
+                container.seek((container.start_time or 0) + MAX_SECONDS * av.time_base)
         except av.FFmpegError:
             return  # The decoding pass checks every frame's time as well.
         for packet in Packets(container, [stream]):
             check_length(clock.place(packet.dts, 0.0))
+            if on_progress:
+                on_progress(0.0)
 
 
 class _Reading:
@@ -105,7 +108,9 @@ class _Reading:
         frames = self._frames()
         first = next(frames, None)
         if first is None:
-            raise UnreadableError("no picture decodes: the video is damaged or cut short")
+            raise UnreadableError(
+                "no picture decodes: the video is damaged, cut short, or past 8192x4352 pixels"
+            )
         display = Display.of(self._video, first[1])
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))

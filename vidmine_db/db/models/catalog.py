@@ -91,6 +91,8 @@ class Video(Base):
     content_id: Mapped[int | None] = mapped_column(ForeignKey(Content.id))
     status: Mapped[str] = mapped_column(server_default="ready")
     problem: Mapped[str | None]
+    link: Mapped[bytes | None]
+    """A symlink that leads to the file; or the location itself, if the file has hard links."""
 
 
 class FormerLocation(Base):
