@@ -93,6 +93,12 @@ def test_an_excerpt_of_a_fixed_camera_is_placed_at_its_own_moment(sign, links):
     assert spans(found) == pytest.approx(np.array([(41, 49, 0, 8)]), abs=0.3)
 
 
+def test_a_link_does_not_run_on_through_other_still_moments_of_a_fixed_camera(sign, links):
+    camera = studio(1, 60)
+    a, b = (camera.cut(0, 6).then(still(camera.draw(t), 8)) for t in (25, 45))
+    assert spans(links(sign(a), sign(b))) == pytest.approx(np.array([(0, 6, 0, 6)]), abs=0.8)
+
+
 def test_compilation(sign, links, any_links):
     a, b = scene(1, 6), scene(2, 7)
     first, second, both = sign(a), sign(b), sign(a.then(b))

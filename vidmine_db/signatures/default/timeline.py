@@ -18,6 +18,11 @@ SAME_CHANGE = 0.42
 """Changes that correlate less speak against a match."""
 AS_USUAL = 0.68
 """So do those under this share of what the match shows elsewhere: a clean copy stays clean."""
+LOOK_DIP, LOOK_SLACK = 0.08, 3.0
+"""And so does a look that falls short of 1 by the first, plus the second times what it usually
+does. More lets a link run on through other moments of a fixed camera; less ends it at a caption."""
+UNUSUAL = -0.03
+"""What such a look says. It is little, so that any changes that agree outweigh it."""
 PLAIN_SPEED_LOSS = 0.015
 """A line that is nearly of the first slope takes it, if it loses no more correlation by that."""
 PLAIN_SPEED_BONUS = 1.04
@@ -25,18 +30,23 @@ PLAIN_SPEED_BONUS = 1.04
 SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
 """What moving a line must add to its mean correlation. Less lets noise give a still a speed."""
 
+Needed = tuple[float, float]
+"""The correlations of look and of change from which a moment speaks for a match."""
+LEAST: Needed = 0.0, SAME_CHANGE
+
 Steps = NDArray[np.float64]
 """A row for each moment of a along a line, with these columns:"""
 AT_A, AT_B, LOOK, CHANGE, STIR_A, STIR_B = range(6)
 
 
 @kernel
-def evidence(look: float, change: float, stir_a: float, stir_b: float, needed: float) -> float:
-    """Above 0 if two moments seem the same, given the correlation of changes that is `needed`."""
+def evidence(look: float, change: float, stir_a: float, stir_b: float, needed: Needed) -> float:
+    """Above 0 if two moments seem the same."""
     seen = min(look - f32(SAME_LOOK), f32(LOOK_WORTH)) + look * f32(0.1)
+    seen = min(seen, f32(UNUSUAL)) if look < f32(needed[0]) else seen
     stir = (stir_a + stir_b) * f32(0.5)
     seen = min(seen, seen * (f32(1) - f32(LOOK_YIELD) * stir))
-    return seen + change - needed * stir
+    return seen + change - f32(needed[1]) * stir
 
 
 @kernel
@@ -49,7 +59,7 @@ def best_line(
     for i in range(rows):
         for j in range(columns):
             stir_a, stir_b = table.stir_a[i], table.stir_b[j]
-            vote = evidence(table.look[i, j], table.change[i, j], stir_a, stir_b, f32(SAME_CHANGE))
+            vote = evidence(table.look[i, j], table.change[i, j], stir_a, stir_b, LEAST)
             votes[i, j] = max(vote, f32(0)) ** 2
 
     lowest = math.ceil(column - slack)
@@ -109,7 +119,7 @@ def _fit(
 
 
 @kernel
-def best_stretch(steps: Steps, gap: float, needed: float) -> tuple[int, int]:
+def best_stretch(steps: Steps, gap: float, needed: Needed) -> tuple[int, int]:
     """The run of steps with most evidence that has no `gap` steps in a row against it."""
     first = best_first = best_end = against = 0
     total = best = 0.0
@@ -119,7 +129,7 @@ def best_stretch(steps: Steps, gap: float, needed: float) -> tuple[int, int]:
             f32(steps[index, CHANGE]),
             f32(steps[index, STIR_A]),
             f32(steps[index, STIR_B]),
-            f32(needed),
+            needed,
         )
         against = against + 1 if vote < 0 else 0
         total += vote
@@ -131,14 +141,16 @@ def best_stretch(steps: Steps, gap: float, needed: float) -> tuple[int, int]:
 
 
 @kernel
-def _usual_change(steps: Steps) -> float:
-    """How well changes correlate at the moments where they do."""
-    total, weight = 0.0, 0.05
+def _as_usual(steps: Steps) -> Needed:
+    """What to ask of a match, going by the moments at which its changes agree."""
+    look, total, weight = 0.0, 0.0, 0.05
     for index in range(len(steps)):
         change = max(steps[index, CHANGE], 0.0)
+        look += change * change * steps[index, LOOK]
         total += change * change
         weight += change * (steps[index, STIR_A] + steps[index, STIR_B]) / 2
-    return total / weight
+    least_look = 1 - LOOK_DIP - LOOK_SLACK * (1 - look / (total + 0.05))
+    return least_look, max(SAME_CHANGE, AS_USUAL * total / weight)
 
 
 @kernel
@@ -154,7 +166,7 @@ def follow(
     slope, column = best_line(table, slopes, row, column, slack)
     steps = np.empty((len(table.look), 6))
     count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap, SAME_CHANGE)
+    first, end = best_stretch(steps[:count], gap, LEAST)
     if end == 0:
         return steps[:0], slope
 
@@ -175,9 +187,8 @@ def follow(
     ):
         slope = slopes[0]
     count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap, SAME_CHANGE)
-    needed = max(SAME_CHANGE, AS_USUAL * _usual_change(steps[first:end]))
-    first, end = best_stretch(steps[:count], gap, needed)
+    first, end = best_stretch(steps[:count], gap, LEAST)
+    first, end = best_stretch(steps[:count], gap, _as_usual(steps[first:end]))
     if end == 0:
         return steps[:0], slope
 
