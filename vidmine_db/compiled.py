@@ -17,14 +17,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 f32 = cast(Callable[[Any], float], np.float32)
 i32 = cast(Callable[[Any], int], np.int32)
 
+# No kernel is called from C, and a wrapper for that is a tenth of the time to compile.
+OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "fastmath": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, to vectorise."""
     source = Path(function.__code__.co_filename)
     # Numba's cache watches a kernel's own file, but not the kernels and constants that it imports.
     function.__qualname__ += f"_{_digest(source.parent)}"
-    compiler = numba.njit(cache=True, fastmath=True, error_model="numpy")
-    dispatcher: Any = compiler(function)
+    dispatcher: Any = numba.njit(**OPTIONS)(function)
     dispatcher.compile = partial(_in_turn, source, dispatcher.compile)
     return cast(Function, dispatcher)
 
