@@ -27,12 +27,7 @@ from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (
     jobs.commands,
     demo.commands,

@@ -58,7 +58,7 @@ def match(rng: Random) -> Scene:
             colour = (*BRIGHT[:4], "d8402f", "2b56c9", "30395c", "30395c", "8790b0")[int(shirt)]
             box(image, colour, x, y // 7 * 7, 3, 4)
     for x in range(0, WIDTH, 64):
-        box(image, rng.choice(["f4f1e8", "d8402f", "2b56c9", "ffc23d"]), x, 120, 62, 16)
+        box(image, str(rng.choice(["f4f1e8", "d8402f", "2b56c9", "ffc23d"])), x, 120, 62, 16)
         disc(image, "141b33", x + rng.uniform(10, 50), 128, rng.uniform(3, 12), 4)
     line(image, "eef7ea", [0, 146, 520, 146, 640, 340], 2)
     line(image, "eef7ea", [536, 172, 380, 172, 432, 310, 621, 310], 2)
@@ -122,7 +122,7 @@ def city(rng: Random) -> Scene:
             shape(image, wall, [-4, 0, 0, -spire, 4, 0], (x + wide / 2, 262 - high))
             light = rng.choice(["ffd98a", "ffb457", "9fe3ff"])
             for row, column in np.argwhere(rng.random((high // 7 - 1, wide // 5 - 1)) < 0.42):
-                box(image, light, x + 3 + column * 5, 267 - high + row * 7, 2, 3)
+                box(image, str(light), x + 3 + column * 5, 267 - high + row * 7, 2, 3)
             x += wide + gap
     image = paint.finished(paint.water(rng, image.astype(np.float32), 262, "0b1038"))
     bursts = rng.uniform((90, 45, 0), (550, 120, 2.4), (7, 3))

@@ -73,7 +73,7 @@ def track(
     groups = single_pass(tied, _thresholds(tied.sizes, recipe), np.inf, KEYWORDS, RIVALS)[ties]
     of_pool, of_events = np.split(groups, [len(pool_ids)])
 
-    ids = np.zeros(groups.max(initial=-1) + 1, np.int64)
+    ids: Ints = np.zeros(groups.max(initial=-1) + 1, np.int64)
     ids[of_pool] = pool_ids
     ids = number(conn, "topics", heirs(of_events, former, events.sizes, ids))
     counts = np.bincount(groups, np.r_[rebuilt_counts, filed_counts, np.ones(len(events))])

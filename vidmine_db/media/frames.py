@@ -1,7 +1,7 @@
 """From decoded frames to upright pictures with square pixels."""
 
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import av
 import cv2
@@ -81,8 +81,8 @@ class Sampler:
         name = frame.format.name
         if name not in PLANAR_8_BIT and name not in PLANAR_10_BIT:
             frame, name = self._converter.reformat(frame, format="yuv420p"), "yuv420p"
-        plane = frame.planes[0]
-        rows = np.ndarray((frame.height, plane.line_size), np.uint8, plane)  # type: ignore[arg-type]
+        plane: Any = frame.planes[0]
+        rows = np.ndarray((frame.height, plane.line_size), np.uint8, plane)
         if name in PLANAR_10_BIT:
             deep = rows.view(np.uint16)[:, : frame.width]
             return cast(Image, cv2.convertScaleAbs(deep, alpha=0.25))

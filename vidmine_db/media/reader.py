@@ -95,7 +95,7 @@ class _Reading:
 
         decoder = self._video.codec_context
         decoder.thread_count = 1
-        options = {"max_pixels": str(MAX_PIXELS)}
+        options: dict[str, Any] = {"max_pixels": str(MAX_PIXELS)}
         if extractor.interval >= HASTY_INTERVAL_S:
             # Together these halve the cost of H.264 and HEVC, and change a sample very little.
             options["skip_loop_filter"] = "all"
