@@ -49,3 +49,13 @@ def _in_turn(source: Path, compile_: Callable[[Any], Any], signature: Any) -> An
 def _digest(folder: Path) -> str:
     sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
     return f"{zlib.crc32(sources):08x}"
+
+
+@kernel
+def popcount(bits: np.uint64) -> int:
+    """Count the set bits. The compiler knows this idiom, and makes one instruction of it."""
+    one = np.uint64(0x0101010101010101)
+    bits -= bits >> np.uint64(1) & one * np.uint64(0x55)
+    bits = (bits & one * np.uint64(0x33)) + (bits >> np.uint64(2) & one * np.uint64(0x33))
+    bits = (bits + (bits >> np.uint64(4))) & one * np.uint64(0x0F)
+    return int(np.int64(bits * one >> np.uint64(56)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import kernel, popcount
 from vidmine_db.copies.lists import Filed, Longs, contents_of, run_bounds
 
 Candidates = NDArray[np.int32]
@@ -150,13 +150,3 @@ def _next_best(place: Longs, precedence: Longs, start: int, stop: int, passed: i
         ):
             best = i
     return best
-
-
-@kernel
-def popcount(bits: np.uint64) -> int:
-    """Count the set bits. The compiler knows this idiom, and makes one instruction of it."""
-    one = np.uint64(0x0101010101010101)
-    bits -= bits >> np.uint64(1) & one * np.uint64(0x55)
-    bits = (bits & one * np.uint64(0x33)) + (bits >> np.uint64(2) & one * np.uint64(0x33))
-    bits = (bits + (bits >> np.uint64(4))) & one * np.uint64(0x0F)
-    return int(np.int64(bits * one >> np.uint64(56)))

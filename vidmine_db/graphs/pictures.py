@@ -56,7 +56,7 @@ def refine_offset(long: Miniatures, short: Miniatures, offset: float) -> float:
     left = ((error - share[:, None] * slope) ** 2).mean(1)
     offsets = (shifts[:-1] + share) / MINIATURE_RATE
     # A still picture fits anywhere, and then the link's own offset stands.
-    guess = ((_blend(long, steps, offset) - short[steps]) ** 2).mean()
+    guess = ((_blend(long, steps + offset * MINIATURE_RATE) - short[steps]) ** 2).mean()
     return float(offsets[left.argmin()]) if left.min() < 0.9 * guess - 0.05 else offset
 
 
@@ -69,9 +69,7 @@ def retimed(long: Miniatures, short: Miniatures, offset: float, stretch: float |
     steps = np.arange(len(short))[:: max(1, len(short) // SAMPLED_STEPS)]
 
     def misfit(places: NDArray[np.floating]) -> float:
-        whole, share = np.divmod(places, 1)
-        before, after = (_at(long, whole.astype(int) + later) for later in (0, 1))
-        return float(((before + share[:, None] * (after - before) - short[steps]) ** 2).mean())
+        return float(((_blend(long, places) - short[steps]) ** 2).mean())
 
     places = steps + offset * MINIATURE_RATE
     plain = misfit(places)
@@ -87,7 +85,7 @@ def same_picture(long: Miniatures, short: Miniatures, offset: float) -> bool:
 
 
 def _agree(long: Miniatures, short: Miniatures, steps: NDArray[np.int64], offset: float) -> bool:
-    error = short[steps] - _blend(long, steps, offset)
+    error = short[steps] - _blend(long, steps + offset * MINIATURE_RATE)
     # The two videos cut time into steps at different moments, which matters where things move.
     near = math.floor(offset * MINIATURE_RATE) + steps + np.arange(-1, 3)[:, None]
     motion = np.ptp(_at(long, near), axis=0)
@@ -151,10 +149,11 @@ def _at(video: Miniatures, steps: NDArray[np.int64]) -> Levels:
     return video.take(steps, axis=0, mode="clip").astype(np.float32)
 
 
-def _blend(video: Miniatures, steps: NDArray[np.int64], offset: float) -> Levels:
-    whole, share = divmod(offset * MINIATURE_RATE, 1)
-    before, after = _at(video, steps + int(whole)), _at(video, steps + int(whole) + 1)
-    return before + np.float32(share) * (after - before)
+def _blend(video: Miniatures, places: NDArray[np.floating]) -> Levels:
+    """The pictures at places that may lie between two steps."""
+    whole, share = np.divmod(places, 1)
+    before, after = (_at(video, whole.astype(np.int64) + later) for later in (0, 1))
+    return np.asarray(before + share.astype(np.float32)[:, None] * (after - before), np.float32)
 
 
 def _window_means(levels: Levels, window: int) -> Levels:

@@ -9,7 +9,7 @@ with y. Sentences are taken in the orientation that the two slowest waves single
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.compiled import kernel, popcount
 from vidmine_db.signatures.default.layout import WORDS, Bytes, Floats
 
 PATCH = 16
@@ -159,10 +159,5 @@ def upright(codes: Codes) -> Codes:
 
 @kernel
 def distance(a: np.uint64, b: np.uint64) -> int:
-    """Bits that differ. The compiler turns this idiom into one instruction."""
-    bits = a ^ b
-    bits -= (bits >> np.uint64(1)) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    bits = (bits & pairs) + ((bits >> np.uint64(2)) & pairs)
-    bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64((bits * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
+    """Bits that differ."""
+    return popcount(a ^ b)
