@@ -134,7 +134,7 @@ def _store_files(conn: Connection, changes: list[Change], new_files: list[File])
 
 def _identify_rows(conn: Connection, incoming: Incoming) -> None:
     """Settle the key of each row whose id is absent, or only counts the rows of its file."""
-    sql = queries("ingest")
+    sql = queries("ingest_keys")
     conn.execute("ANALYZE pg_temp.incoming (source, key, location)")
     if numbered := [table for table in incoming.tables if table.has_row_numbers]:
         _number_rows(conn, numbered)
@@ -148,7 +148,7 @@ def _identify_rows(conn: Connection, incoming: Incoming) -> None:
 
 
 def _number_rows(conn: Connection, tables: list[Table]) -> None:
-    sql = queries("ingest")
+    sql = queries("ingest_keys")
     numberings = [[table.number for table in tables], [table.numbering for table in tables]]
     conn.execute(sql["number_rows"], [*numberings, ROW_NUMBER_DIGITS])
     unknown = {number for (number,) in conn.execute(sql["new_numberings"], numberings)}
@@ -165,7 +165,7 @@ def _number_rows(conn: Connection, tables: list[Table]) -> None:
 
 
 def _join_rows_to_files(conn: Connection, incoming: Incoming, new_files: list[File]) -> None:
-    sql = queries("ingest")
+    sql = queries("ingest_bindings")
     if not incoming.rows and not scalar(conn, sql["has_renamed_or_new_files"]):
         return
     if not new_files and not incoming.files.knows_any:
