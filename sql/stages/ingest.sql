@@ -49,6 +49,7 @@ ORDER BY v.id;
 -- A file that goes before its change was read loses its time, and so is read when it returns.
 UPDATE vidmine_data.videos v
 SET location = f.location, path = f.path, size = f.size, status = f.status, problem = f.problem,
+    link = CASE WHEN f.location = f.old_location THEN v.link END,
     title = CASE WHEN v.title = f.old_title AND f.location <> f.old_location
                  THEN f.title ELSE v.title END,
     modified_ns = CASE WHEN f.status = 'missing' AND v.status <> 'ready' AND v.content_id IS NOT NULL

@@ -74,6 +74,12 @@ def test_a_compilation_and_its_parts_are_all_kept(mined):
     assert titles(mined, "versions", "video_id").isdisjoint({("both",), ("first",), ("second",)})
 
 
+def test_mining_in_memory_tells_a_compilation_from_its_parts_too(mined):
+    ranked = mined.rerank(["both.mp4", "first.mp4", "second.mp4"], online=True)
+    assert len(ranked.links) == 2
+    assert [video.versions for video in ranked.order] == [1, 1, 1]
+
+
 def test_the_opening_of_three_episodes_is_boilerplate(mined):
     (opening,) = mined.reused_sequences(boilerplate=True)
     assert (opening.uses, opening.seconds) == (3, pytest.approx(6, abs=1))
@@ -140,6 +146,15 @@ def test_a_file_is_kept_for_as_long_as_a_link_leads_to_it(collection, pair, make
     link.unlink()
     settle(collection, poor.parent)
     assert dropped(collection) == {"poor": "good"}
+
+
+def test_a_moved_file_leaves_its_symlink_behind(collection, pair):
+    _, poor = pair
+    poor.with_name("favourite.mp4").symlink_to(poor)
+    settle(collection, poor.parent)
+    poor.rename(poor.with_name("moved.mp4"))
+    settle(collection, poor.parent)
+    assert dropped(collection) == {"moved": "good"}
 
 
 def test_protection_outlives_renaming_the_folder(collection, pair):
