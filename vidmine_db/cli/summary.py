@@ -1,7 +1,7 @@
 """Put what was added, and what a run came to, into a few lines."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import typer
 
@@ -51,8 +51,19 @@ def show_added(added: Added) -> None:
     show_list(
         "Passed over, as not being lists of videos (name one to have it read):", added.passed_over
     )
+    _show_other_files(added.other_files)
     emptied = [problem for problem in added.problems if not problem.refused]
     show_failures(f"Kept the rows, but not {counted(len(emptied), 'value')} in them:", emptied)
+
+
+def _show_other_files(counts: Mapping[str, int]) -> None:
+    kinds = [f"{count:,} {suffix or 'without a suffix'}" for suffix, count in counts.items()]
+    if kinds:
+        rest = f" and {counted(len(kinds) - LISTED, 'more kind')}" if len(kinds) > LISTED else ""
+        files = counted(sum(counts.values()), "other file")
+        show(
+            f"Passed over {files} (name a video to have it read): {', '.join(kinds[:LISTED])}{rest}"
+        )
 
 
 def show_totals(totals: Totals) -> None:

@@ -11,9 +11,12 @@ def _suffixes(words: str) -> frozenset[str]:
 
 
 VIDEOS = _suffixes(
-    """3g2 3gp asf avi divx dv f4v flv gif m1v m2t m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mts mxf
-    ogm ogv qt rm rmvb ts vob webm wmv wtv y4m"""
+    """264 265 3g2 3gp 3gpp asf avi dif divx dv dvr-ms f4v flv gif h264 h265 hevc ivf m1v m2p m2t
+    m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mts mxf ogm ogv qt rm rmvb tod trp ts vob vro webm wmv wtv
+    xvid y4m"""
 )
+# Music and source code have these suffixes too. A video has the given bytes near its start.
+VIDEO_MARKS = {".ogg": b"\x80theora", ".ogx": b"\x80theora", ".mod": b"\0\0\1\xba"}
 WORKBOOKS = _suffixes("xls xlsm xlsx")
 JSON_LINES = _suffixes("jsonl ndjson")
 JSON = JSON_LINES | _suffixes("json")

@@ -45,6 +45,8 @@ class Added:
     passed_over: tuple[str, ...]
     """Tables and JSON files in scanned folders that did not look like lists of videos."""
     problems: tuple[Problem, ...]
+    other_files: Mapping[str, int]
+    """How many files in scanned folders were neither videos nor tables, by suffix, most first."""
 
     @property
     def refused(self) -> tuple[Problem, ...]:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -25,6 +26,8 @@ class Scan:
     videos: list[str] = field(default_factory=list)
     metadata: dict[str, bool] = field(default_factory=dict)
     """For each file, whether the user named it."""
+    other_files: Counter[str] = field(default_factory=Counter)
+    """How many files in the folders were neither, by suffix."""
     roots: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -94,6 +97,8 @@ class Scan:
                 self.videos.append(entry.path)
             elif names.inner_suffix(entry.name) in names.METADATA and os.path.isfile(entry):
                 self.metadata.setdefault(entry.path, False)
+            else:
+                self.other_files[names.shown(names.suffix(entry.name))] += 1
 
     def _refuse(self, path: str, cause: str) -> None:
         self.problems.append(Problem(names.shown(path), None, cause, refused=True))
@@ -117,6 +122,8 @@ def _entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEnt
 
 def _is_video(entry: os.DirEntry[str]) -> bool:
     suffix = names.suffix(entry.name)
+    if mark := names.VIDEO_MARKS.get(suffix):
+        return os.path.isfile(entry) and mark in (_head(entry.path) or b"")
     if suffix not in names.VIDEOS or not os.path.isfile(entry):
         return False
     # TypeScript has the suffixes of transport streams.
@@ -132,8 +139,13 @@ def _is_metadata(path: str) -> bool:
 
 def _is_text(path: str) -> bool:
     """Every video container has a zero byte near its start."""
+    head = _head(path)
+    return head is not None and b"\0" not in head
+
+
+def _head(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
-            return b"\0" not in file.read(4096)
+            return file.read(4096)
     except OSError:
-        return False
+        return None

@@ -19,6 +19,8 @@ MAX_SECONDS = 24 * 3600
 """The longest video. Its signature is about 200 MB."""
 LONGEST_PAUSE_S = 10.0
 """In a broadcast stream, a longer jump of the time stamps is a splice, which players close up."""
+SLOWEST_RATE, FEWEST_FRAMES = 2, 5
+"""A track with fewer frames a second, or in all, is stills. It is read only if no track moves."""
 READ_AHEAD, LARGE_PACKET = 64, 1 << 18
 """Packets are read this many in a row, which keeps the demuxer in the cache, unless so large."""
 
@@ -86,10 +88,24 @@ def moving_pictures(container: InputContainer) -> av.VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise UnreadableError("no decoder for this video's codec")
+    streams = [stream for stream in streams if _moves(container, stream)] or streams
     streams = [stream for stream in streams if stream.disposition & Disposition.default] or streams
     stream = max(streams, key=lambda stream: stream.codec_context.width)
     check_frame_size(stream.codec_context.width, stream.codec_context.height)
     return stream
+
+
+def _moves(container: InputContainer, stream: av.VideoStream) -> bool:
+    # `frames` is 0 where the container does not count them.
+    return frame_rate(container, stream) >= SLOWEST_RATE and not 0 < stream.frames < FEWEST_FRAMES
+
+
+def frame_rate(container: InputContainer, stream: av.VideoStream) -> float:
+    """The mean frames a second."""
+    # A raw stream has no time stamps to average, and FFmpeg gives a constant: 25, or 60,000 for DV.
+    raw = Flags.no_timestamps in Flags(container.format.flags) or container.format.name == "dv"
+    average = None if raw else stream.average_rate
+    return float(average or stream.guessed_rate or stream.average_rate or 25)
 
 
 def check_frame_size(width: int, height: int) -> None:

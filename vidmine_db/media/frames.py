@@ -1,6 +1,7 @@
 """From decoded frames to upright pictures with square pixels."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self, cast
 
 import av
@@ -20,7 +21,11 @@ PICTURES = 4
 JPEG_QUALITY = 70
 WIDEST_PIXEL = 8.0
 """A pixel aspect ratio beyond this is a damaged header, and pixels are taken as square."""
+SAME_SHAPE = 1.1
+"""A frame is stretched by up to this factor to fill the screen. Past it, it gets bars."""
 
+# FFmpeg's numbers for the colour matrices that its scaler accepts. It refuses YCgCo and others.
+CONVERTIBLE_MATRICES, UNSPECIFIED_MATRIX = {0, 1, 2, 4, 5, 6, 7, 9}, 2
 PLANAR_8_BIT = {f"yuv{j}{s}p" for j in ("", "j", "a") for s in (410, 411, 420, 422, 440, 444)}
 PLANAR_10_BIT = {f"yuv{sampling}p10le" for sampling in (420, 422, 444)}
 
@@ -37,9 +42,7 @@ class Display:
 
     @classmethod
     def of(cls, stream: av.VideoStream, frame: av.VideoFrame) -> Self:
-        pixel = float(stream.sample_aspect_ratio or 1)
-        if not 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL:
-            pixel = 1.0
+        pixel = _pixel_aspect(stream.sample_aspect_ratio)
         width, height = max(1, round(frame.width * pixel)), frame.height
         matrix = frame.side_data.get("DISPLAYMATRIX")
         if matrix is None:
@@ -63,6 +66,43 @@ class Display:
         if self.flip_y:
             image = cast(Image, cv2.flip(image, 0))
         return image
+
+
+def _pixel_aspect(declared: Fraction | None) -> float:
+    pixel = float(declared or 1)
+    return pixel if 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL else 1.0
+
+
+class Screen:
+    """A player's window, which keeps the shape of a stream's first frame."""
+
+    def __init__(self, stream: av.VideoStream, first: av.VideoFrame) -> None:
+        self._stream = stream
+        self._size = first.width, first.height
+        self._aspect = first.width * _pixel_aspect(stream.sample_aspect_ratio) / first.height
+        self._converter = VideoReformatter()
+        # For each size of frame, how many times wider in shape than the screen it is.
+        self._wider = {self._size: 1.0}
+
+    def fit(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """The frame in colours that FFmpeg can convert, and between bars if its shape differs."""
+        if frame.colorspace not in CONVERTIBLE_MATRICES:
+            frame.colorspace = UNSPECIFIED_MATRIX  # This keeps the brightness, and shifts the hues.
+        size = frame.width, frame.height
+        if size not in self._wider:
+            # A broadcast changes the shape of its pixels along with their number.
+            pixel = _pixel_aspect(self._stream.codec_context.sample_aspect_ratio)
+            self._wider[size] = frame.width * pixel / frame.height / self._aspect
+        wider = self._wider[size]
+        if 1 / SAME_SHAPE <= wider <= SAME_SHAPE:
+            return frame
+        width, height = self._size
+        inner = max(1, round(width * min(wider, 1))), max(1, round(height / max(wider, 1)))
+        picture = self._converter.reformat(frame, *inner, "bgr24", interpolation="AREA")
+        left, top = (width - inner[0]) // 2, (height - inner[1]) // 2
+        screen = np.zeros((height, width, 3), np.uint8)
+        screen[top : top + inner[1], left : left + inner[0]] = picture.to_ndarray()
+        return av.VideoFrame.from_ndarray(screen, "bgr24")
 
 
 class Sampler:

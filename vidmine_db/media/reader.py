@@ -7,6 +7,7 @@ from typing import Any
 
 import av
 import cv2
+import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
@@ -21,12 +22,13 @@ from vidmine_db.media.container import (
     check_frame_size,
     check_length,
     declared_seconds,
+    frame_rate,
     moving_pictures,
     open_container,
 )
 from vidmine_db.media.detail import detail_between
 from vidmine_db.media.facts import Facts
-from vidmine_db.media.frames import Album, Display, Sampler
+from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.meters import LoudnessMeter, SharpnessMeter
 from vidmine_db.media.miniatures import MiniatureMeter
 from vidmine_db.signatures.scheme import Extractor, Signature
@@ -57,6 +59,17 @@ def read(
             return _Reading(container, extractor, on_progress).run()
     except (av.FFmpegError, OSError) as error:
         raise UnreadableError(f"cannot be decoded: {error.strerror}") from error
+
+
+def rehearse(extractor: Extractor) -> None:
+    """Run the compiled code on made-up pictures, so that a fault here is surely no file's."""
+    sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
+    for second, blocks in enumerate(np.random.default_rng(0).integers(256, size=(3, 9, 16))):
+        luma = blocks.astype(np.uint8).repeat(16, 0).repeat(16, 1)
+        sharpness.feed(second, luma)
+        miniatures.feed(second, luma)
+        extractor.feed(second, luma)
+    extractor.finish(3.0)
 
 
 def _check_true_length(path: Path, on_progress: Callable[[float], None] | None) -> None:
@@ -100,7 +113,7 @@ class _Reading:
             # Together these halve the cost of H.264 and HEVC, and change a sample very little.
             options["skip_loop_filter"] = "all"
             stamped = Flags.no_timestamps not in Flags(container.format.flags)
-            if stamped and float(self._video.average_rate or self._rate) >= HASTY_RATE:
+            if stamped and frame_rate(container, self._video) >= HASTY_RATE:
                 decoder.skip_frame = "NONREF"
         decoder.options = options
 
@@ -112,13 +125,15 @@ class _Reading:
                 "no picture decodes: the video is damaged, cut short, or past 8192x4352 pixels"
             )
         display = Display.of(self._video, first[1])
+        screen = Screen(self._video, first[1])
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))
         sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
         measured = -1
         for batch in _batches(chain([first], frames), self._extractor.interval):
             samples = []
-            for seconds, frame in batch:
+            for seconds, decoded in batch:
+                frame = screen.fit(decoded)
                 luma = sampler.luma(frame)
                 samples.append((seconds, sampler.sample(luma)))
                 album.offer(seconds, frame)
@@ -139,7 +154,7 @@ class _Reading:
             width=display.width,
             height=display.height,
             codec=self._video.codec_context.codec.canonical_name,
-            frame_rate=float(self._video.average_rate or self._rate),
+            frame_rate=frame_rate(self._container, self._video),
             detail=detail_between(sharp, 0, length),
             sharpness=sharp,
             miniatures=miniatures.finish(length),
