@@ -15,6 +15,7 @@ ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
 )
 EXIT_WAIT_S = 1.0  # Compiled code that holds the GIL can keep a child from exiting when told.
+CAPS_MEMORY = sys.platform == "linux"  # macOS does not hold mapped memory to RLIMIT_DATA.
 
 _children: "WeakSet[subprocess.Popen[bytes]]" = WeakSet()
 
@@ -58,8 +59,8 @@ def exit_with_parent() -> None:
 
 
 def limit_memory(memory_mb: int) -> None:
-    """Cap what this process may allocate, and have it leave no core file if it crashes."""
-    if sys.platform == "linux":
+    """Cap what this process may allocate, on Linux, and have a crash leave no core file."""
+    if CAPS_MEMORY:
         # Unlike a cap on address space, this leaves out the libraries and what is only reserved.
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         cap = memory_mb << 20 if hard == resource.RLIM_INFINITY else min(memory_mb << 20, hard)

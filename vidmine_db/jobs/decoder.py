@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MOST_FAULTS = 2  # Crashes and hangs, after which a file is refused.
 MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file's doing.
-WARM_UP_S = 120  # Added to a new child's first wait, for it to load and compile its code.
+WARM_UP_S = 600  # How long a new child may take to load and compile its code.
 LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalled.
 
 
@@ -30,7 +30,7 @@ class Limits:
 
 
 class DecoderBrokenError(RuntimeError):
-    """The decoder cannot start, which is no file's fault."""
+    """The decoder cannot start or lacks a library, which is no file's fault."""
 
 
 class _LostError(Exception):
@@ -42,7 +42,8 @@ class _LostError(Exception):
 class Decoder:
     """Hashes and decodes files, one at a time.
 
-    Both raise OSError for a file that cannot be opened, and UnreadableError for a bad one.
+    Both raise OSError for a file that cannot be reached, UnreadableError for a bad one, and
+    DecoderBrokenError if no file could be read on this machine.
     """
 
     def __init__(self) -> None:
@@ -69,8 +70,9 @@ class Decoder:
     def _ask(self, path: Path, scheme: str | None, limits: Limits) -> Any:
         faults = kills = 0
         while True:
+            self._prepare(scheme, limits.memory_mb)
             try:
-                return self._try(path, scheme, limits)
+                return self._request(bytes(path), scheme, limits.stall_seconds)
             except _LostError as lost:
                 self.close()
                 kills += lost.killed
@@ -78,27 +80,44 @@ class Decoder:
                 if faults == MOST_FAULTS or kills == MOST_KILLS:
                     raise UnreadableError(f"{lost}, in each of {faults + kills} tries") from None
 
-    def _try(self, path: Path, scheme: str | None, limits: Limits) -> Any:
-        if not self._child or self._child.poll() is not None or self._memory_mb != limits.memory_mb:
-            self._start(limits.memory_mb)
-        assert self._child
+    def _prepare(self, scheme: str | None, memory_mb: int) -> None:
+        """Have a child that is known to work. No file is involved, so none is blamed."""
+        for tries in range(1, MOST_KILLS + 1):
+            try:
+                if (
+                    not self._child
+                    or self._child.poll() is not None
+                    or self._memory_mb != memory_mb
+                ):
+                    self._start(memory_mb)
+                if scheme and scheme not in self._warm:
+                    self._request(None, scheme, WARM_UP_S)
+                    self._warm.add(scheme)
+                return
+            except _LostError as lost:
+                self.close()
+                if not lost.killed or tries == MOST_KILLS:
+                    raise DecoderBrokenError(f"{lost} while starting") from None
+
+    def _request(self, path: bytes | None, scheme: str | None, wait: float) -> Any:
         give_up = time.monotonic() + LONGEST_S
-        wait = limits.stall_seconds + (WARM_UP_S if scheme and scheme not in self._warm else 0)
         try:
-            self._pipe.send((bytes(path), scheme))
+            self._pipe.send((path, scheme))
             while self._pipe.poll(wait) and time.monotonic() < give_up:
                 kind, value = self._pipe.recv()
                 if kind == "done":
-                    self._warm.add(scheme or "")
                     return value
                 if kind != "progress":
                     break
             else:
-                raise _LostError(f"the decoder hung for {limits.stall_seconds:g} s")
+                raise _LostError(f"the decoder hung for {wait:g} s")
         except (EOFError, OSError):
             raise self._death() from None
         if kind == "fault":
             raise _LostError(value)
+        if kind == "broken":
+            self.close()
+            raise DecoderBrokenError(value)
         raise value
 
     def _death(self) -> _LostError:
@@ -122,8 +141,4 @@ class Decoder:
         try:
             self._pipe.recv()
         except (EOFError, OSError):
-            death = self._death()
-            if death.killed:
-                raise death from None
-            self.close()
-            raise DecoderBrokenError(f"{death} while starting") from None
+            raise self._death() from None

@@ -1,5 +1,6 @@
 """The decoder's process: `python -m vidmine_db.jobs.decoder_child PIPE MEMORY_MB`."""
 
+import errno
 import sys
 import time
 from multiprocessing.connection import Connection
@@ -7,11 +8,24 @@ from typing import Any
 
 from vidmine_db.copies import load_scheme
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.children import exit_with_parent, limit_memory
+from vidmine_db.jobs.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media import read_video
 from vidmine_db.media.digest import file_digest
 
 REPORT_EVERY_S = 0.25
+# What the system says when a disk, a mount or the machine fails, whatever the file holds.
+MACHINE_ERRORS = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOTCONN, errno.ENFILE}
+
+
+def prepare(scheme: str) -> tuple[str, Any]:
+    """Load and compile all that decoding needs, before any file can be blamed for it."""
+    try:
+        from vidmine_db.media.reader import rehearse
+
+        rehearse(load_scheme(scheme).extractor())
+    except Exception as error:
+        return "broken", _describe(error)
+    return "done", None
 
 
 def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tuple[str, Any]:
@@ -32,12 +46,29 @@ def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tup
         if scheme is None:
             return "done", file_digest(path, progress)
         return "done", read_video(path, load_scheme(scheme).extractor(), progress)
-    except UnreadableError as error:
-        return "error", error
-    except MemoryError:
-        return "fault", "decoding needed more memory than the setting decode.memory_mb allows"
     except Exception as error:
-        return "fault", f"decoding failed ({type(error).__name__}: {error})"
+        return _blame(error)
+
+
+def _blame(error: Exception) -> tuple[str, Any]:
+    """Tell a bad file or mount ("error") from a broken install and from a "fault" to try again."""
+    for cause in (error, error.__cause__):
+        # FFmpeg reports some damage as EIO too, but with a class of its own.
+        from_system = isinstance(cause, OSError) and type(cause).__module__ == "builtins"
+        if from_system and getattr(cause, "errno", None) in MACHINE_ERRORS:
+            return "error", cause
+    if isinstance(error, UnreadableError):
+        return "error", error
+    if isinstance(error, ImportError) or type(error).__module__.startswith("numba."):
+        return "broken", _describe(error)
+    if isinstance(error, MemoryError):
+        limit = "the setting decode.memory_mb allows" if CAPS_MEMORY else "the machine has"
+        return "fault", f"decoding needed more memory than {limit}"
+    return "fault", f"decoding failed ({_describe(error)})"
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
@@ -47,7 +78,8 @@ def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
     try:
         pipe.send("ready")
         while True:
-            pipe.send(answer(pipe, *pipe.recv()))
+            path, scheme = pipe.recv()
+            pipe.send(prepare(scheme) if path is None else answer(pipe, path, scheme))
     except (EOFError, ConnectionError):
         return
 

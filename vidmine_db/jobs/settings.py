@@ -12,5 +12,5 @@ MEMORY_MB = Setting(
     "decode.memory_mb",
     2048,
     between(512, 1_000_000),
-    "The most memory that a decoder may take, on Linux.",
+    "The most memory that a decoder may take. Only Linux enforces it: on macOS it does nothing.",
 )
