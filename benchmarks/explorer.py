@@ -86,9 +86,9 @@ def explorer(home: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
-            address = next(word for line in server.stderr for word in line.split() if "//" in word)
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
-                client.get("/health")
+            link = next(word for line in server.stderr for word in line.split() if "//" in word)
+            with httpx.Client(base_url=link.split("?")[0], timeout=120, trust_env=False) as client:
+                client.get(link)  # This signs in.
                 yield client, psutil.Process(server.pid)
         finally:
             server.terminate()

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.pipeline import STAGES
-from tests.web.conftest import HOSTILE
+from tests.web.conftest import HOSTILE, TOKEN
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
 expect = playwright.expect
@@ -31,6 +31,9 @@ def page(browser, client):
     """A page that must end with no error, no breach of its policy and no request elsewhere."""
     faults, base = [], str(client.base_url)
     with browser.new_context(base_url=base) as context:
+        context.add_cookies(
+            [{"name": k, "value": v, "url": base} for k, v in client.cookies.items()]
+        )
         page = context.new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", faults.append)
@@ -43,6 +46,20 @@ def page(browser, client):
 
 def wait_for(page, condition):
     page.wait_for_function(f"() => {{ const [a, b] = {TIMES}; return {condition}; }}")
+
+
+def test_a_shared_link_opens_whole_after_signing_in(browser, client):
+    link, asked = str(client.base_url.join("/search?q=dawn#t=4")), []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("request", lambda it: asked.append(it.url))
+        page.goto(link)
+        for typed, then in (("wrong", ".warn"), (TOKEN, ".results")):
+            page.get_by_label("Token").fill(typed)
+            page.keyboard.press("Enter")
+            expect(page.locator(then)).to_be_visible()
+        assert page.url == link
+    assert not [url for url in asked if "token" in url]
 
 
 def test_search_fold_open_and_jump(page, mined):

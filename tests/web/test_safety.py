@@ -9,24 +9,7 @@ import httpx
 import pytest
 
 from tests.db.roles import as_new_role
-from tests.web.conftest import OUR_PAGE, serving
-
-
-@pytest.mark.parametrize(
-    ("host", "status"),
-    [
-        ("localhost:8000", 200),
-        ("127.0.0.1", 200),
-        ("[::1]:80", 200),
-        ("foreign.example", 400),
-        ("localhost.foreign.example", 400),
-        ("127.0.0.1.foreign.example:8000", 400),
-        ("localhost:80@foreign.example", 400),
-    ],
-)
-def test_only_this_machines_own_names_are_served(client, mined, host, status):
-    for address in ("/failures", f"/media/{mined.launch}"):
-        assert client.get(address, headers={"Host": host}).status_code == status
+from tests.web.conftest import OUR_PAGE, TOKEN, serving
 
 
 @pytest.mark.parametrize("address", ["/", "/nowhere", "/static/graph.js", "/media/1/picture"])
@@ -37,21 +20,37 @@ def test_no_script_but_ours_runs_and_no_other_site_embeds_us(client, address):
     assert headers["cross-origin-resource-policy"] == "same-origin"
 
 
-def test_a_token_guards_everything_but_the_health_check(mined):
-    with serving(mined.url, token="sésame") as client:
-        for address in ("/", "/duplicates.csv", "/graph.json", f"/media/{mined.launch}"):
-            assert client.get(address).status_code == 401
-        assert client.post("/links/1/2/same", headers=OUR_PAGE).status_code == 401
-        assert client.get("/", headers={"Cookie": b"vidmine=\xe9"}).status_code == 401
-        assert "not the token" in client.get("/?token=wrong").text
-        assert client.get("/health").text == "ok\n"
+def test_the_token_guards_everything_but_the_health_check(stranger, mined):
+    media = f"/media/{mined.launch}"
+    for address in ("/", "/duplicates.csv", "/graph.json", media, f"{media}/picture", "/?token="):
+        assert stranger.get(address).status_code == 401
+    assert stranger.post("/links/1/2/same", headers=OUR_PAGE).status_code == 401
+    cookie = b"vidmine-%d=\xe9" % stranger.base_url.port
+    assert stranger.get("/", headers={"Cookie": cookie}).status_code == 401
+    assert "not the token" in stranger.get("/?token=wrong").text
+    assert "not the token" in stranger.post("/", data={"token": "wrong"}).text
+    assert stranger.post("/", content=bytes(70_000)).status_code == 413
+    assert stranger.get("/health").text == "ok\n"
 
-        signed_in = client.get("/search?q=rocket&token=sésame")
-        assert signed_in.headers["location"] == "/search?q=rocket"
-        assert "HttpOnly" in signed_in.headers["set-cookie"]
-        assert client.get("/", headers={"Host": "127.0.0.1"}).status_code == 200
-        twice = client.base_url.copy_with(raw_path=b"//foreign.example?token=s%C3%A9same")
-        assert client.get(twice).headers["location"] == "/foreign.example"
+
+def test_signing_in_by_link_or_form_leads_to_the_address_without_the_token(stranger):
+    by_link = stranger.get("/search", params={"q": "火 箭", "token": TOKEN})
+    # By now it is signed in, like a second tab that still shows the form.
+    by_form = stranger.post("/search?q=火+箭&token=stale", data={"token": TOKEN})
+    for answer in (by_link, by_form):
+        assert answer.headers["location"] == "/search?q=%E7%81%AB+%E7%AE%AD"
+        assert "HttpOnly" in answer.headers["set-cookie"]
+    assert stranger.get("/").status_code == 200
+    twice = stranger.base_url.copy_with(raw_path=b"//foreign.example")
+    assert stranger.post(twice, data={"token": TOKEN}).headers["location"] == "/foreign.example"
+
+
+def test_two_explorers_do_not_sign_each_other_out(stranger, mined):
+    with serving(mined.url, token="another") as second:
+        stranger.get("/", params={"token": TOKEN})
+        assert stranger.get(second.base_url).status_code == 401
+        stranger.get(second.base_url, params={"token": "another"})
+        assert [stranger.get(it.base_url).status_code for it in (stranger, second)] == [200, 200]
 
 
 @pytest.mark.parametrize(
@@ -100,18 +99,19 @@ def test_lost_connections_are_replaced_and_a_lost_database_is_reported(collectio
         assert [client.get(address).status_code for address in ("/", "/health")] == [503, 503]
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "0.0.0.0"])
-def test_the_command_asks_for_a_token_unless_it_listens_on_loopback(mined, host, vidmine):
-    arguments = ["--database", mined.url, "serve", "--host", host, "--port"]
+@pytest.mark.parametrize("token", ["", "my-own"])
+def test_the_command_always_has_a_token_and_logs_only_one_that_it_made_up(mined, token, vidmine):
+    arguments = ["--database", mined.url, "serve", *(["--token", token] if token else []), "--port"]
     command = [sys.executable, "-m", "vidmine_db", *arguments, "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             link = httpx.URL(next(w for line in server.stderr for w in line.split() if "//" in w))
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as visitor:
-                bare = visitor.get(link.copy_remove_param("token"))
-                assert bare.status_code == (200 if host == "127.0.0.1" else 401)
-                assert visitor.get(link).status_code == 200
-            if host == "127.0.0.1":
+                assert visitor.get(link.join(f"/media/{mined.launch}")).status_code == 401
+                assert visitor.get(link).status_code == (401 if token else 200)
+                bearer = {"Authorization": f"Bearer {token or link.params['token']}"}
+                assert httpx.get(link.join("/"), headers=bearer, trust_env=False).is_success
+            if not token:
                 assert "--port" in vidmine(*arguments, str(link.port), status=1).stderr
         finally:
             server.send_signal(signal.SIGINT)

@@ -3,8 +3,10 @@
 import logging
 import os
 import secrets
+import sys
 from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
@@ -22,17 +24,17 @@ def serve(
     ctx: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token.")
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
     ] = "127.0.0.1",
     token: Annotated[
         str | None,
-        typer.Option(envvar="VIDMINE_TOKEN", help="What visitors must show; made up if needed."),
+        typer.Option(envvar="VIDMINE_TOKEN", help="What visitors must show; made up if not given."),
     ] = None,
     mount: MountOption = None,
 ) -> None:
     """Explore the collection in a browser."""
     os.environ.update(ONE_THREAD)  # More threads only slow the layout's thin matrix products.
-    from vidmine_db.web import app, guard
+    from vidmine_db.web import app
 
     mounts = parse_mounts(mount or [])
     url = address(ctx).prepare()
@@ -41,10 +43,11 @@ def serve(
         bound, port = listener.getsockname()[:2]
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
         link = f"http://[{shown}]:{port}/" if ":" in shown else f"http://{shown}:{port}/"
-        if not token and not guard.is_loopback(bound):
-            token = secrets.token_urlsafe(18)
-            link += f"?token={token}"
-            say("Other machines can reach this address, so it needs a token. The link holds one.")
+        # A token of the user's own outlives this run, so it is kept out of logs.
+        in_link = not token or sys.stderr.isatty()
+        token = token or secrets.token_urlsafe(18)
+        if in_link:
+            link += "?" + urlencode({"token": token})
         server = app.server_for(app.create_app(url, token=token, mounts=mounts))
         say(f"The explorer is at {link} (Ctrl-C stops it)")
         with suppress(KeyboardInterrupt):

@@ -25,11 +25,8 @@ from vidmine_db.web.site import Here, Site, log
 SHUTDOWN_S = 1  # A paused player keeps its download open, and must not hold up Ctrl-C.
 
 
-def create_app(url: str, *, token: str | None = None, mounts: Mounts | None = None) -> FastAPI:
-    """The explorer of the collection at `url`, as an ASGI application.
-
-    Without a token it trusts whoever calls it localhost, so serve it on loopback only.
-    """
+def create_app(url: str, *, token: str, mounts: Mounts | None = None) -> FastAPI:
+    """The explorer of the collection at `url`, as an ASGI application for holders of `token`."""
     site = Site(url, mounts or {})
 
     @asynccontextmanager

@@ -1,9 +1,8 @@
 """Who may ask, and what a browser may do with the answer."""
 
 import hmac
-import ipaddress
 import re
-from urllib.parse import quote
+from urllib.parse import parse_qs, quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -12,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vidmine_db.web.render import problem, render
 
-COOKIE = "vidmine"
+LONGEST_BODY = 1 << 16  # Bytes. A body is read before its sender is known.
 OPEN_PATHS = ("/health", "/static/explorer.css", "/static/icon.svg")
 """These tell nothing of the collection, and the sign-in page or a health check needs them."""
 
@@ -30,29 +29,14 @@ HEADERS = {
 }
 
 
-def is_loopback(host: str) -> bool:
-    """Whether a name or address can only ever mean this machine."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
-def names_loopback(host_header: str) -> bool:
-    found = re.fullmatch(r"(?:\[([0-9a-fA-F:]+)\]|([^:]+))(?::[0-9]+)?", host_header)
-    return bool(found and is_loopback(found[1] or found[2]))
-
-
 class Guard:
-    """Admit those who have the token or, if there is none, who call this machine by its own name.
+    """Admit only those who have the token. Even on loopback, other users of the machine can ask."""
 
-    Any site can point a name of its own at 127.0.0.1, and its pages could then read ours. Such a
-    request bears that name as its Host, and none of our cookies.
-    """
-
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        if not token:
+            raise ValueError("The explorer's token must not be empty.")
         self._app = app
-        self._pass = _pass_for(token) if token else None
+        self._pass = _pass_for(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -62,35 +46,67 @@ class Guard:
                 headers.setdefault("Cache-Control", "private, no-cache")
             await send(message)
 
-        refusal = self._turn_away(Request(scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        request = Request(scope)
+        body = await _read_body(receive)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
-    def _turn_away(self, request: Request) -> Response | None:
-        if not self._pass and not names_loopback(request.headers.get("host", "")):
-            message = "Open the explorer as localhost, or give `vidmine serve` a token."
-            return Response(message, 400, media_type="text/plain")
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        answer = self._answer_instead(request, body) or self._app
+        await answer(scope, receive_again, send_with_headers)
+
+    def _answer_instead(self, request: Request, body: bytes) -> Response | None:
+        """A sign-in or a refusal, or None if the request may go on to its page."""
+        if len(body) > LONGEST_BODY:
+            return problem(request, 413, "The request is too long.")
+        form = parse_qs(body.decode(errors="replace"))
+        typed = form["token"][0] if "token" in form else request.query_params.get("token")
+        if typed is not None and self._accepts(_pass_for(typed)):
+            return self._sign_in(request)
+        if request.scope["path"] not in OPEN_PATHS and not self._is_signed_in(request):
+            refusal = render(request, "sign_in.html", status=401, wrong=typed is not None)
+            refusal.headers["WWW-Authenticate"] = "Bearer"
+            return refusal
         if request.method not in ("GET", "HEAD") and not _from_our_page(request):
             return problem(request, 403, "Only the explorer's own pages may change anything.")
-        if self._pass and request.scope["path"] not in OPEN_PATHS:
-            return self._ask_for_token(request, self._pass)
         return None
 
-    def _ask_for_token(self, request: Request, expected: str) -> Response | None:
-        typed = request.query_params.get("token")
-        if typed is not None and hmac.compare_digest(_pass_for(typed), expected):
-            # Two leading slashes would name another host.
-            path = "/" + quote(request.scope["path"].lstrip("/"))
-            rest = request.url.remove_query_params("token").query
-            response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-            response.set_cookie(COOKIE, expected, httponly=True, secure=request.url.is_secure)
-            return response
+    def _accepts(self, shown: str) -> bool:
+        return hmac.compare_digest(shown.encode(), self._pass.encode())
+
+    def _is_signed_in(self, request: Request) -> bool:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        for shown in (request.cookies.get(COOKIE, ""), _pass_for(bearer)):
-            if hmac.compare_digest(shown.encode(), expected.encode()):
-                return None
-        refusal = render(request, "sign_in.html", status=401, wrong=typed is not None)
-        refusal.headers["WWW-Authenticate"] = "Bearer"
-        return refusal
+        cookie = request.cookies.get(_cookie_name(request), "")
+        return self._accepts(cookie) or self._accepts(_pass_for(bearer))
+
+    def _sign_in(self, request: Request) -> Response:
+        """Set the cookie, and go on to the address that was asked for, less any token in it."""
+        # Two leading slashes would name another host.
+        path = "/" + quote(request.scope["path"].lstrip("/"))
+        rest = urlencode([it for it in request.query_params.multi_items() if it[0] != "token"])
+        response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
+        secure = request.scope["scheme"] == "https"
+        response.set_cookie(_cookie_name(request), self._pass, httponly=True, secure=secure)
+        return response
+
+
+async def _read_body(receive: Receive) -> bytes:
+    """A request's body, or as much of it as shows that it is too long."""
+    body, more = b"", True
+    while more and len(body) <= LONGEST_BODY:
+        message = await receive()
+        body, more = body + message.get("body", b""), message.get("more_body", False)
+    return body
+
+
+def _cookie_name(request: Request) -> str:
+    """A browser shares cookies between the ports of a host, so each port names its own."""
+    port = re.search(r":([0-9]+)$", request.headers.get("host", ""))
+    return f"vidmine-{port[1]}" if port else "vidmine"
 
 
 def _pass_for(token: str) -> str:
