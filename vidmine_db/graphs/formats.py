@@ -11,6 +11,8 @@ from vidmine_db.graphs.results import Edge, Graph, Vertex
 
 GRAPHML_TYPES = {int: "long", float: "double", bool: "boolean"}
 ENDS = ("id", "source", "target")
+# Gephi names a node by its `label` and draws an edge by its `weight`, so these are written twice.
+GEPHI_NAMES = {"title": "label", "seconds": "weight"}
 
 
 def write_json(graph: Graph, out: TextIO) -> None:
@@ -32,10 +34,11 @@ def write_graphml(graph: Graph, out: TextIO) -> None:
         for field in fields(kind):
             if field.name not in ENDS:
                 type_ = next((t for k, t in GRAPHML_TYPES.items() if field.type is k), "string")
-                out.write(
-                    f'<key id="{element}_{field.name}" for="{element}" '
-                    f'attr.name="{field.name}" attr.type="{type_}"/>\n'
-                )
+                for name in _names(field.name):
+                    out.write(
+                        f'<key id="{element}_{name}" for="{element}" '
+                        f'attr.name="{name}" attr.type="{type_}"/>\n'
+                    )
     direction = "directed" if graph.directed else "undirected"
     out.write(f'<graph id="{graph.kind}" edgedefault="{direction}">\n')
     for vertex in graph.vertices:
@@ -49,9 +52,14 @@ def write_graphml(graph: Graph, out: TextIO) -> None:
 def _data(element: str, item: Vertex | Edge) -> str:
     return "".join(
         f'<data key="{element}_{name}">{_text(value)}</data>'
-        for name, value in vars(item).items()
-        if name not in ENDS and value is not None
+        for field, value in vars(item).items()
+        if field not in ENDS and value is not None
+        for name in _names(field)
     )
+
+
+def _names(field: str) -> list[str]:
+    return [field, GEPHI_NAMES[field]] if field in GEPHI_NAMES else [field]
 
 
 def _text(value: object) -> str:

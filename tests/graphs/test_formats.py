@@ -1,0 +1,22 @@
+"""Graphs as other programs read them."""
+
+import io
+from xml.etree import ElementTree
+
+from vidmine_db.graphs.formats import write_graphml
+from vidmine_db.graphs.results import Edge, Graph, Vertex
+
+
+def test_graphml_has_the_label_and_the_weight_that_gephi_looks_for():
+    vertices = tuple(Vertex(n, n, f"<火箭> {n}", None, 0, 8, 1, False) for n in (1, 2))
+    out = io.StringIO()
+    write_graphml(Graph("videos", vertices, (Edge(1, 2, 7.5, False),)), out)
+    root = ElementTree.fromstring(out.getvalue())
+
+    def attribute(name):
+        key = root.find(f"{{*}}key[@attr.name='{name}']")
+        data = root.findall(f".//{{*}}{key.get('for')}/{{*}}data[@key='{key.get('id')}']")
+        return key.get("attr.type"), [it.text for it in data]
+
+    assert attribute("label") == attribute("title") == ("string", ["<火箭> 1", "<火箭> 2"])
+    assert attribute("weight") == attribute("seconds") == ("double", ["7.5"])
