@@ -6,12 +6,13 @@ Revisions never read sql/, so a released one keeps its meaning when a view chang
 import os
 import sys
 
+import psycopg
 import sqlalchemy as sa
 from alembic import context
 from alembic.operations import Operations
 
-from vidmine_db.db import migrate, sql_files
-from vidmine_db.db.connection import Lock
+from vidmine_db.db import migrate, sql_files, versions
+from vidmine_db.db.connection import Lock, first_line
 from vidmine_db.db.models import SCHEMA, metadata
 from vidmine_db.errors import VidmineError
 
@@ -23,11 +24,13 @@ CREATE SCHEMA IF NOT EXISTS vidmine;
 
 RECORD = f"""
 CREATE OR REPLACE VIEW vidmine.version AS
-SELECT version_num::text AS revision, '{sql_files.definitions_digest()}'::text AS definitions
+SELECT version_num::text AS revision, '{sql_files.definitions_digest()}'::text AS definitions,
+       '{versions.release()}'::text AS release
 FROM {SCHEMA}.alembic_version;
 COMMENT ON VIEW vidmine.version IS 'The release of the schema. Code of another release refuses it.';
 COMMENT ON COLUMN vidmine.version.revision IS 'The last migration of the tables.';
 COMMENT ON COLUMN vidmine.version.definitions IS 'A digest of the views and functions.';
+COMMENT ON COLUMN vidmine.version.release IS 'The version of vidmine that applied them.';
 """
 
 
@@ -51,14 +54,29 @@ def run(connection: sa.Connection | None) -> None:
     with context.begin_transaction():
         with Operations.context(migration):
             migrate.run_script(PREPARE)
+        conn = connection.connection.driver_connection if connection else None
+        if conn and versions.version_of(conn) is versions.Version.NEWER:
+            versions.require_current(versions.Version.NEWER)
         context.run_migrations()
         reached = (
             migration.get_current_revision() if connection else context.get_revision_argument()
         )
         if reached == sql_files.revisions()[-1]:
             with Operations.context(migration):
-                for script in (*sql_files.definitions(), RECORD):
-                    migrate.run_script(script)
+                apply_definitions()
+
+
+def apply_definitions() -> None:
+    """Create or replace the views, functions and triggers."""
+    try:
+        for script in (RECORD, *sql_files.definitions()):
+            migrate.run_script(script)
+    except psycopg.errors.InvalidTableDefinition as error:
+        # Views only ever gain columns, so one that ours cannot replace is a later one.
+        raise VidmineError(
+            f"The database's views are newer than this vidmine ({first_line(error)}). "
+            "Install the release that upgraded it."
+        ) from error
 
 
 if context.is_offline_mode():

@@ -89,4 +89,4 @@ SELECT name, value FROM vidmine_data.settings;
 
 COMMENT ON VIEW vidmine.settings IS 'The settings that were changed. `vidmine settings` lists all.';
 COMMENT ON COLUMN vidmine.settings.name IS 'Such as copies.method.';
-COMMENT ON COLUMN vidmine.settings.value IS 'As it was typed.';
+COMMENT ON COLUMN vidmine.settings.value IS 'The value in force, as text.';

@@ -18,6 +18,9 @@ COMMENT ON FUNCTION vidmine.is_mined IS
 CREATE OR REPLACE FUNCTION vidmine.rerank(video_ids bigint[], group_ids bigint[] DEFAULT NULL)
 RETURNS TABLE (rank int, video_id int, title text, group_id int, versions int, old_rank int)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT vidmine_data.in_range('The length of group_ids', cardinality(group_ids),
+                                 cardinality(video_ids), cardinality(video_ids), optional => true);
+
     WITH listed AS (
         SELECT DISTINCT ON (v.id) v.id, v.title, l.place,
                CASE WHEN group_ids IS NULL THEN f.footage_id ELSE l.footage END AS footage

@@ -153,9 +153,8 @@ DECLARE
 BEGIN
     IF length(normalize(left(query, 501), NFKC)) > 500 THEN
         RAISE 'A query may have 500 characters at most.' USING ERRCODE = 'invalid_parameter_value';
-    ELSIF max_results < 0 OR max_results IS NULL THEN
-        RAISE 'max_results must be 0 or more.' USING ERRCODE = 'invalid_parameter_value';
     END IF;
+    PERFORM vidmine_data.in_range('max_results', max_results, 0);
     folded := vidmine_data.fold(query);
     typed := ARRAY(SELECT m[1] FROM regexp_matches(
         lower(query COLLATE "C"), '[a-z0-9\u00c0-\u1fff]+|[\u3040-\ud7ff]+', 'g') m);

@@ -53,7 +53,8 @@ AS $$
     )
     SELECT id, external_id, title, published_at, least(score, 1)::real, shared
     FROM scored WHERE score >= 0.03
-    ORDER BY 5 DESC, published_at DESC NULLS LAST, id LIMIT max_results
+    ORDER BY 5 DESC, published_at DESC NULLS LAST, id
+    LIMIT vidmine_data.in_range('max_results', max_results, 0, optional => true)
 $$;
 
 COMMENT ON FUNCTION vidmine.related IS

@@ -108,10 +108,12 @@ SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS
 #variable_conflict use_column
 DECLARE
     periods CONSTANT int := 4;  -- Earlier periods of the same length that set the usual rate.
+    period CONSTANT interval := vidmine_data.in_range('days', days, 1, 36500) * interval '24 hours';
     until timestamptz := coalesce(as_of, vidmine_data.latest_date());
-    since timestamptz := until - days * interval '24 hours';
-    usual_since timestamptz := since - periods * (until - since);
+    since timestamptz := until - period;
+    usual_since timestamptz := since - periods * period;
 BEGIN
+    PERFORM vidmine_data.in_range('max_results', max_results, 0, optional => true);
     RETURN QUERY
     WITH by_event AS (
         SELECT m.event_id, count(*) FILTER (WHERE m.published_at > since) AS recent,

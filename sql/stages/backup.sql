@@ -20,20 +20,19 @@ ORDER BY 1;
 -- The next ids, so that those of removed videos are not given out again.
 SELECT sequencename::text, last_value FROM pg_sequences WHERE schemaname = 'vidmine_data';
 
--- name: holds_anything
--- Whether a restore would overwrite something that a person put there.
-SELECT EXISTS (SELECT FROM vidmine_data.videos) OR EXISTS (SELECT FROM vidmine_data.settings);
+-- name: entered
+-- The kinds of thing that a person put there, and that a restore would overwrite.
+SELECT 'videos' WHERE EXISTS (SELECT FROM vidmine_data.videos)
+UNION ALL SELECT 'settings' WHERE EXISTS (SELECT FROM vidmine_data.settings)
+UNION ALL SELECT 'a dictionary' WHERE EXISTS (SELECT FROM vidmine_data.dictionary)
+UNION ALL SELECT 'protected folders' WHERE EXISTS (SELECT FROM vidmine_data.protected_folders)
+UNION ALL SELECT 'verdicts' WHERE EXISTS (SELECT FROM vidmine_data.lasting_verdicts)
+UNION ALL SELECT 'a classifier' WHERE EXISTS (SELECT FROM vidmine_data.classifiers);
 
 -- name: clear_queue
 -- Jobs name parts of the collection that is going.
 TRUNCATE vidmine_jobs.procrastinate_jobs, vidmine_data.job_troubles CASCADE;
 
--- name: objects
--- Whatever depends on a schema, a table or a function. Dropping ours must lose no one else's.
-SELECT DISTINCT object.type || ' ' || object.identity
-FROM pg_depend, pg_identify_object(classid, objid, objsubid) object
-WHERE deptype = 'n' AND object.identity NOT LIKE '%pg\_temp%';
-
 -- name: drop_schemas
--- Make way for the tables of an earlier revision.
+-- Make way for the tables of an earlier revision. This is always rolled back.
 DROP SCHEMA vidmine, vidmine_data, vidmine_jobs CASCADE;

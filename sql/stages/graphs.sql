@@ -72,14 +72,25 @@ LEFT JOIN LATERAL (
 WHERE v.id IN (%s, %s) AND v.status IN ('ready', 'missing');
 
 -- name: set_verdict
--- The contents come in order of id.
-INSERT INTO vidmine_data.verdicts AS v (content_a, content_b, same) VALUES (%s, %s, %s)
+-- Record a verdict by digest and by id. Content a has the lower id.
+WITH lasting AS (
+    INSERT INTO vidmine_data.lasting_verdicts
+    SELECT least(a.digest, b.digest), greatest(a.digest, b.digest), %(same)s
+    FROM vidmine_data.contents a, vidmine_data.contents b
+    WHERE a.id = %(a)s AND b.id = %(b)s
+    ON CONFLICT (digest_a, digest_b) DO UPDATE SET same = excluded.same)
+INSERT INTO vidmine_data.verdicts AS v (content_a, content_b, same) VALUES (%(a)s, %(b)s, %(same)s)
 ON CONFLICT (content_a, content_b) DO UPDATE SET same = excluded.same
 WHERE v.same <> excluded.same;
 
 -- name: undo_verdict
 -- Leave the pair to the miner again.
-DELETE FROM vidmine_data.verdicts WHERE content_a = %s AND content_b = %s;
+WITH lasting AS (
+    DELETE FROM vidmine_data.lasting_verdicts
+    USING vidmine_data.contents a, vidmine_data.contents b
+    WHERE a.id = %(a)s AND b.id = %(b)s
+      AND (digest_a, digest_b) = (least(a.digest, b.digest), greatest(a.digest, b.digest)))
+DELETE FROM vidmine_data.verdicts WHERE content_a = %(a)s AND content_b = %(b)s;
 
 -- name: protect
 -- Always keep the files in a folder.

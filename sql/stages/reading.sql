@@ -82,7 +82,7 @@ UPDATE vidmine_data.videos SET status = 'pending', problem = NULL
 WHERE status = 'failed' AND location IS NOT NULL;
 
 -- name: any_unused_content
--- Not while files wait to be read: one may be that content under a new name, with its verdicts.
+-- Not while files wait to be read: one may be that content under a new name, with its links.
 SELECT EXISTS (
     SELECT FROM vidmine_data.contents c
     WHERE NOT EXISTS (SELECT FROM vidmine_data.videos v WHERE v.content_id = c.id)

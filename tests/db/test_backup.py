@@ -87,9 +87,7 @@ def test_a_backup_of_an_earlier_revision_is_migrated(collection, conn, tmp_path)
     with migrate.transaction(collection.url) as connection:
         migrate.upgrade(connection)
     conn.execute("CREATE VIEW titles AS SELECT title FROM vidmine.videos")
-    with pytest.raises(VidmineError, match=r"would drop .*view public.titles"):
-        collection.restore(tmp_path / "early.zip", replace=True)
-    conn.execute("DROP VIEW titles; DELETE FROM vidmine_data.settings")
+    conn.execute("DELETE FROM vidmine_data.settings")
     collection.restore(tmp_path / "early.zip")
     with vidmine_db.connect(collection.url) as restored:
         assert restored.settings("decode.memory_mb")[0].value == 777

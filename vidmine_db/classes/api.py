@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from vidmine_db import arguments
 from vidmine_db.db.session import Session
 from vidmine_db.errors import UsageError
 
@@ -50,10 +51,11 @@ class ClassesApi(Session):
 
         Later runs label new videos with it. `neighbours` is the k of `knn`.
         """
-        if method not in get_args(Method):
-            raise UsageError(f"The method must be linear, rbf or knn, not {method!r}.")
-        if neighbours is not None and not (method == "knn" and 1 <= neighbours <= MOST_NEIGHBOURS):
-            raise UsageError(f"Only knn takes a number of neighbours, from 1 to {MOST_NEIGHBOURS}.")
+        arguments.choice("method", method, get_args(Method))
+        if neighbours is not None:
+            neighbours = arguments.whole("neighbours", neighbours, 1, MOST_NEIGHBOURS)
+            if method != "knn":
+                raise UsageError("Only knn takes a number of neighbours.")
         from vidmine_db.classes.training import train
         from vidmine_db.jobs.supervisor import work_until_done
         from vidmine_db.keywords.stages import STAGES
@@ -78,6 +80,8 @@ class ClassesApi(Session):
 
     def predictions(self, category: str | None = None) -> list[Prediction]:
         """The predictions, of one category or of all, the most confident first."""
+        if category is not None:
+            arguments.text("category", category)
         query = """SELECT p.video_id, p.category, p.confidence, v.title
                    FROM vidmine.predictions p JOIN vidmine.videos v ON v.id = p.video_id
                    WHERE p.category = coalesce(%s, p.category)

@@ -4,8 +4,6 @@ import io
 import os
 import signal
 import sys
-from importlib import metadata
-from pathlib import Path
 from typing import Annotated
 
 import psycopg
@@ -25,6 +23,7 @@ from vidmine_db.cli import (
 )
 from vidmine_db.cli.output import say
 from vidmine_db.db.address import Address
+from vidmine_db.db.versions import release
 from vidmine_db.errors import UsageError, VidmineError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -45,7 +44,7 @@ for commands in (
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"vidmine {metadata.version('vidmine-db')}")
+        print(f"vidmine {release()}")
         raise typer.Exit
 
 
@@ -53,7 +52,7 @@ def _show_version(asked: bool) -> None:
 def _choose_database(
     ctx: typer.Context,
     home: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="The embedded database's folder; or set VIDMINE_HOME."),
     ] = None,
     database: Annotated[

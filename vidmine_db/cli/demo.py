@@ -7,6 +7,7 @@ from typing import Annotated
 import platformdirs
 import typer
 
+from vidmine_db import arguments
 from vidmine_db.cli import summary
 from vidmine_db.cli.context import address, collection
 from vidmine_db.cli.jobs import Workers
@@ -21,7 +22,7 @@ commands = typer.Typer()
 def demo(
     ctx: typer.Context,
     under: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="Where to write the files.", show_default="the home"),
     ] = None,
     remove: Annotated[
@@ -35,7 +36,9 @@ def demo(
         say(f"Forgot {counted(opened.remove(*opened.demo_videos()), 'synthetic video')}.")
         return
     server = address(ctx).server
-    parent = under or (server.home if server else platformdirs.user_cache_path("vidmine"))
+    parent = server.home if server else platformdirs.user_cache_path("vidmine")
+    if under is not None:
+        parent = Path(arguments.path("--under", under))
     say("The demo is synthetic: its videos are drawn by a program, and its titles are invented.")
     show_logs(logging.WARNING)
     with progress_display() as show:

@@ -2,12 +2,12 @@
 
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.filesize import decimal
 
+from vidmine_db import arguments
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
@@ -73,7 +73,7 @@ def duplicates(
 @commands.command()
 def protect(
     ctx: typer.Context,
-    folders: Annotated[list[Path] | None, typer.Argument(help="Without any, list them.")] = None,
+    folders: Annotated[list[str] | None, typer.Argument(help="Without any, list them.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Protect them no longer.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -81,7 +81,7 @@ def protect(
     if undo and not folders:
         raise UsageError("Name the folders that are to be protected no longer.")
     opened = collection(ctx, create=bool(folders))
-    for folder in folders or ():
+    for folder in arguments.paths("folders", folders or ()):
         opened.protect(folder, undo=undo)
     rows = [[path] for path in opened.protected_folders()]
     print_rows(["path"], rows, form, empty="No folder is protected.")

@@ -1,7 +1,6 @@
 """The commands that add input and do the work."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,9 +14,10 @@ from vidmine_db.mounts import parse_mounts
 
 commands = typer.Typer()
 
+# Paths are taken as text, because a Path turns an empty argument into the current folder.
 Paths = Annotated[
-    list[Path] | None,
-    typer.Argument(readable=False, help="Folders, video files and metadata files."),
+    list[str] | None,
+    typer.Argument(help="Folders, video files and metadata files."),
 ]
 Columns = Annotated[
     list[str] | None,
@@ -99,7 +99,7 @@ def remove(
         list[str] | None, typer.Argument(help="Ids, external ids or paths of videos.")
     ] = None,
     under: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Every video in this folder.")
+        list[str] | None, typer.Option(metavar="DIR", help="Every video in this folder.")
     ] = None,
 ) -> None:
     """Forget videos and all that was derived from them. No file is touched."""

@@ -71,6 +71,6 @@ def settings(
         print_records(SettingValue, opened.settings(name), form)
         return
     recomputes = opened.change_setting(name, value)
-    say(f"{name} is {'back at its default' if reset else value}.")
+    say(f"{name} is {'back at its default' if reset else opened.settings(name)[0].value}.")
     if recomputes:
         say(f"{recomputes} Workers, or `vidmine run`, will do that.")

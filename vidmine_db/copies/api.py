@@ -7,6 +7,7 @@ from pathlib import Path
 
 from psycopg.errors import InsufficientPrivilege
 
+from vidmine_db import arguments
 from vidmine_db.copies.recipe import adopted_recipe, wanted_recipe
 from vidmine_db.copies.results import Link, Ranked, Reranking, SharedSequence
 from vidmine_db.db import scalar
@@ -15,6 +16,7 @@ from vidmine_db.errors import UsageError, VidmineError
 
 MOST_VIDEOS = 10_000
 """In one list to rerank."""
+LINK_KINDS = ("identical", "whole", "a_in_b", "b_in_a", "partial")
 _LINKS = f"SELECT {', '.join(Link.__annotations__)} FROM vidmine.links"
 _LINK_ORDER = "ORDER BY path_a, path_b, start_a, start_b, video_a, video_b"
 
@@ -24,8 +26,10 @@ class CopiesApi(Session):
 
     def links(self, *, kind: str | None = None, limit: int | None = None) -> list[Link]:
         """The stored links, by path: all, or those of one kind."""
+        if kind is not None:
+            arguments.choice("kind", kind, LINK_KINDS)
         query = f"{_LINKS} WHERE kind = coalesce(%s, kind) {_LINK_ORDER} LIMIT %s"
-        return self._rows(Link, query, [kind, limit])
+        return self._rows(Link, query, [kind, arguments.limit("limit", limit)])
 
     def links_of(self, video: VideoRef) -> list[SharedSequence]:
         """One video's links, seen from its side and in order of time."""
@@ -35,7 +39,7 @@ class CopiesApi(Session):
 
     def match(self, file: str | Path) -> list[SharedSequence]:
         """What a file shares with the videos that have been mined. The file is not added."""
-        path = Path(file).absolute()
+        path = Path(arguments.path("file", file)).absolute()
         if not path.is_file():
             raise UsageError(f"{os.fspath(file)} is {'no file' if path.exists() else 'not there'}.")
         with _reading_signatures("Matching a file"):
@@ -46,7 +50,7 @@ class CopiesApi(Session):
 
     def rerank(
         self,
-        videos: Iterable[VideoRef],
+        videos: VideoRef | Iterable[VideoRef],
         *,
         online: bool | None = None,
         bucket_cap: int | None = None,
@@ -57,12 +61,12 @@ class CopiesApi(Session):
         Stored links are used once the whole list is mined; until then it is mined in memory,
         where a bucket holds at most `bucket_cap` keyframes. `online` forces either way.
         """
-        listed = list(videos)
+        listed = arguments.several(videos)
         if len(listed) > MOST_VIDEOS:
             raise UsageError(f"Name at most {MOST_VIDEOS:,} videos, not {len(listed):,}.")
         ids = self._video_ids(listed)
-        if bucket_cap is not None and bucket_cap < 2:
-            raise UsageError("The bucket cap must be at least 2.")
+        if bucket_cap is not None:
+            bucket_cap = arguments.count("bucket_cap", bucket_cap, least=2)
         if online is None:
             online = not scalar(self.conn, "SELECT vidmine.is_mined(%b::bigint[])", [ids])
         among = f"{_LINKS} WHERE video_a = ANY (%(ids)b::int[]) AND video_b = ANY (%(ids)b::int[])"

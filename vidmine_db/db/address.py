@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vidmine_db import arguments
 from vidmine_db.db.connection import open_connection, scalar
 from vidmine_db.db.embedded import EmbeddedServer, default_home
 from vidmine_db.db.versions import Version, require_current, version_of
@@ -24,6 +25,10 @@ class Address:
             raise UsageError("Give either a database URL or a home, not both.")
         if "" in (database, home):
             raise UsageError("The database URL or home that was given is empty.")
+        if home is not None:
+            home = arguments.path("home", home)
+        if database is not None and (not isinstance(database, str) or "\0" in database):
+            raise UsageError("database must be a URL. For a folder, give a home.")
         if home is None and (url := database or os.environ.get("VIDMINE_DATABASE_URL")):
             return cls(url)
         server = EmbeddedServer(Path(home or os.environ.get("VIDMINE_HOME") or default_home()))
@@ -55,10 +60,7 @@ class Address:
         """Bring tables, views and functions to this release, in one transaction."""
         from vidmine_db.db import migrate
 
-        with open_connection(self.start()) as conn:
-            if (version := version_of(conn)) is Version.NEWER:
-                require_current(version)
-        with migrate.transaction(self.url) as connection:
+        with migrate.transaction(self.start()) as connection:
             migrate.upgrade(connection)
 
     def upgrade_script(self) -> str:

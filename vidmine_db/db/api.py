@@ -1,5 +1,6 @@
 """The calls that any collection answers: plain SQL, single videos, roles and backups."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from psycopg.abc import Params
 
+from vidmine_db import arguments
 from vidmine_db.db import roles
 from vidmine_db.db.session import Session, VideoRef
 
@@ -50,7 +52,9 @@ class DatabaseApi(Session):
 
         Columns of the same name are told apart as `title`, `title_2`.
         """
-        cursor = self.conn.execute(query, params)
+        if params is not None and not isinstance(params, Mapping):
+            params = arguments.several(params)
+        cursor = self.conn.execute(arguments.text("query", query), params)
         answer = Answer([], [])
         while True:
             if cursor.description is not None:
@@ -66,19 +70,20 @@ class DatabaseApi(Session):
 
     def grant(self, duty: roles.Duty | str, role: str) -> None:
         """As the owner, let an existing PostgreSQL role act as an `analyst` or a `worker`."""
-        roles.grant(self.conn, roles.Duty(duty), role)
+        chosen = roles.Duty(arguments.choice("duty", duty, list(roles.Duty)))
+        roles.grant(self.conn, chosen, arguments.text("role", role))
 
     def backup(self, path: str | Path) -> None:
         """Write the whole collection, as it is at one moment, to a new file."""
         from vidmine_db.db import backup
 
-        backup.write(self.conn, Path(path))
+        backup.write(self.conn, Path(arguments.path("path", path)))
 
     def restore(self, path: str | Path, *, replace: bool = False) -> None:
         """Load a backup of this or an earlier release. Only `replace` overwrites anything."""
         from vidmine_db.db import backup
 
-        backup.restore(self.url, Path(path), replace=replace)
+        backup.restore(self.url, Path(arguments.path("path", path)), replace=replace)
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -9,9 +9,11 @@ import os
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from psycopg import sql
 
@@ -30,22 +32,37 @@ def write(conn: Connection, path: Path) -> None:
         raise VidmineError(f"{path} exists already. Choose another name, or remove it first.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}.")
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
-        try:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                _dump(conn, archive)
-            file.flush()
-            os.fsync(file.fileno())
-            os.rename(file.name, path)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
-
-
-def _dump(conn: Connection, archive: zipfile.ZipFile) -> None:
-    with conn.transaction():
+    with _new_file(path) as file, conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        conn.execute("SET LOCAL extra_float_digits = 3")
-        tables = _tables(conn)
+        _dump(conn, file)
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that gets its name only once it is whole."""
+    with ExitStack() as stack:
+        try:
+            # Linux can make a file without a name, of which not even a kill leaves anything.
+            handle, draft = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), None
+        except (AttributeError, OSError):
+            handle, draft = tempfile.mkstemp(".partial", dir=path.parent)
+            stack.callback(Path(draft).unlink, missing_ok=True)
+        file = stack.enter_context(open(handle, "wb"))
+        yield file
+        file.flush()
+        os.fsync(handle)
+        if draft:
+            file.close()
+            os.rename(draft, path)
+        else:
+            # Python follows the link in /proc only when it is also given a descriptor.
+            os.link(f"/proc/self/fd/{handle}", path, src_dir_fd=handle)
+
+
+def _dump(conn: Connection, file: IO[bytes]) -> None:
+    conn.execute("SET LOCAL extra_float_digits = 3")
+    tables = _tables(conn)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for table, columns in tables.items():
             query = sql.SQL("COPY (SELECT {} FROM {}) TO STDOUT")
             with (
@@ -60,38 +77,42 @@ def _dump(conn: Connection, archive: zipfile.ZipFile) -> None:
             "tables": tables,
             "sequences": dict(conn.execute(sql_files.queries("backup")["sequences"]).fetchall()),
         }
-    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
 def restore(url: str, path: Path, *, replace: bool) -> None:
     """Load a backup in one transaction, so that a failure leaves the database as it was."""
+    if not path.is_file():
+        raise UsageError(f"There is no file at the path {path}.")
     statements = sql_files.queries("backup")
     try:
-        with zipfile.ZipFile(path) as archive, migrate.transaction(url) as connection:
+        with ExitStack() as stack:
+            archive = stack.enter_context(zipfile.ZipFile(path))
             manifest = _manifest(archive, path)
+            connection = stack.enter_context(migrate.transaction(url))
             conn = connection.connection.driver_connection
             assert conn
             lock_until_commit(conn, Lock.MIGRATE)
             conn.execute("LOCK vidmine_data.videos IN EXCLUSIVE MODE")
-            if not replace and scalar(conn, statements["holds_anything"]):
+            if not replace and (entered := [it for (it,) in conn.execute(statements["entered"])]):
                 raise VidmineError(
-                    "This database holds a collection already, so nothing was restored. "
-                    "Restore into another, or add --replace to overwrite it."
+                    f"This database holds a collection already ({', '.join(entered)}), so nothing "
+                    "was restored. Restore into another, or add --replace to overwrite it."
                 )
-            objects = set(conn.execute(statements["objects"]))
             if manifest["revision"] != sql_files.revisions()[-1]:
-                conn.execute(statements["drop_schemas"])
-                migrate.upgrade(connection, manifest["revision"])
+                # Migrate the backup in its own revision's tables, write it out and undo all that.
+                # The tables that are here then only get new rows, and keep their grants and views.
+                migrated = stack.enter_context(tempfile.TemporaryFile())
+                with conn.transaction(force_rollback=True):
+                    conn.execute(statements["drop_schemas"])
+                    migrate.upgrade(connection, manifest["revision"])
+                    _load(conn, archive, manifest)
+                    migrate.upgrade(connection)
+                    _dump(conn, migrated)
+                archive = stack.enter_context(zipfile.ZipFile(migrated))
+                manifest = _manifest(archive, path)
             conn.execute(statements["clear_queue"])
             _load(conn, archive, manifest)
-            migrate.upgrade(connection)
-            if lost := sorted(
-                name for (name,) in objects - set(conn.execute(statements["objects"]))
-            ):
-                raise VidmineError(
-                    "This backup is of an earlier release, and rebuilding its tables here would "
-                    f"drop {', '.join(lost[:5])}. Restore it into an empty database."
-                )
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise VidmineError(
             f"{path} is not a whole vidmine backup ({error}), so nothing was restored."

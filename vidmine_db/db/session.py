@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeAlias, TypeVar
@@ -9,6 +10,7 @@ from typing import Self, TypeAlias, TypeVar
 from psycopg.abc import Params
 from psycopg.rows import kwargs_row
 
+from vidmine_db import arguments
 from vidmine_db.db.connection import Connection, open_connection
 from vidmine_db.errors import UsageError
 
@@ -16,7 +18,6 @@ VideoRef: TypeAlias = int | str | Path
 """A video's id, its external id, or the path or name of its file."""
 
 Row = TypeVar("Row")
-LARGEST_ID = 2**31 - 1
 
 
 class Session:
@@ -50,11 +51,14 @@ class Session:
 
     def video_id(self, video: VideoRef) -> int:
         """Find the one video that is meant. `id:7` and `external:7` settle a tie."""
-        text = f"id:{video}" if isinstance(video, int) else os.fspath(video)
-        shown = os.fsencode(text).decode(errors="backslashreplace").replace("\0", "")
+        try:
+            text = f"id:{video}" if isinstance(video, Integral) else arguments.path("video", video)
+        except UsageError:
+            arguments.refuse("video", "one id, external id or path", video)
+        shown = os.fsencode(text).decode(errors="backslashreplace")
         number = shown.removeprefix("id:")
         is_id = number.isascii() and number.isdigit() and len(number) < 11
-        is_id = is_id and str(int(number)) == number and int(number) <= LARGEST_ID
+        is_id = is_id and str(int(number)) == number and int(number) <= arguments.LARGEST_INT
         found = self.conn.execute(
             "SELECT id, title FROM vidmine.videos WHERE id = %s OR external_id = %s ORDER BY id",
             [int(number) if is_id else None, shown.removeprefix("external:")],
@@ -69,10 +73,11 @@ class Session:
 
     def _video_ids(self, videos: Sequence[VideoRef]) -> list[int]:
         """Look ids up all at once, and other names one by one. A repeat is dropped."""
-        numbers = [video for video in videos if isinstance(video, int) and abs(video) <= LARGEST_ID]
+        numbers = [it for it in videos if type(it) is int and abs(it) <= arguments.LARGEST_INT]
         query = "SELECT id FROM vidmine.videos WHERE id = ANY (%b::int[])"
-        known: dict[VideoRef, int] = {id_: id_ for (id_,) in self.conn.execute(query, [numbers])}
-        return list(dict.fromkeys(known.get(video) or self.video_id(video) for video in videos))
+        known = {id_ for (id_,) in self.conn.execute(query, [numbers])}
+        ids = (it if type(it) is int and it in known else self.video_id(it) for it in videos)
+        return list(dict.fromkeys(ids))
 
     def _videos_at(self, path: str) -> list[tuple[int, str]]:
         query = "SELECT id, title FROM vidmine.videos WHERE {} ORDER BY id LIMIT 5"

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Setting(Generic[T]):
-    """A value that users may change, stored as the text that they typed."""
+    """A value that users may change, stored as plain text that SQL can read too."""
 
     name: str
     default: T
@@ -40,7 +40,8 @@ class Setting(Generic[T]):
             changed = value != self.get(conn)
             conn.execute("DELETE FROM vidmine_data.settings WHERE name = %s", [self.name])
             if text is not None:
-                conn.execute("INSERT INTO vidmine_data.settings VALUES (%s, %s)", [self.name, text])
+                row = [self.name, str(value)]
+                conn.execute("INSERT INTO vidmine_data.settings VALUES (%s, %s)", row)
             if changed and self.on_change:
                 self.on_change(conn)
         return changed

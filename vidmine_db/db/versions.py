@@ -1,5 +1,6 @@
 """Tell whether a database and this code are of the same release, without importing Alembic."""
 
+import re
 from enum import Enum, auto
 
 import psycopg
@@ -33,17 +34,32 @@ def version_of(conn: Connection) -> Version:
         with conn.transaction():
             if not scalar(conn, "SELECT to_regclass('vidmine.version')"):
                 return Version.EMPTY
-            row = conn.execute("SELECT revision, definitions FROM vidmine.version").fetchone()
+            row = conn.execute("TABLE vidmine.version").fetchone()
     except psycopg.errors.InsufficientPrivilege:
         raise VidmineError(
             f"The role {conn.info.user!r} may not read this collection. "
             f"Its owner can run `vidmine db grant analyst {conn.info.user}`."
         ) from None
     assert row
+    revision, definitions, *applied_by = row
     known = sql_files.revisions()
-    if row[0] not in known:
+    if (revision, definitions) == (known[-1], sql_files.definitions_digest()):
+        return Version.CURRENT
+    # A digest has no order, so the release tells whose views and functions are the later ones.
+    if revision not in known or (applied_by and _numbers(applied_by[0]) > _numbers(release())):
         return Version.NEWER
-    return Version.CURRENT if row == (known[-1], sql_files.definitions_digest()) else Version.OLDER
+    return Version.OLDER
+
+
+def release() -> str:
+    """The version of this package, such as 0.1.0."""
+    from importlib import metadata  # Slow to import, and a query seldom needs it.
+
+    return metadata.version("vidmine-db")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def require_current(version: Version) -> None:

@@ -4,14 +4,16 @@ import csv
 from collections.abc import Callable
 from pathlib import Path
 
-from vidmine_db.db import scalar
+from vidmine_db import arguments
+from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.jobs.api import JobsApi
+from vidmine_db.jobs.api import JobsApi, crew_size
 from vidmine_db.jobs.progress import Progress
 from vidmine_db.jobs.report import Summary
 
 FOLDER = "synthetic-demo"
 METADATA = Path(__file__).with_name("metadata.csv")
+FIRST_ID = b"synthetic-01"  # Tells the metadata of any release's demo from a user's own.
 UNTITLED = "IMG_0042.mp4"  # The one file that the metadata does not name.
 
 
@@ -31,26 +33,27 @@ class DemoApi(JobsApi):
         """
         from vidmine_db.demo import film
 
+        folder, size = Path(arguments.path("parent", parent), FOLDER), crew_size(workers)
         others = "SELECT EXISTS (SELECT FROM vidmine.videos WHERE id <> ALL (%s::int[]))"
         if scalar(self.conn, others, [self.demo_videos()]):
             raise UsageError(
                 "This collection holds videos of your own, and the demo would mix synthetic ones "
                 "in. Give it a collection to itself: vidmine --home DIR demo"
             )
-        folder = Path(parent, FOLDER)
+        metadata = folder / METADATA.name
+        if metadata.exists() and FIRST_ID not in metadata.read_bytes():
+            raise UsageError(f"{metadata} is not the demo's. Give the demo another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         film.write_missing(folder)
-        metadata = folder / METADATA.name
         if not metadata.exists() or metadata.read_bytes() != METADATA.read_bytes():
             metadata.write_bytes(METADATA.read_bytes())
-        return self.run(folder, workers=workers, on_progress=on_progress)
+        return self.run(folder, workers=size, on_progress=on_progress)
 
     def demo_videos(self) -> list[int]:
         """The ids of the demo's videos in this collection, as `remove` takes them."""
         with METADATA.open(encoding="utf-8") as file:
-            external_ids = [row["id"] for row in csv.DictReader(file)]
-        found = self.conn.execute(
-            "SELECT id FROM vidmine.videos WHERE external_id = ANY (%s) OR path LIKE %s",
-            [external_ids, f"%/{FOLDER}/{UNTITLED}"],
-        )
+            rows = list(csv.DictReader(file))
+        made = {column: [row[column] for row in rows] for column in ("id", "title", "path")}
+        names = {"folder": FOLDER, "untitled": UNTITLED}
+        found = self.conn.execute(queries("demo")["demo_videos"], made | names)
         return [video_id for (video_id,) in found]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
+from vidmine_db import arguments
 from vidmine_db.db import scalar
 from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
@@ -18,7 +19,7 @@ _ORDERS = {
 _FILTERS = """size >= %(least)s
     AND (%(since)s::timestamptz IS NULL OR last_at >= %(since)s)
     AND (%(until)s::timestamptz IS NULL OR first_at < %(until)s)"""
-MOST_RISING_DAYS = 3650
+MOST_RISING_DAYS = 36_500  # As in vidmine.rising.
 
 
 @dataclass(frozen=True)
@@ -154,29 +155,30 @@ class EventsApi(Session):
         self, *, days: int = 3, as_of: date | None = None, limit: int | None = 20
     ) -> list[RisingTopic]:
         """What rose most in the `days` up to `as_of`, which by default is the latest video."""
-        if not 1 <= days <= MOST_RISING_DAYS:
-            raise UsageError(f"The number of days must be from 1 to {MOST_RISING_DAYS}.")
+        asked = [
+            arguments.whole("days", days, 1, MOST_RISING_DAYS),
+            arguments.limit("limit", limit),
+            arguments.moment("as_of", as_of),
+        ]
         query = "SELECT * FROM vidmine.rising(%s::int, %s::int, %s::timestamptz)"
-        return self._rows(RisingTopic, query, [days, _limit(limit), as_of])
+        return self._rows(RisingTopic, query, asked)
 
     def _require(self, kind: Literal["event", "topic"], number: int) -> None:
+        number = arguments.whole(kind, number)
         if not scalar(self.conn, f"SELECT true FROM vidmine.{kind}s WHERE id = %s", [number]):
             raise UsageError(f"There is no {kind} {number}. `vidmine {kind}s` lists them.")
 
 
 def _ordering(order: str) -> str:
-    if order not in _ORDERS:
-        raise UsageError(f"The order must be {' or '.join(_ORDERS)}, not {order!r}.")
-    return _ORDERS[order]
-
-
-def _limit(limit: int | None) -> int | None:
-    if limit is not None and limit < 0:
-        raise UsageError("The limit cannot be negative.")
-    return None if limit is None else min(limit, 2**31 - 1)
+    return _ORDERS[arguments.choice("order", order, _ORDERS)]
 
 
 def _bounds(
     since: date | None, until: date | None, least: int, limit: int | None
 ) -> dict[str, Any]:
-    return {"since": since, "until": until, "least": least, "limit": _limit(limit)}
+    return {
+        "since": arguments.moment("since", since),
+        "until": arguments.moment("until", until),
+        "least": arguments.count("min_size", least),
+        "limit": arguments.limit("limit", limit),
+    }

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
+from vidmine_db import arguments
 from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit
 from vidmine_db.db.session import Session, VideoRef
@@ -33,7 +34,7 @@ class GraphsApi(Session):
     def graph(
         self,
         kind: GraphKind = "videos",
-        videos: Iterable[VideoRef] | None = None,
+        videos: VideoRef | Iterable[VideoRef] | None = None,
         *,
         around: bool = False,
     ) -> Graph:
@@ -42,10 +43,9 @@ class GraphsApi(Session):
         Given `videos`, it is the part between them, with its own components; or, with `around`,
         the whole components that they are in.
         """
-        if kind not in get_args(GraphKind):
-            raise UsageError(f"A graph is one of {', '.join(get_args(GraphKind))}, not {kind!r}.")
+        arguments.choice("kind", kind, get_args(GraphKind))
         sql = queries("graph_calls")
-        ids = None if videos is None else self._video_ids(list(videos))
+        ids = None if videos is None else self._video_ids(arguments.several(videos))
         chosen = sql["edges_around" if around and ids is not None else "edges_between"]
         edges = self._rows(Edge, chosen.format(edges=sql[f"{kind}_edges"]), {"videos": ids})
         ends = list({end for edge in edges for end in (edge.source, edge.target)})
@@ -68,16 +68,19 @@ class GraphsApi(Session):
     ) -> list[ReusedSequence]:
         """The footage that is in most videos; or with `boilerplate`, the openings and adverts."""
         query = queries("graph_calls")["reused_sequences"]
-        return self._rows(ReusedSequence, query, [boilerplate, max(0, max_results)])
+        return self._rows(
+            ReusedSequence, query, [boilerplate, arguments.limit("max_results", max_results)]
+        )
 
-    def duplicates(self, groups: Iterable[int] | None = None) -> list[Duplicate]:
+    def duplicates(self, groups: int | Iterable[int] | None = None) -> list[Duplicate]:
         """All groups or some, those that free most space first, each led by the video to keep.
 
         Files that this machine finds gone or changed since the last run are left out, and if a
         keeper is, so is its group.
         """
-        wanted = {"groups": None if groups is None else list(groups)}
-        rows = self.conn.execute(queries("graph_calls")["duplicates"], wanted)
+        if groups is not None:
+            groups = [arguments.count("groups", it) for it in arguments.several(groups)]
+        rows = self.conn.execute(queries("graph_calls")["duplicates"], {"groups": groups})
         stored = (Stamped(Duplicate(*row), location, ns) for *row, location, ns in rows)
         found = (still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id))
         ranked = sorted(filter(None, found), key=lambda group: (-_freed(group), group[0].path))
@@ -103,7 +106,7 @@ class GraphsApi(Session):
 
     def protect(self, folder: str | Path, *, undo: bool = False) -> None:
         """Never advise dropping a file in this folder or below it; or `undo` that."""
-        real = os.fsencode(os.path.realpath(folder))
+        real = os.fsencode(os.path.realpath(arguments.path("folder", folder)))
         location, shown = os.path.join(real, b""), real.decode(errors="backslashreplace")
         sql = queries("graphs")
         with self._changing() as changed:
@@ -124,8 +127,7 @@ class GraphsApi(Session):
         """
         from vidmine_db.jobs import planner, supervisor
 
-        if verdict not in get_args(Verdict):
-            raise UsageError(f"A verdict is same, different or undo, not {verdict!r}.")
+        arguments.choice("verdict", verdict, get_args(Verdict))
         videos = [self.video_id(a), self.video_id(b)]
         if videos[0] == videos[1]:
             raise UsageError("A verdict takes two videos, and these are one and the same.")
@@ -136,10 +138,8 @@ class GraphsApi(Session):
                 if contents.get(video) is None:
                     raise UsageError(f"Video {video} has no file that has been read as it is now.")
             pair += sorted(contents.values())
-            if verdict == "undo":
-                conn.execute(sql["undo_verdict"], pair)
-            else:
-                conn.execute(sql["set_verdict"], [*pair, verdict == "same"])
+            judged = {"a": pair[0], "b": pair[1], "same": verdict == "same"}
+            conn.execute(sql["undo_verdict" if verdict == "undo" else "set_verdict"], judged)
         planner.plan(conn)
         if wait:
             supervisor.catch_up(self)

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
+from vidmine_db import arguments
 from vidmine_db.db import queries
 from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.db.settings import Setting
@@ -24,6 +25,11 @@ from vidmine_db.jobs.report import (
 from vidmine_db.jobs.stages import SETTINGS
 from vidmine_db.mounts import Mounts
 
+Paths: TypeAlias = str | Path | Iterable[str | Path]
+"""One path, or several."""
+
+MOST_WORKERS = 1024  # On one machine. Each is a process with its own connection.
+FAILURE_KINDS = ("file", "unseen", "input", "value", "job")
 UNREAD = ("file", "unseen")  # The kinds of failure that befall a video's file.
 
 
@@ -32,7 +38,7 @@ class JobsApi(Session):
 
     def add(
         self,
-        *paths: str | Path,
+        *paths: Paths,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
         on_progress: Callable[[Progress], None] | None = None,
@@ -45,6 +51,8 @@ class JobsApi(Session):
         from vidmine_db.ingest import catalog
         from vidmine_db.jobs import planner
 
+        given, columns = arguments.paths("paths", *paths), arguments.mapping("columns", columns)
+
         def report(step: str, count: int) -> None:
             if on_progress:
                 on_progress(Progress(step, count))
@@ -52,7 +60,7 @@ class JobsApi(Session):
         conn = self.conn
         with conn.transaction():
             added = catalog.add(
-                conn, paths, columns=columns, day_first=day_first, on_progress=report
+                conn, given, columns=columns, day_first=day_first, on_progress=report
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
             planner.plan(conn, reading_first=True)
@@ -60,7 +68,7 @@ class JobsApi(Session):
 
     def run(
         self,
-        *paths: str | Path,
+        *paths: Paths,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
         workers: int | None = None,
@@ -69,12 +77,12 @@ class JobsApi(Session):
         """`add`, then run local workers, by default one a core, until nothing is left to do."""
         from vidmine_db.jobs import planner, supervisor
 
-        size = _crew_size(workers)
+        size, given = crew_size(workers), arguments.paths("paths", *paths)
         planner.forget_failed_jobs(self.conn)
         failed_before = set(self.failures(["file"]))
-        added = self.add(*paths, columns=columns, day_first=day_first, on_progress=on_progress)
+        added = self.add(given, columns=columns, day_first=day_first, on_progress=on_progress)
         supervisor.work_until_done(self, size, on_progress)
-        roots = [os.path.realpath(path) for path in paths]
+        roots = [os.path.realpath(path) for path in given]
         refused = [Failure("input", None, it.file, it.line, it.cause) for it in added.refused]
         refused += [
             failure
@@ -91,9 +99,9 @@ class JobsApi(Session):
         """
         from vidmine_db.jobs import supervisor
 
-        size = _crew_size(workers)
+        size, mounts = crew_size(workers), arguments.mapping("mounts", mounts)
         self.close()
-        supervisor.work_for_good(self.url, size, mounts or {})
+        supervisor.work_for_good(self.url, size, mounts)
 
     def retry(self) -> int:
         """Queue again the files and jobs that failed, and count them."""
@@ -107,16 +115,20 @@ class JobsApi(Session):
             planner.plan(conn, reading_first=True)
         return count
 
-    def remove(self, *videos: VideoRef, under: Iterable[str | Path] = ()) -> int:
+    def remove(self, *videos: VideoRef | Iterable[VideoRef], under: Paths = ()) -> int:
         """Forget videos, and any whose files lie `under` the given folders, and count them.
 
         All that was derived from them goes at once. What they gave to other videos, such as
-        keywords, is queued to be worked out again. No file is touched.
+        keywords, is queued to be worked out again. No file is touched, and verdicts on a file
+        hold again if it is added again.
         """
         from vidmine_db.jobs import planner
 
-        ids = [self.video_id(video) for video in videos]
-        folders = [os.fsencode(os.path.join(os.path.realpath(folder), "")) for folder in under]
+        ids = self._video_ids(arguments.several(*videos))
+        folders = [
+            os.fsencode(os.path.join(os.path.realpath(folder), ""))
+            for folder in arguments.paths("under", under)
+        ]
         conn = self.conn
         with conn.transaction():
             gone = conn.execute(queries("reading")["remove"], [ids, folders]).fetchall()
@@ -138,8 +150,11 @@ class JobsApi(Session):
 
     def failures(self, kinds: Sequence[str] | None = None) -> list[Failure]:
         """What could not be read or done, and why."""
-        wanted = {"kinds": None if kinds is None else list(kinds)}
-        return self._rows(Failure, queries("status")["failures"], wanted)
+        if kinds is not None:
+            kinds = [
+                arguments.choice("kinds", it, FAILURE_KINDS) for it in arguments.several(kinds)
+            ]
+        return self._rows(Failure, queries("status")["failures"], {"kinds": kinds})
 
     def settings(self, name: str | None = None) -> list[SettingValue]:
         """All settings, or one, with the values in force."""
@@ -152,7 +167,9 @@ class JobsApi(Session):
                 it.default,
                 it.help,
             )
-            for it in ([_setting(name)] if name else sorted(SETTINGS, key=lambda it: it.name))
+            for it in (
+                sorted(SETTINGS, key=lambda it: it.name) if name is None else [_setting(name)]
+            )
         ]
 
     def change_setting(self, name: str, value: object | None) -> str:
@@ -170,10 +187,9 @@ def _setting(name: str) -> Setting[Any]:
     for setting in SETTINGS:
         if setting.name == name:
             return setting
-    raise UsageError(f"There is no setting {name!r}. `vidmine settings` lists them.")
+    raise UsageError(f"There is no setting with the name {name!r}. `vidmine settings` lists them.")
 
 
-def _crew_size(workers: int | None) -> int:
-    if workers is not None and workers < 1:
-        raise UsageError("There must be at least one worker.")
-    return workers or cores()
+def crew_size(workers: int | None) -> int:
+    """How many local workers to start: those asked for, or one a core."""
+    return cores() if workers is None else arguments.whole("workers", workers, 1, MOST_WORKERS)

@@ -6,8 +6,9 @@ from datetime import date, datetime
 
 import psycopg
 
+from vidmine_db import arguments
 from vidmine_db.db.connection import first_line
-from vidmine_db.db.session import LARGEST_ID, Session, VideoRef
+from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
 from vidmine_db.keywords.settings import read_texts_again
 
@@ -91,16 +92,18 @@ class KeywordsApi(Session):
         tags count.
         """
         call = "SELECT * FROM vidmine.search(%s, %s::int, %s::timestamptz, %s::timestamptz, %s, %s)"
-        arguments = [_storable(query), _limit(max_results), since, until]
+        asked = [arguments.words("query", query), arguments.count("max_results", max_results)]
+        period = [arguments.moment("since", since), arguments.moment("until", until)]
         try:
-            return self._rows(Hit, call, [*arguments, distinct_footage, enriched])
+            return self._rows(Hit, call, [*asked, *period, distinct_footage, enriched])
         except psycopg.errors.InvalidParameterValue as error:
             raise UsageError(first_line(error)) from None
 
     def related(self, video: VideoRef, max_results: int = 20) -> list[RelatedVideo]:
         """Find videos on the same subject, of any date, best first."""
         call = "SELECT * FROM vidmine.related(%s::bigint, %s::int)"
-        return self._rows(RelatedVideo, call, [self.video_id(video), _limit(max_results)])
+        most = arguments.count("max_results", max_results)
+        return self._rows(RelatedVideo, call, [self.video_id(video), most])
 
     def keywords(self, video: VideoRef) -> list[Keyword]:
         """A video's own keywords and then the added ones, heaviest first."""
@@ -152,20 +155,9 @@ class KeywordsApi(Session):
         return changed
 
 
-def _storable(text: str) -> str:
-    """PostgreSQL's text holds no NUL, nor a byte of a command line that is not UTF-8."""
-    return text.replace("\0", " ").encode(errors="replace").decode()
-
-
-def _limit(max_results: int) -> int:
-    if max_results < 0:
-        raise UsageError("The number of results must be 0 or more.")
-    return min(max_results, LARGEST_ID)
-
-
 def _entries(entries: Iterable[str]) -> list[str]:
-    listed = [entries] if isinstance(entries, str) else entries
-    tidied = sorted({" ".join(_storable(entry).split()) for entry in listed} - {""})
+    listed = [arguments.words("entries", entry) for entry in arguments.several(entries)]
+    tidied = sorted({" ".join(entry.split()) for entry in listed} - {""})
     for entry in tidied:
         if len(entry) > LONGEST_ENTRY:
             raise UsageError(f"An entry may have {LONGEST_ENTRY} characters at most: {entry[:80]}")

@@ -12,8 +12,19 @@ def _video(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
     return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=key, index=index)
 
 
+class LastingVerdict(Base):
+    """A person's word on whether two files show the same footage. It outlives their removal."""
+
+    __tablename__ = "lasting_verdicts"
+    __table_args__ = (CheckConstraint("digest_a <= digest_b", name="ordered"),)
+
+    digest_a: Mapped[bytes] = mapped_column(primary_key=True)
+    digest_b: Mapped[bytes] = mapped_column(primary_key=True, index=True)
+    same: Mapped[bool]
+
+
 class Verdict(Base):
-    """A person's word on whether two contents show the same footage."""
+    """A lasting verdict whose two contents are both in the collection, by their ids."""
 
     __tablename__ = "verdicts"
     __table_args__ = (CheckConstraint("content_a <= content_b", name="ordered"),)
