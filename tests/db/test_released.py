@@ -1,14 +1,31 @@
-"""What each release stored still opens, whole. Its backup is a part of the demo's collection."""
+"""What each release stored still opens, whole: its backup, and its embedded home."""
 
+import json
+import os
+import tarfile
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+import vidmine_db
 from tests.pipeline import settle
 from tests.sample import all_rows, links
+from vidmine_db.db.account import Account
+from vidmine_db.db.connection import open_connection
+from vidmine_db.db.embedded import EmbeddedServer
 
-BACKUPS = sorted(Path(__file__).with_name("released").glob("*.zip"))
+RELEASED = Path(__file__).with_name("released")
+BACKUPS = sorted(RELEASED.glob("*.zip"))
+HOMES = sorted(RELEASED.glob("*.tar.xz"))
+
+# This runs before the upgrade, on the release's own tables, and fires none of their triggers.
+MOVE_PATHS = """
+    UPDATE vidmine_data.{table}
+    SET path = replace(path, %(old)s, %(new)s),
+        location = convert_to(replace(path, %(old)s, %(new)s) || '{ending}', 'UTF8')
+"""
 
 
 @pytest.fixture(params=BACKUPS, ids=lambda path: path.stem)
@@ -16,8 +33,41 @@ def backup(request):
     return request.param
 
 
-def test_there_is_a_backup_to_try():
+@pytest.fixture(params=HOMES, ids=lambda path: path.name)
+def shown(request, home):
+    """Unpack a release's home and videos as if it had run here, and give what its views showed."""
+    old, new = f"/tmp/vidmine-{request.param.name.removesuffix('.tar.xz')}", home.parent.resolve()
+    with tarfile.open(request.param) as archive:
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # New in Python 3.11.4.
+        archive.extractall(new)
+    account = Account.for_server()
+    for path in (home / "postgres").rglob("*"):
+        os.chown(path, account.uid, account.gid)
+    server = EmbeddedServer(home)
+    server.start()
+    with open_connection(server.url) as conn:
+        conn.execute("SET session_replication_role = replica")
+        move = {"old": old, "new": str(new)}
+        conn.execute(MOVE_PATHS.format(table="videos", ending=""), move)
+        conn.execute(MOVE_PATHS.format(table="protected_folders", ending="/"), move)
+    rows = (new / "shown.json").read_text().replace(old, str(new))
+    return json.loads(rows.replace(old.encode().hex(), bytes(new).hex()))  # Paths as bytea.
+
+
+def lost(collection, view, rows):
+    """Those of the rows that the view no longer shows. It may have gained rows and columns."""
+    assert rows, view
+    now = [row for (row,) in collection.sql(f"SELECT to_jsonb(t) FROM {view} t").rows]
+    then, now = (
+        Counter(json.dumps({column: row[column] for column in rows[0]}) for row in side)
+        for side in (rows, now)
+    )
+    return list(then - now)
+
+
+def test_there_is_a_backup_and_a_home_to_try():
     assert BACKUPS
+    assert HOMES
 
 
 def test_it_opens_with_all_that_was_mined_and_all_that_people_said(collection, backup):
@@ -40,3 +90,43 @@ def test_its_signatures_are_mined_again_without_the_files(collection, backup):
     collection.change_setting("copies.gap", 6)
     settle(collection)
     assert {link[:2] for link in links(collection)} == before
+
+
+def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):
+    assert shown["public.copies_of_launches"]
+    del shown["vidmine.version"]  # The one row that an upgrade is meant to change.
+    with vidmine_db.connect(home=home) as collection:
+        losses = {view: lost(collection, view, rows) for view, rows in shown.items() if rows}
+        assert {view: rows for view, rows in losses.items() if rows} == {}
+        assert collection.classifier()
+
+
+def test_a_run_in_that_home_does_what_was_left_and_decodes_nothing_again(home, shown):
+    videos = shown["vidmine.videos"]
+    files = {row["id"]: row["status"] for row in videos if row["path"]}
+    # With the same size and time a file counts as unchanged, but decoding it would now fail.
+    for path in (Path(row["path"]) for row in videos if files.get(row["id"]) == "ready"):
+        before = path.stat()
+        path.write_bytes(bytes(before.st_size))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (unplugged,) = (id_ for id_, status in files.items() if status == "missing")
+    (waiting,) = (id_ for id_, status in files.items() if status == "pending")
+
+    with vidmine_db.connect(home=home) as collection:
+        drives_links = collection.links_of(unplugged)
+        assert drives_links
+        assert collection.search("glacier") == []
+        collection.run(home.parent / "videos", workers=1)
+
+        assert collection.failures(["job", "unseen"]) == []
+        assert {id_: collection.video(id_).status for id_ in files} == files | {waiting: "ready"}
+        assert collection.links_of(unplugged) == drives_links
+        assert collection.video_id("storm.mp4") in [
+            link.other_id for link in collection.links_of(waiting)
+        ]
+        late = {hit.external_id for hit in collection.search("glacier")}
+        assert late >= {"late-1", "late-2", "late-3"}
+        assert collection.predictions()
+        for name in ("links", "verdicts", "dictionary", "protected_folders", "settings"):
+            assert lost(collection, f"vidmine.{name}", shown[f"vidmine.{name}"]) == []
+        assert collection.sql("SELECT FROM public.copies_of_launches").rows
