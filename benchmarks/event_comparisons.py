@@ -73,7 +73,7 @@ class Trial:
             self.collection.change_setting(name, value)
         for stage in MINING if events else MINING[: MINING.index(EVENTS)]:
             while parts := stage.pending(self.conn):
-                stage.run(self.conn, parts[0])
+                stage.advance(self.conn, parts[0])
 
     def timed_events(self) -> dict[str, float]:
         self.work(events=False)

@@ -72,7 +72,7 @@ class Scratch:
                     with measured(self.home) as cost:
                         while parts := stage.pending(self.conn):
                             for part in parts:
-                                stage.run(self.conn, part)
+                                stage.advance(self.conn, part)
                     by_stage[stage.name] = round(cost.cpu, 1)
             with measured(self.home) as cost:
                 self._tidy()

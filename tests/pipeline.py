@@ -21,5 +21,5 @@ def settle(collection, *paths):
                 conn.execute("SET LOCAL search_path = vidmine_jobs; DELETE FROM procrastinate_jobs")
             return
         for part in due[1]:
-            due[0].run(conn, part)
+            due[0].advance(conn, part)
     raise AssertionError(f"Stage {due[0].name} is still due: {due[1]}")

@@ -192,8 +192,10 @@ LEFT JOIN vidmine_data.signatures s ON s.content_id = k.id AND s.scheme = %(sche
 ORDER BY place;
 
 -- name: link_backlog
--- The bytes of candidates in each shard.
-SELECT shard, sum(length(pairs)) FROM vidmine_data.candidates GROUP BY shard;
+-- The bytes of candidates in each shard, once take_candidates would hand them over.
+SELECT shard, sum(length(pairs)) FROM vidmine_data.candidates
+WHERE (SELECT joined FROM vidmine_data.mining_progress)
+GROUP BY shard;
 
 -- name: take_candidates
 -- Remove and return some shards' candidates. A pair's come from every partition, so while any

@@ -272,7 +272,3 @@ SELECT vidmine_data.recount_events(%s::int[]);
 -- Mark videos as due.
 INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
 SELECT id, published_at FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
-
--- name: analyse
--- Tell the planner how much the tables have grown.
-SELECT vidmine_data.refresh_statistics('events', 'topics', 'event_videos');

@@ -90,3 +90,24 @@ WHERE status IN ('todo', 'doing')
 GROUP BY 1
 ORDER BY min(id)
 LIMIT 1;
+
+-- name: flush_counts
+-- Have the server publish this connection's counts of rows now, and not some seconds later.
+SELECT pg_stat_force_next_flush();
+
+-- name: rows_written
+-- How many rows were ever written, apart from the jobs' own records. Null if nobody counts.
+SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
+           + pg_stat_get_tuples_deleted(oid))::bigint
+FROM pg_class
+WHERE relnamespace = 'vidmine_data'::regnamespace AND relkind = 'r'
+  AND relname NOT IN ('finished_jobs', 'job_troubles', 'stage_backlogs')
+  AND current_setting('track_counts')::bool;
+
+-- name: refresh_statistics
+-- Analyse each table whose rows have doubled since it was last done, so that this is seldom.
+SELECT vidmine_data.refresh_statistics(VARIADIC ARRAY(
+    SELECT relname::text FROM pg_class
+    WHERE relnamespace = 'vidmine_data'::regnamespace AND relkind = 'r'
+      AND pg_stat_get_live_tuples(oid) + pg_stat_get_xact_tuples_inserted(oid)
+          - pg_stat_get_xact_tuples_deleted(oid) > 2 * reltuples + 100));

@@ -46,7 +46,8 @@ CREATE TEMP TABLE new_words (
 
 -- name: count_words
 -- Add them to the vocabulary, and give each spelling's id. Rows that exist are updated, and not
--- upserted, which would use up an id for each.
+-- upserted, which would use up an id for each. The new ones are those that were not updated: to
+-- look in a table while filling it can mean scanning it for every row.
 WITH stems AS (
     SELECT DISTINCT ON (stem) stem, spelling, kind, videos FROM new_words ORDER BY stem, uses DESC
 ), old_keywords AS (
@@ -55,8 +56,7 @@ WITH stems AS (
     RETURNING k.id, k.stem
 ), new_keywords AS (
     INSERT INTO vidmine_data.vocabulary (stem, keyword, kind, videos)
-    SELECT * FROM stems s
-    WHERE NOT EXISTS (SELECT FROM vidmine_data.vocabulary k WHERE k.stem = s.stem)
+    SELECT * FROM stems WHERE stem NOT IN (SELECT stem FROM old_keywords)
     RETURNING id, stem
 ), words AS (
     SELECT w.*, k.id AS keyword_id
@@ -68,8 +68,7 @@ WITH stems AS (
 ), new_spellings AS (
     INSERT INTO vidmine_data.spellings (keyword_id, spelling, folded, root, uses)
     SELECT keyword_id, spelling, folded, vidmine_data.root(folded), uses FROM words w
-    WHERE NOT EXISTS (SELECT FROM vidmine_data.spellings s
-                      WHERE (w.keyword_id, w.spelling) = (s.keyword_id, s.spelling))
+    WHERE (keyword_id, spelling) NOT IN (SELECT keyword_id, spelling FROM old_spellings)
     RETURNING id, keyword_id, spelling
 )
 SELECT string_agg(int4send(s.id), '' ORDER BY w.number)
@@ -88,10 +87,6 @@ DELETE FROM vidmine_data.video_words WHERE video_id BETWEEN %s AND %s AND video_
 -- name: count_videos
 -- So many videos have come to each of these windows.
 SELECT vidmine_data.resize_windows(%s::int[], %s::int[]);
-
--- name: analyse_words
--- Tell the planner how much the tables have grown.
-SELECT vidmine_data.refresh_statistics('vocabulary', 'spellings');
 
 -- name: windows
 -- Every window, its size, and whether it is due for a step.
@@ -118,10 +113,6 @@ SELECT number, %s FROM vidmine_data.time_windows;
 -- name: unmark_windows
 -- These marks have been answered.
 DELETE FROM vidmine_data.due_windows WHERE id = ANY(%s::bigint[]);
-
--- name: any_due_window
--- Whether work is left.
-SELECT EXISTS (SELECT FROM vidmine_data.due_windows);
 
 -- name: any_settled_window
 -- Whether some window is up to date, as none is in a first build.
@@ -218,8 +209,3 @@ WHERE old IS DISTINCT FROM excluded;
 -- name: forget_postings
 -- Drop some windows' part of the search index.
 DELETE FROM vidmine_data.posting_blocks WHERE time_window = ANY(%s::int[]);
-
--- name: analyse_weights
--- Tell the planner how much the tables have grown.
-SELECT vidmine_data.refresh_statistics(
-    'video_words', 'noisy_tags', 'neighbours', 'keyword_weights', 'posting_blocks');

@@ -71,6 +71,7 @@ class EmbeddedServer:
 
     def start(self) -> None:
         """Return once the server answers, creating it first if the home is new."""
+        _in_use[self.url] = self
         try:
             if self._data.exists() and self._ping() == pq.Ping.OK:
                 return
@@ -86,6 +87,14 @@ class EmbeddedServer:
                 f"The embedded database cannot run in {self.home}: {error.strerror} "
                 f"({error.filename}). Choose another folder with --home."
             ) from error
+
+    def revive(self) -> None:
+        """Start the server again if it was killed. One that was stopped has no pid file left."""
+        pid_file = self._data / "postmaster.pid"
+        if pid_file.exists() and self._ping() == pq.Ping.NO_RESPONSE:
+            with self._locked():
+                if pid_file.exists():
+                    self._launch()
 
     def stop(self, mode: str = "fast") -> bool:
         """Stop the server, in one of pg_ctl's modes, and tell whether it was running."""
@@ -228,6 +237,14 @@ class EmbeddedServer:
                 if started.returncode == 0:
                     continue
             time.sleep(0.3)
+
+
+_in_use: dict[str, EmbeddedServer] = {}
+
+
+def server_at(url: str) -> EmbeddedServer | None:
+    """The embedded server behind a URL, if this process has opened its home."""
+    return _in_use.get(url)
 
 
 def _tail(text: str) -> str:

@@ -3,7 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from vidmine_db.db.connection import Connection
+from vidmine_db.db.connection import Connection, scalar
+from vidmine_db.db.sql_files import queries
+
+
+class StalledError(Exception):
+    """A part ended without an error, and yet came no nearer to being done."""
 
 
 @dataclass(frozen=True)
@@ -19,3 +24,30 @@ class Stage:
 
     It may be killed at any point, repeated, or run while new input arrives.
     """
+
+    def advance(self, conn: Connection, part: str) -> None:
+        """Run a part as a worker does. One that gets nowhere fails, or it would recur for ever."""
+        refresh_statistics(conn)
+        before = _rows_written(conn)
+        self.run(conn, part)
+        refresh_statistics(conn)
+        if before is not None and _rows_written(conn) == before and part in self.pending(conn):
+            raise StalledError("it changed no row, and is still due")
+
+
+def refresh_statistics(conn: Connection) -> None:
+    """Analyse the tables that have outgrown their statistics, by this transaction's rows too.
+
+    PostgreSQL takes a table that was analysed when empty to hold one row, however much it grows,
+    and then joins it in quadratic time. So a job that fills a table and then joins it calls this
+    in between.
+    """
+    conn.execute(queries("jobs")["refresh_statistics"])
+    # Foreign keys and triggers keep the plans that they made when the tables were smaller.
+    conn.execute("DISCARD PLANS")
+
+
+def _rows_written(conn: Connection) -> int | None:
+    conn.execute(queries("jobs")["flush_counts"])
+    written: int | None = scalar(conn, queries("jobs")["rows_written"])
+    return written

@@ -59,9 +59,6 @@ def take_step(conn: Connection) -> None:
             videos = queue.with_reopened(conn, videos, recipe.idle_days)
         _place(conn, videos, recipe)
         copies.follow(conn, followers, videos.ids)
-    # The last step of a large addition is the one that is not full.
-    if STEP_VIDEOS // 16 < len(due) < STEP_VIDEOS:
-        conn.execute(SQL["analyse"])
 
 
 def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:

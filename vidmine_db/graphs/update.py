@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.stage import refresh_statistics
 from vidmine_db.graphs import pictures
 from vidmine_db.graphs.analysis import analyse
 from vidmine_db.graphs.covering import Content, Traces
@@ -24,7 +25,6 @@ PLAIN_SPEED = 0.04
 """A link whose speed is this close to 1 may be a plain copy; the pictures then decide."""
 PLAIN_SHOWN = 0.96
 """And so may one that shows this share of both pictures."""
-ANALYZE_VIDEOS = 1_000
 
 
 class ContentLink(NamedTuple):
@@ -100,8 +100,7 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         tables: dict[str, Sequence[Any]] = {**found.tables(), "advice": list(adviser.advise())}
         for table, new in tables.items():
             replace_rows(conn, table, [*content_of, *emptied], new)
-    if len(rows) >= ANALYZE_VIDEOS:
-        conn.execute("SELECT vidmine_data.refresh_statistics(VARIADIC %s)", [list(tables)])
+    refresh_statistics(conn)
 
 
 def _reach(conn: Connection, seeds: Iterable[int]) -> list[int]:

@@ -4,7 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.connection import (
+    Lock,
+    lock_until_commit,
+    require_temporary_tables,
+    untimed_transaction,
+)
+from vidmine_db.db.stage import refresh_statistics
 from vidmine_db.errors import UsageError
 from vidmine_db.ingest import names
 from vidmine_db.ingest.columns import Columns
@@ -13,9 +19,6 @@ from vidmine_db.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
 from vidmine_db.ingest.metadata import MetadataReader
 from vidmine_db.ingest.report import Added, Problem
 from vidmine_db.ingest.scan import Scan
-
-# With fewer new videos than this, the planner's statistics can wait for autovacuum.
-ANALYZE_VIDEOS = 1_000
 
 
 def add(
@@ -39,12 +42,14 @@ def add(
     recogniser = Columns(columns)
     scan = Scan(lambda count: progress("Scanning folders", count))
     given = [os.fsdecode(path) for path in paths]
-    for path in given:
-        scan.add(path)
-
     sql = queries("ingest")
-    with conn.transaction():
+    with untimed_transaction(conn):
+        require_temporary_tables(conn)
+        for path in given:
+            scan.add(path)
+
         lock_until_commit(conn, Lock.ADD)
+        refresh_statistics(conn)
         conn.execute(sql["create_work_tables"])
         files = Files(conn)
         for path in scan.videos:
@@ -89,6 +94,7 @@ def add(
             metadata=tuple(reader.summary for reader in incoming.readers),
             passed_over=tuple(incoming.passed_over),
             problems=tuple(problems),
+            other_files=dict(scan.other_files.most_common()),
         )
         conn.execute(sql["drop_work_tables"])
     return added
@@ -194,8 +200,7 @@ def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
             table = incoming.tables[source]
             table.reader.report_unmatched(line, table.sheet)
     new = conn.execute(sql["insert_videos"]).rowcount
-    if new >= ANALYZE_VIDEOS:
-        conn.execute("SELECT vidmine_data.refresh_statistics('videos')")
+    refresh_statistics(conn)
     return new, scalar(conn, sql["count_new_missing"])
 
 

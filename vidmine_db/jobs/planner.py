@@ -12,7 +12,7 @@ from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
 from vidmine_db.jobs.reading import READ, due_parts
 from vidmine_db.jobs.stages import MINING
 
@@ -31,7 +31,7 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
     A stage waits until no other has a live job. Reading goes in waves: after each, all that it
     led to is mined before the next begins. With `reading_first`, files are queued at once.
     """
-    with conn.transaction():
+    with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
         jobs = conn.execute(queries("jobs")["jobs"]).fetchall()
         queued = {(stage, part) for stage, part, _ in jobs}
@@ -56,7 +56,7 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
 
 def claim(conn: Connection, video_ids: Sequence[int], queue: str) -> None:
     """Queue files for one worker alone, unless another has claimed them."""
-    with conn.transaction():
+    with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
         taken = {part for stage, part, _ in conn.execute(queries("jobs")["jobs"]) if stage == READ}
         defer(conn, READ, [part for part in map(str, video_ids) if part not in taken], queue)
@@ -82,7 +82,7 @@ def defer(conn: Connection, stage: str, parts: Sequence[str], queue: str = SHARE
 def rescue(conn: Connection, *, stopped: bool = False) -> None:
     """Put back the jobs of workers that have died, or that were `stopped` just now."""
     sql = queries("jobs")
-    with conn.transaction():
+    with untimed_transaction(conn):
         conn.execute(sql["use_queue"])
         for job_id, stage in conn.execute(sql["abandoned"], [0 if stopped else GRACE_S]).fetchall():
             # Only the decoder touches a file, so a worker's death is never the file's doing.
@@ -104,6 +104,6 @@ def _record_death(conn: Connection, job_id: int) -> int:
 
 def forget_failed_jobs(conn: Connection) -> int:
     """Let the parts that were given up be planned again, and count them."""
-    with conn.transaction():
+    with untimed_transaction(conn):
         conn.execute(queries("jobs")["use_queue"])
         return int(scalar(conn, queries("jobs")["forget_failed_jobs"]))

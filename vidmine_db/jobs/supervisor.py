@@ -1,5 +1,6 @@
 """Run this machine's workers: until the queue is empty, or for good."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -7,15 +8,26 @@ from typing import NoReturn
 
 import psycopg
 
-from vidmine_db.db.connection import UnreachableError, open_connection
+from vidmine_db.db.connection import (
+    UnreachableError,
+    first_line,
+    is_outage,
+    open_connection,
+    untimed_transaction,
+)
+from vidmine_db.db.embedded import server_at
 from vidmine_db.db.session import Session
+from vidmine_db.errors import VidmineError
 from vidmine_db.jobs import planner, reading
 from vidmine_db.jobs.crew import Crew
 from vidmine_db.jobs.progress import Gauge, Progress
 from vidmine_db.mounts import Mounts
 
+log = logging.getLogger(__name__)
+
 PATIENCE_S = 60.0  # How long `run` waits for a database that is down or full.
 LOOK_EVERY_S = 0.25
+WATCH_EVERY_S = 1.0  # How often `worker` checks its processes and the embedded server.
 LOCKS_GO_S = 0.05  # The server needs a moment to see that a killed worker has gone.
 
 
@@ -32,21 +44,39 @@ def _crew(url: str, size: int, mounts: Mounts, patience_s: float | None) -> Iter
         raise
 
 
+def _revive_embedded(url: str) -> None:
+    if server := server_at(url):
+        try:
+            server.revive()
+        except (VidmineError, OSError) as error:
+            # A killed server's last processes can hold its memory for a while.
+            log.warning("Trying again: %s", error)
+
+
 def work_until_done(
     session: Session, workers: int, on_progress: Callable[[Progress], None] | None
 ) -> None:
     """Return when no stage has anything due. No worker starts if that is so already."""
     if not planner.plan(session.conn):
         return
-    gauge = Gauge()
+    gauge, answered = Gauge(), time.monotonic()
     with _crew(session.url, workers, {}, PATIENCE_S) as crew:
         while True:
             crew.check()
-            # The workers report an outage, and give up if it lasts.
-            with suppress(psycopg.OperationalError, UnreachableError):
-                progress = gauge.look(session.conn)
-                if not progress and not planner.plan(session.conn):
+            try:
+                with untimed_transaction(conn := session.conn):
+                    progress = gauge.look(conn)
+                if not progress and not planner.plan(conn):
                     return
+            except (psycopg.Error, UnreachableError) as error:
+                if not is_outage(error):
+                    raise
+                # The workers give up sooner, unless the outage is this connection's alone.
+                if time.monotonic() - answered > 2 * PATIENCE_S:
+                    raise VidmineError(f"The database kept failing: {first_line(error)}") from None
+                _revive_embedded(session.url)
+            else:
+                answered = time.monotonic()
                 if progress and on_progress:
                     on_progress(progress)
             time.sleep(LOOK_EVERY_S)
@@ -63,4 +93,5 @@ def work_for_good(url: str, workers: int, mounts: Mounts) -> NoReturn:
     with _crew(url, workers, mounts, None) as crew:
         while True:
             crew.check()
-            time.sleep(LOOK_EVERY_S)
+            _revive_embedded(url)
+            time.sleep(WATCH_EVERY_S)

@@ -15,7 +15,15 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock, UnreachableError, first_line, open_connection, parse_url
+from vidmine_db.db.connection import (
+    Lock,
+    first_line,
+    is_outage,
+    open_connection,
+    parse_url,
+    require_temporary_tables,
+    timeouts_off,
+)
 from vidmine_db.db.versions import require_current, version_of
 from vidmine_db.errors import VidmineError
 from vidmine_db.jobs import planner
@@ -37,16 +45,23 @@ SESSION = """
     -- The workers already fill the cores.
     SET max_parallel_workers_per_gather = 0;
     SET work_mem = '64MB';
-    -- So that the server frees a dead worker's job, even in mid-query or if its machine vanished.
-    SET client_connection_check_interval = '1s';
+    -- A job must see what was committed while it waited for a lock.
+    SET default_transaction_isolation = 'read committed';
+    -- So that the server frees a dead worker's job, even if its machine vanished.
     SET tcp_keepalives_idle = 10;
     SET tcp_keepalives_interval = 5;
     SET tcp_keepalives_count = 3;
 """
+# Frees a dead worker's job in mid-query too. A server on Windows refuses it, and does without.
+CHECK_CLIENT = "SET client_connection_check_interval = '1s'"
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 
 
-class GivenUpError(Exception):
+class JobError(Exception):
+    """A try has failed, and has been counted against its job."""
+
+
+class GivenUpError(JobError):
     """A job has failed too often to be tried again."""
 
 
@@ -57,15 +72,6 @@ class _UnlessGivenUp(procrastinate.BaseRetryStrategy):
         if isinstance(exception, GivenUpError):
             return None
         return procrastinate.RetryDecision(retry_in={"seconds": int(PAUSE_S)})
-
-
-def is_outage(error: BaseException) -> bool:
-    """Whether an error comes from the server's state: a restart, a full disk or a deadlock."""
-    if isinstance(error, psycopg.OperationalError):
-        return not (error.sqlstate or "").startswith("54")  # Class 54 is a limit of PostgreSQL's.
-    if isinstance(error, ConnectorException):
-        return not isinstance(error.__cause__, psycopg.ProgrammingError)
-    return isinstance(error, UnreachableError)
 
 
 class Worker:
@@ -88,20 +94,25 @@ class Worker:
             try:
                 with self._connect() as self._conn:
                     asyncio.run(self._serve())
+            except ConnectorException as error:
+                self._endure(error.__cause__ or error)
             except Exception as error:
-                if not is_outage(error):
-                    raise
                 self._endure(error)
 
     def _connect(self) -> Connection:
         named = self._parameters | {"application_name": f"vidmine worker {self.name}"}
         conn = open_connection(psycopg.conninfo.make_conninfo(**named))
-        conn.execute(SESSION)
+        conn.execute(timeouts_off(conn, "SESSION") + SESSION)
+        with suppress(psycopg.errors.InvalidParameterValue):
+            conn.execute(CHECK_CLIENT)
+        require_temporary_tables(conn)
         conn.execute("LISTEN procrastinate_any_queue_v1")
         return conn
 
     def _endure(self, error: BaseException) -> None:
-        reason = first_line(error.__cause__ or error)
+        if not is_outage(error):
+            raise error
+        reason = first_line(error)
         if self._outage_began is None:
             self._outage_began = time.monotonic()
             # A deadlock is routine: the next try goes through.
@@ -112,7 +123,10 @@ class Worker:
         time.sleep(PAUSE_S)
 
     async def _serve(self) -> None:
+        untimed = timeouts_off(self._conn, "SESSION")
+
         async def use_queue_schema(conn: psycopg.AsyncConnection[Any]) -> None:
+            await conn.execute(untimed)
             await conn.execute("SET search_path = vidmine_jobs; SET synchronous_commit = off")
 
         connector = procrastinate.PsycopgConnector(
@@ -181,7 +195,7 @@ class Worker:
             self._take(context.job.id)
             self._attempt(context.job.id, stage, part)
         except Exception as error:
-            if is_outage(error) or isinstance(error, VidmineError):
+            if not isinstance(error, JobError):
                 # This worker's trouble and not the job's: stop fetching, and let `run` decide.
                 self._interruption = error
                 self._loop.call_soon_threadsafe(self._draining.cancel)
@@ -197,7 +211,7 @@ class Worker:
     def _attempt(self, job_id: int, stage: str, part: str) -> None:
         conn, sql, began = self._conn, queries("jobs"), time.monotonic()
         try:
-            self._stages[stage].run(conn, part)
+            self._stages[stage].advance(conn, part)
         except DecoderBrokenError as error:
             raise VidmineError(f"This worker cannot decode: {error}") from error
         except Exception as error:
@@ -208,7 +222,7 @@ class Worker:
             ((errors, _),) = conn.execute(sql["record_trouble"], trouble)
             if errors < MOST_ERRORS:
                 log.info("Will try stage %s, part %s again: %s", stage, part, reason)
-                raise RuntimeError(reason) from error
+                raise JobError(reason) from error
             debug = bool(os.environ.get("VIDMINE_DEBUG"))
             log.error("Gave up stage %s, part %s: %s", stage, part, reason, exc_info=debug)
             raise GivenUpError from error

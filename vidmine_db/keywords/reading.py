@@ -10,6 +10,7 @@ import psycopg
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.stage import refresh_statistics
 from vidmine_db.keywords.arrays import Lists, array_literal, read_packed, write_lists
 from vidmine_db.keywords.loading import current_method, snapshot
 from vidmine_db.text.corpus import Ints, rows_of
@@ -46,8 +47,6 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
         conn.execute(SQL["forget_words"], [first, last, video_ids])
         _store(conn, videos, Lists(starts, spelling_ids[indexes]), Lists(starts, fields))
-    if len(videos) > 1000:
-        conn.execute(SQL["analyse_words"])
 
 
 @lru_cache(maxsize=1)
@@ -69,7 +68,9 @@ def _count_words(conn: Connection, words: list[Word], indexes: Ints, rows: Ints)
     new = ((*word[:4], *count) for word, count in zip(words, counts, strict=True))
     write_rows(conn, "new_words", columns, new)
     conn.execute("ANALYZE new_words")
+    refresh_statistics(conn)  # Other jobs may have added words while this one waited its turn.
     (spelling_ids,) = read_packed(conn, SQL["count_words"], [], [np.int32])
+    refresh_statistics(conn)
     conn.execute(SQL["name_new_words"])
     return spelling_ids
 

@@ -31,8 +31,6 @@ SQL = queries("keywords")
 
 # Videos among which a tag's other uses are sought, at least: the nearest in time.
 NOISE_POOL = 50_000
-# Videos after which the planner's statistics are refreshed.
-MANY = 1000
 
 
 def _distances(conn: Connection, span: Span) -> tuple[Ints, Ints, Ints]:
@@ -152,8 +150,6 @@ def spread_keywords(conn: Connection, span: Span) -> None:
             conn.execute(SQL["forget_noise"], [array_literal(pool.video_ids[rows])])
             _store_noise(conn, pool, span, enrichment.pruned_tags())
         span.finish(conn)
-    if len(rows) > MANY and not scalar(conn, SQL["any_due_window"]):
-        conn.execute(SQL["analyse_weights"])
 
 
 WORK: dict[str, Callable[[Connection, Span], None]] = {
