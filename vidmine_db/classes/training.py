@@ -10,7 +10,7 @@ from vidmine_db.classes.labelling import BATCH, SQL, label, vectors_of
 from vidmine_db.classes.models import Model
 from vidmine_db.db import Connection, scalar
 from vidmine_db.db.bulk import write_arrays, write_rows
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
 from vidmine_db.errors import VidmineError
 from vidmine_db.events.features import with_pieces
 from vidmine_db.events.tables import collection_size, load_words
@@ -50,7 +50,7 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
     guesses, sharpness = learning.cross_validate(learners[method], vectors, labels)
     model = learners[method](vectors, labels)
 
-    with conn.transaction():
+    with untimed_transaction(conn):
         lock_until_commit(conn, Lock.CLASSES)
         conn.execute(SQL["forget"])
         conn.execute(SQL["store_classifier"], [method, paper, model.neighbours, sharpness])

@@ -18,7 +18,13 @@ from typing import IO, Any
 from psycopg import sql
 
 from vidmine_db.db import migrate, sql_files
-from vidmine_db.db.connection import Connection, Lock, lock_until_commit, scalar
+from vidmine_db.db.connection import (
+    Connection,
+    Lock,
+    lock_until_commit,
+    scalar,
+    untimed_transaction,
+)
 from vidmine_db.errors import UsageError, VidmineError
 
 FORMAT = 1
@@ -32,7 +38,7 @@ def write(conn: Connection, path: Path) -> None:
         raise VidmineError(f"{path} exists already. Choose another name, or remove it first.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}.")
-    with _new_file(path) as file, conn.transaction():
+    with _new_file(path) as file, untimed_transaction(conn):
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         _dump(conn, file)
 

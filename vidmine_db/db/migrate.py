@@ -10,7 +10,7 @@ from alembic import command, op
 from alembic.config import Config
 from alembic.util import CommandError
 
-from vidmine_db.db.connection import open_connection
+from vidmine_db.db.connection import open_connection, timeouts_off
 from vidmine_db.db.sql_files import MIGRATIONS
 from vidmine_db.errors import UsageError
 
@@ -19,6 +19,7 @@ from vidmine_db.errors import UsageError
 def transaction(url: str) -> Iterator[sa.Connection]:
     """One SQLAlchemy transaction, whose failures surface as psycopg's own errors."""
     with open_connection(url) as conn:
+        conn.execute(timeouts_off(conn, "SESSION"))
         conn.autocommit = False
         engine = sa.create_engine(
             "postgresql+psycopg://", creator=lambda: conn, poolclass=sa.NullPool

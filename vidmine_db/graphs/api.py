@@ -10,7 +10,7 @@ from typing import get_args
 
 from vidmine_db import arguments
 from vidmine_db.db import queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
 from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
 from vidmine_db.graphs.components import Components
@@ -150,7 +150,7 @@ class GraphsApi(Session):
         from vidmine_db.graphs.update import update
 
         contents: list[int] = []
-        with self.conn.transaction():
+        with untimed_transaction(self.conn):
             lock_until_commit(self.conn, Lock.GRAPHS)
             yield contents
             update(self.conn, contents)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, TypeAlias
 
 from vidmine_db import arguments
 from vidmine_db.db import queries
+from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.db.settings import Setting
 from vidmine_db.errors import UsageError
@@ -58,7 +59,7 @@ class JobsApi(Session):
                 on_progress(Progress(step, count))
 
         conn = self.conn
-        with conn.transaction():
+        with untimed_transaction(conn):
             added = catalog.add(
                 conn, given, columns=columns, day_first=day_first, on_progress=report
             )
@@ -108,7 +109,7 @@ class JobsApi(Session):
         from vidmine_db.jobs import planner
 
         conn = self.conn
-        with conn.transaction():
+        with untimed_transaction(conn):
             count = conn.execute(queries("reading")["retry_failed"]).rowcount
             count += conn.execute("DELETE FROM vidmine_data.unseen_files").rowcount
             count += planner.forget_failed_jobs(conn)
@@ -130,7 +131,7 @@ class JobsApi(Session):
             for folder in arguments.paths("under", under)
         ]
         conn = self.conn
-        with conn.transaction():
+        with untimed_transaction(conn):
             gone = conn.execute(queries("reading")["remove"], [ids, folders]).fetchall()
             reading.forget_unused_contents(conn, [content for (content,) in gone if content])
             planner.plan(conn)
@@ -177,7 +178,7 @@ class JobsApi(Session):
         from vidmine_db.jobs import planner
 
         setting, conn = _setting(name), self.conn
-        with conn.transaction():
+        with untimed_transaction(conn):
             changed = setting.change(conn, None if value is None else str(value))
             planner.plan(conn, reading_first=True)
         return setting.recomputes if changed else ""

@@ -7,7 +7,7 @@ from datetime import date, datetime
 import psycopg
 
 from vidmine_db import arguments
-from vidmine_db.db.connection import first_line
+from vidmine_db.db.connection import first_line, untimed_transaction
 from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
 from vidmine_db.keywords.settings import read_texts_again
@@ -148,7 +148,7 @@ class KeywordsApi(Session):
         from vidmine_db.jobs import planner
 
         conn = self.conn
-        with conn.transaction():
+        with untimed_transaction(conn):
             if changed := conn.execute(statement, params).rowcount:
                 read_texts_again(conn)
                 planner.plan(conn, reading_first=True)

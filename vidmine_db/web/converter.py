@@ -18,7 +18,7 @@ from av.video.reformatter import VideoReformatter
 from vidmine_db.errors import UnreadableError
 from vidmine_db.jobs.children import exit_with_parent, limit_memory
 from vidmine_db.media.container import MAX_PIXELS, Clock, Packets, moving_pictures, open_container
-from vidmine_db.media.frames import Display
+from vidmine_db.media.frames import Display, Screen
 
 LONGER_SIDE_PX = 854
 MEMORY_MB = 2048
@@ -95,13 +95,14 @@ class _Pictures:
     def add(self, at: float, frame: av.VideoFrame) -> None:
         if self._held is None:
             self._display = display = Display.of(self._source, frame)
+            self._screen = Screen(self._source, frame)
             self._scale = min(1, LONGER_SIDE_PX / max(display.width, display.height))
             coder = self._stream.codec_context
             coder.width = max(2, int(display.width * self._scale) // 2 * 2)
             coder.height = max(2, int(display.height * self._scale) // 2 * 2)
         else:
             self._show(self._held, until=min(round(at * self._rate), self._count))
-        self._held = frame
+        self._held = self._screen.fit(frame)
 
     def finish(self) -> list[Any]:
         if self._held is None:
