@@ -26,9 +26,9 @@ from harness import measured, scratch_home
 from text_quality import Product, Row, Scores, b_cubed_f1
 
 import vidmine_db
-from vidmine_db.collection import Collection
-from vidmine_db.events.stages import EVENTS
-from vidmine_db.jobs.stages import MINING
+from vidmine_db.api import Collection
+from vidmine_db.pipeline.events.stages import EVENTS
+from vidmine_db.pipeline.stages import MINING
 
 # With an alpha of 0 nothing is propagated, which is the paper's baseline.
 METHODS: dict[str, dict[str, object]] = {

@@ -25,7 +25,7 @@ from harness import VIDMINE, scratch_home, server_cpu
 
 import vidmine_db
 from vidmine_db.db import Connection, scalar
-from vidmine_db.graphs.update import update_changed
+from vidmine_db.pipeline.graphs.update import update_changed
 
 TANGLE = 1_000
 REPEATS = 5

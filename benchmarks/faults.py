@@ -29,7 +29,7 @@ from harness import VIDMINE, scratch_home
 import vidmine_db
 from vidmine_db.db.connection import UnreachableError
 from vidmine_db.db.embedded import EmbeddedServer
-from vidmine_db.jobs import planner
+from vidmine_db.workers import planner
 
 WORKERS = 3
 FULL_FOR_S = 10.0

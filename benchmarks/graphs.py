@@ -15,7 +15,7 @@ from harness import measured, scratch_home
 
 import vidmine_db
 from vidmine_db.db import Connection
-from vidmine_db.graphs.update import update_changed
+from vidmine_db.pipeline.graphs.update import update_changed
 
 VIRAL = 2_000
 SECONDS = 10

@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 from planting import report, scored, scratch
 from real_footage import RealFootage, collision_rate, collisions, filed
 
-from vidmine_db.copies.contents import Footage
-from vidmine_db.signatures.paper import NAMES
-from vidmine_db.signatures.paper.scheme import PaperScheme, dice, trace_of
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.algorithms.signatures.paper import NAMES
+from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme, dice, trace_of
+from vidmine_db.algorithms.signatures.scheme import Signature
+from vidmine_db.pipeline.copies.contents import Footage
 
 PAPERS_KINDS = ("recompress", "colour", "speed", "frame-rate", "end")
 PAPERS_KEYFRAMES, PAPERS_VIDEOS = 182_613, 925

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.signatures.paper import cells, points
+from vidmine_db.algorithms.signatures.paper.keyframes import Keyframe
+from vidmine_db.algorithms.signatures.paper.scheme import PaperExtractor
 from vidmine_db.media import read_video
-from vidmine_db.signatures.paper import cells, points
-from vidmine_db.signatures.paper.keyframes import Keyframe
-from vidmine_db.signatures.paper.scheme import PaperExtractor
 
 
 class Collector(PaperExtractor):

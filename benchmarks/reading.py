@@ -18,8 +18,8 @@ import av
 import psutil
 from harness import VIDMINE, scratch_home
 
+from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media import read_video
-from vidmine_db.signatures.default import DefaultScheme
 
 CLIP_S, RATE = 5, 30
 CLIPS = {360: 24, 720: 12, 1080: 8, 2160: 2}
@@ -78,7 +78,7 @@ def peak_memory(path: Path) -> dict[str, int]:
                     name: child.memory_full_info()
                     for child in run.children(recursive=True)
                     for name in ("worker", "decoder")
-                    if f"vidmine_db.jobs.{name}_child" in child.cmdline()
+                    if f"vidmine_db.workers.{name}_child" in child.cmdline()
                 }
                 # Libraries that both have mapped count once.
                 sizes = {name: info.rss for name, info in held.items()}

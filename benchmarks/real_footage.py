@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.copies import lists
-from vidmine_db.copies.buckets import Buckets, Candidates, Screen, mine_buckets
-from vidmine_db.copies.contents import Footage
+from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.copies.buckets import Buckets, Candidates, Screen, mine_buckets
+from vidmine_db.algorithms.signatures.scheme import Scheme, Signature
 from vidmine_db.media import read_video
-from vidmine_db.signatures.scheme import Scheme, Signature
+from vidmine_db.pipeline.copies.contents import Footage
 
 UNCAPPED = 2**31
 

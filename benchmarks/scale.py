@@ -15,12 +15,12 @@ from planting import Scratch, report, scratch
 from real_footage import RealFootage
 from synthetic import DefaultVideos
 
-from vidmine_db.copies import load_scheme
-from vidmine_db.copies.contents import Footage
-from vidmine_db.copies.matching import match_footage
-from vidmine_db.copies.recipe import Recipe
-from vidmine_db.graphs.update import update_changed
-from vidmine_db.signatures import default
+from vidmine_db.algorithms.signatures import default
+from vidmine_db.pipeline.copies import load_scheme
+from vidmine_db.pipeline.copies.contents import Footage
+from vidmine_db.pipeline.copies.matching import match_footage
+from vidmine_db.pipeline.copies.recipe import Recipe
+from vidmine_db.pipeline.graphs.update import update_changed
 
 TABLES = ("signatures", "list_blocks", "links", "keyframe_pairs")
 KEYFRAMES = "SELECT sum(length(glocal) / width) FROM vidmine_data.signatures"

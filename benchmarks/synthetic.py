@@ -14,10 +14,10 @@ from real_footage import RealFootage, collision_rate, collisions, filed
 from scipy.special import ndtri
 from scipy.stats import binom
 
-from vidmine_db.copies import partners
-from vidmine_db.copies.contents import Footage
-from vidmine_db.signatures.default import codes, layout
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.algorithms.copies import partners
+from vidmine_db.algorithms.signatures.default import codes, layout
+from vidmine_db.algorithms.signatures.scheme import Signature
+from vidmine_db.pipeline.copies.contents import Footage
 
 VIDEO_S = 270
 """The paper's 925 videos last 69 hours."""

@@ -27,9 +27,9 @@ from text_peers import FullText, full_text_words
 from text_quality import Row, surface_words
 
 import vidmine_db
-from vidmine_db.collection import Collection
+from vidmine_db.api import Collection
 from vidmine_db.db import scalar
-from vidmine_db.keywords.loading import load_vectors
+from vidmine_db.pipeline.keywords.loading import load_vectors
 
 
 def write_repeated(rows: list[Row], ages: range, path: Path) -> Path:

@@ -130,7 +130,7 @@ def vidmine():
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     """The folder of a small collection. Tests must leave it as it is."""
-    from tests.sample import write_sample
+    from tests.support.sample import write_sample
 
     return write_sample(tmp_path_factory.mktemp("sample"))
 
@@ -138,7 +138,7 @@ def sample(tmp_path_factory):
 @pytest.fixture(scope="session")
 def mined_sample(new_collection, sample):
     """That collection, mined. Tests must leave it as it is."""
-    from tests.pipeline import settle
+    from tests.support.settling import settle
 
     with new_collection() as opened:
         settle(opened, sample)

@@ -15,8 +15,8 @@ import pytest
 import yaml
 
 import vidmine_db
-from tests.jobs.processes import wait_for, wait_until_done
-from tests.sample import links
+from tests.support.sample import links
+from tests.workers.processes import wait_for, wait_until_done
 from vidmine_db.db.account import Account
 from vidmine_db.db.embedded import EmbeddedServer
 from vidmine_db.errors import VidmineError

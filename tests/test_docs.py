@@ -9,7 +9,7 @@ import pytest
 import typer.main
 
 import vidmine_db
-from tests.sample import relations
+from tests.support.sample import relations
 from vidmine_db.cli import app
 
 PROJECT = Path(__file__).parents[1]

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from tests.events.streams import partition
-from vidmine_db.events import clock
-from vidmine_db.events.features import with_pieces
-from vidmine_db.events.merging import merge
-from vidmine_db.events.pairs import closest
-from vidmine_db.events.single_pass import single_pass
-from vidmine_db.events.units import Units, heirs
-from vidmine_db.events.vectors import packed, unpacked
+from tests.pipeline.events.streams import partition
+from vidmine_db.algorithms.events import clock
+from vidmine_db.algorithms.events.features import with_pieces
+from vidmine_db.algorithms.events.merging import merge
+from vidmine_db.algorithms.events.pairs import closest
+from vidmine_db.algorithms.events.single_pass import single_pass
+from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.events.vectors import packed, unpacked
 
 REACH = 7.0
 

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from tests.graphs.planted import draw, shared
-from vidmine_db.graphs import pictures
-from vidmine_db.graphs.analysis import analyse
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.spans import Link, Span, covered_seconds
+from tests.pipeline.graphs.planted import draw, shared
+from vidmine_db.algorithms.graphs import pictures
+from vidmine_db.algorithms.graphs.analysis import analyse
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.graphs.spans import Link, Span, covered_seconds
 from vidmine_db.media.miniatures import MiniatureMeter, cell_means
 
 pairs = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=16)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.keywords.arrays import Lists, read_lists, write_lists
+from vidmine_db.pipeline.keywords.arrays import Lists, read_lists, write_lists
 
 integers = st.lists(st.integers(-(2**31), 2**31 - 1), max_size=4)
 reals = st.lists(st.floats(width=32, allow_nan=False), max_size=4)

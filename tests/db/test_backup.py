@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 import vidmine_db
-from tests.pipeline import STAGES, settle
-from tests.sample import all_rows, links
+from tests.support.sample import all_rows, links
+from tests.support.settling import STAGES, settle
 from vidmine_db.db import migrate, scalar
 from vidmine_db.errors import VidmineError
 

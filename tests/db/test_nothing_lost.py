@@ -11,13 +11,13 @@ import pytest
 
 import vidmine_db
 from tests.db.roles import as_new_role
-from tests.graphs.planted import Planted
-from tests.pipeline import settle
-from tests.sample import relations
+from tests.pipeline.graphs.planted import Planted
+from tests.support.sample import relations
+from tests.support.settling import settle
+from vidmine_db.api.demo import FOLDER, UNTITLED
 from vidmine_db.db import migrate, scalar
 from vidmine_db.db.address import Address
 from vidmine_db.db.connection import open_connection
-from vidmine_db.demo.api import FOLDER, UNTITLED
 from vidmine_db.errors import UsageError, VidmineError
 
 CLIP = (1, 0, 12)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import vidmine_db
-from tests.pipeline import settle
-from tests.sample import all_rows, links
+from tests.support.sample import all_rows, links
+from tests.support.settling import settle
 from vidmine_db.db.account import Account
 from vidmine_db.db.connection import open_connection
 from vidmine_db.db.embedded import EmbeddedServer

@@ -3,7 +3,7 @@ import pytest
 
 import vidmine_db
 from tests.db.roles import as_new_role
-from tests.sample import all_rows, relations
+from tests.support.sample import all_rows, relations
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
 

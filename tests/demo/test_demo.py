@@ -3,8 +3,8 @@
 import pytest
 
 from tests.web.conftest import serving
+from vidmine_db.api.demo import FOLDER
 from vidmine_db.demo import film
-from vidmine_db.demo.api import FOLDER
 from vidmine_db.errors import UsageError
 
 

@@ -6,7 +6,7 @@ import json
 
 import openpyxl
 
-from vidmine_db.ingest.metadata import MetadataReader
+from vidmine_db.formats.metadata import MetadataReader
 
 
 def as_csv(rows, **dialect):

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from tests.ingest.samples import as_lines, read, save, save_workbook
+from tests.formats.samples import as_lines, read, save, save_workbook
 from vidmine_db.errors import UnreadableError
-from vidmine_db.ingest import limits
+from vidmine_db.formats import limits
 
 
 @pytest.mark.parametrize(

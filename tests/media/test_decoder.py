@@ -10,10 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.jobs.processes import wait_for
+from tests.workers.processes import wait_for
+from vidmine_db.algorithms.signatures.default import NAME
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.decoder import MOST_FAULTS, Decoder, Limits
-from vidmine_db.signatures.default import NAME
+from vidmine_db.media.decoder import MOST_FAULTS, Decoder, Limits
 
 LIMITS = Limits(stall_seconds=60, memory_mb=2048)
 

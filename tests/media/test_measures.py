@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.footage import scene, still, tune, write
-from vidmine_db.media.detail import detail_between, no_less_detail
-from vidmine_db.media.sound import same_sound
+from tests.support.footage import scene, still, tune, write
+from vidmine_db.algorithms.duplicates.detail import detail_between, no_less_detail
+from vidmine_db.algorithms.duplicates.sound import same_sound
 
 CLIP = scene(1, 6)
 
@@ -78,7 +78,7 @@ def test_any_sound_is_the_same_as_itself(loudness, start, seconds):
 
 def test_comparing_needs_no_decoder():
     program = (
-        "import sys, vidmine_db.media.sound, vidmine_db.media.detail;"
+        "import sys, vidmine_db.algorithms.duplicates.sound, vidmine_db.algorithms.duplicates.detail;"
         "sys.exit(bool({'av', 'cv2', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

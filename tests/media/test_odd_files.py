@@ -5,8 +5,8 @@ from fractions import Fraction
 import av
 import pytest
 
-from tests.footage import scene, write
-from tests.pipeline import settle
+from tests.support.footage import scene, write
+from tests.support.settling import settle
 from vidmine_db.cli.summary import show_added
 
 CLIP = scene(1, 6)

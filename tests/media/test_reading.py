@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.footage import resize, scene, tune, write
+from tests.support.footage import resize, scene, tune, write
+from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media import read_video
-from vidmine_db.signatures.default import DefaultScheme
 
 CLIP = scene(1, 3)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.footage import scene, still, write
+from tests.support.footage import scene, still, write
 from vidmine_db.errors import UnreadableError
 
 CLIP = scene(1, 1)

@@ -6,7 +6,7 @@ from collections import Counter
 
 from psycopg import sql
 
-from tests.footage import scene, tune, write
+from tests.support.footage import scene, tune, write
 
 SUBJECTS = {
     "space": "rocket launch orbit astronauts station 神舟 航天员 发射",

@@ -1,8 +1,8 @@
 """Do a collection's work inside the test's own process, which spares starting workers."""
 
-from vidmine_db.jobs.decoder import Decoder
-from vidmine_db.jobs.reading import Reader
-from vidmine_db.jobs.stages import MINING
+from vidmine_db.media.decoder import Decoder
+from vidmine_db.pipeline.read.stages import Reader
+from vidmine_db.pipeline.stages import MINING
 
 MOST_ROUNDS = 200
 STAGES = [Reader({}, Decoder(), "test").stage, *MINING]

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from tests.footage import scene, tune, write
-from tests.pipeline import settle
+from tests.support.footage import scene, tune, write
+from tests.support.settling import settle
 from vidmine_db.web.app import create_app, listen, server_for
 
 HOSTILE = '<img src=x onerror="window.hacked=1"></text><script>window.hacked=1</script> rocket'

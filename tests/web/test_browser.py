@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.pipeline import STAGES
+from tests.support.settling import STAGES
 from tests.web.conftest import HOSTILE, TOKEN
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")

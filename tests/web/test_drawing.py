@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.graphs.components import Components
+from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.web.charts import MOST_BARS, chart
 from vidmine_db.web.layout import lay_out
 from vidmine_db.web.pages.graphs import nearest

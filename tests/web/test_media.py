@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 
-from tests.footage import scene, tune, write
+from tests.support.footage import scene, tune, write
 from tests.web.conftest import serving
 from vidmine_db.errors import UnreadableError
 from vidmine_db.web import media

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from tests.graphs.planted import Planted
+from tests.pipeline.graphs.planted import Planted
 from tests.web.conftest import HOSTILE, serving
 
 LISTS = ["/", "/search", "/links", "/duplicates", "/graph", "/events", "/topics", "/failures"]

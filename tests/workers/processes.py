@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from vidmine_db.jobs import planner
+from vidmine_db.workers import planner
 
 PATIENCE_S = 180  # Generous, because a first run compiles its kernels.
 

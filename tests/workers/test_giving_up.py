@@ -9,10 +9,10 @@ import pytest
 
 import vidmine_db
 from tests.conftest import database
-from tests.pipeline import STAGES, settle
+from tests.support.settling import STAGES, settle
 from vidmine_db.db import scalar
-from vidmine_db.jobs import planner, supervisor, worker
-from vidmine_db.jobs.decoder import Decoder
+from vidmine_db.media.decoder import Decoder
+from vidmine_db.workers import planner, supervisor, worker
 
 MOST_ROUNDS = 60
 TIMEOUTS = ["statement", "lock", "idle_in_transaction_session", "idle_session"]
@@ -108,7 +108,7 @@ def test_a_part_that_succeeds_and_gets_nowhere_is_given_up(busy, run, name):
 
 
 def test_a_part_that_needs_many_steps_is_not_given_up(busy, run, monkeypatch):
-    monkeypatch.setattr("vidmine_db.classes.labelling.BATCH", 5)
+    monkeypatch.setattr("vidmine_db.pipeline.classes.labelling.BATCH", 5)
     busy.conn.execute("""INSERT INTO vidmine_data.unclassified_videos (video_id)
                          SELECT video_id FROM vidmine_data.predictions""")
     assert run(busy).given_up == ()

@@ -9,10 +9,10 @@ from contextlib import closing
 import numba
 import pytest
 
-from tests.footage import scene, write
-from vidmine_db import compiled
-from vidmine_db.jobs.decoder import Decoder, DecoderBrokenError
-from vidmine_db.jobs.reading import Reader
+from tests.support.footage import scene, write
+from vidmine_db.algorithms import compiled
+from vidmine_db.media.decoder import Decoder, DecoderBrokenError
+from vidmine_db.pipeline.read.stages import Reader
 
 NO_NUMBA = "import sys; sys.modules['numba'] = None"
 NO_COMPILER = """

@@ -6,10 +6,10 @@ import psutil
 import pytest
 
 import vidmine_db
-from tests.footage import scene, write
-from tests.jobs.processes import started, wait_for
-from tests.pipeline import settle
-from tests.sample import all_rows, links
+from tests.support.footage import scene, write
+from tests.support.sample import all_rows, links
+from tests.support.settling import settle
+from tests.workers.processes import started, wait_for
 from vidmine_db.db import scalar
 
 

@@ -14,7 +14,7 @@ from psycopg.conninfo import make_conninfo
 
 import vidmine_db
 from tests.db.roles import as_new_role
-from tests.jobs.processes import wait_for
+from tests.workers.processes import wait_for
 from vidmine_db.db import scalar
 from vidmine_db.db.connection import UnreachableError, open_connection
 from vidmine_db.db.embedded import EmbeddedServer

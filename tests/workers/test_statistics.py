@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from tests.copies.planted import altered, footage, plant
-from tests.events.streams import chatter, event
+from tests.pipeline.copies.planted import altered, footage, plant
+from tests.pipeline.events.streams import chatter, event
 from vidmine_db.db import scalar
-from vidmine_db.jobs.stages import MINING
+from vidmine_db.pipeline.stages import MINING
 
 # Rows that scans returned, and blocks that they touched, which also counts rows they passed over.
 READS = """SELECT sum(pg_stat_get_tuples_returned(oid) + pg_stat_get_blocks_fetched(oid))::bigint

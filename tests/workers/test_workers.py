@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.db.roles import as_new_role
-from tests.jobs.processes import started, wait_for, wait_until_done
-from tests.sample import links
+from tests.support.sample import links
+from tests.workers.processes import started, wait_for, wait_until_done
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.jobs import planner, reading
-from vidmine_db.mounts import local_path, parse_mounts
+from vidmine_db.media.mounts import local_path, parse_mounts
+from vidmine_db.pipeline.read import stages as reading
+from vidmine_db.workers import planner
 
 
 def test_a_worker_that_cannot_see_a_file_leaves_it_to_one_that_mounts_it_elsewhere(

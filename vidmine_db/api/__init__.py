@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from vidmine_db.classes.api import ClassesApi
-from vidmine_db.copies.api import CopiesApi
+from vidmine_db.api.classes import ClassesApi
+from vidmine_db.api.copies import CopiesApi
+from vidmine_db.api.database import DatabaseApi
+from vidmine_db.api.demo import DemoApi
+from vidmine_db.api.events import EventsApi
+from vidmine_db.api.graphs import GraphsApi
+from vidmine_db.api.keywords import KeywordsApi
+from vidmine_db.api.running import JobsApi
 from vidmine_db.db.address import Address
-from vidmine_db.db.api import DatabaseApi
-from vidmine_db.demo.api import DemoApi
-from vidmine_db.events.api import EventsApi
-from vidmine_db.graphs.api import GraphsApi
-from vidmine_db.jobs.api import JobsApi
-from vidmine_db.keywords.api import KeywordsApi
 
 
 class Collection(

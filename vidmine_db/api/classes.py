@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from vidmine_db import arguments
-from vidmine_db.db.session import Session
+from vidmine_db.api import arguments
+from vidmine_db.api.session import Session
 from vidmine_db.errors import UsageError
 
 Method = Literal["linear", "rbf", "knn"]
@@ -56,9 +56,9 @@ class ClassesApi(Session):
             neighbours = arguments.whole("neighbours", neighbours, 1, MOST_NEIGHBOURS)
             if method != "knn":
                 raise UsageError("Only knn takes a number of neighbours.")
-        from vidmine_db.classes.training import train
-        from vidmine_db.jobs.supervisor import work_until_done
-        from vidmine_db.keywords.stages import STAGES
+        from vidmine_db.pipeline.classes.training import train
+        from vidmine_db.pipeline.keywords.stages import STAGES
+        from vidmine_db.workers.supervisor import work_until_done
 
         if any(stage.pending(self.conn) for stage in STAGES):
             work_until_done(self, 1, None)

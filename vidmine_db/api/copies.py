@@ -7,12 +7,12 @@ from pathlib import Path
 
 from psycopg.errors import InsufficientPrivilege
 
-from vidmine_db import arguments
-from vidmine_db.copies.recipe import adopted_recipe, wanted_recipe
-from vidmine_db.copies.results import Link, Ranked, Reranking, SharedSequence
+from vidmine_db.api import arguments
+from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
-from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError, VidmineError
+from vidmine_db.pipeline.copies.recipe import adopted_recipe, wanted_recipe
+from vidmine_db.pipeline.copies.results import Link, Ranked, Reranking, SharedSequence
 
 MOST_VIDEOS = 10_000
 """In one list to rerank."""
@@ -44,7 +44,7 @@ class CopiesApi(Session):
             raise UsageError(f"{os.fspath(file)} is {'no file' if path.exists() else 'not there'}.")
         with _reading_signatures("Matching a file"):
             recipe = adopted_recipe(self.conn) or wanted_recipe(self.conn)
-            from vidmine_db.copies.matching import match_file
+            from vidmine_db.pipeline.copies.matching import match_file
 
             return match_file(self.conn, recipe, path)
 
@@ -81,7 +81,7 @@ class CopiesApi(Session):
     def _mine(
         self, ids: list[int], stored: list[Link], bucket_cap: int | None
     ) -> tuple[list[Link], list[int | None]]:
-        from vidmine_db.copies.online import OnlineMiner
+        from vidmine_db.pipeline.copies.online import OnlineMiner
 
         miner = OnlineMiner(self.conn, ids)
         links = miner.links(bucket_cap)

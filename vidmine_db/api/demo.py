@@ -4,12 +4,12 @@ import csv
 from collections.abc import Callable
 from pathlib import Path
 
-from vidmine_db import arguments
+from vidmine_db.api import arguments
+from vidmine_db.api.running import JobsApi, crew_size
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.jobs.api import JobsApi, crew_size
-from vidmine_db.jobs.progress import Progress
-from vidmine_db.jobs.report import Summary
+from vidmine_db.workers.progress import Progress
+from vidmine_db.workers.report import Summary
 
 FOLDER = "synthetic-demo"
 METADATA = Path(__file__).with_name("metadata.csv")

@@ -8,14 +8,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
-from vidmine_db import arguments
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.api import arguments
+from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
-from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.disk import Stamped, still_true
-from vidmine_db.graphs.results import (
+from vidmine_db.pipeline.duplicates.disk import Stamped, still_true
+from vidmine_db.pipeline.graphs.results import (
     CompilationPart,
     Duplicate,
     DuplicateGroup,
@@ -125,7 +125,7 @@ class GraphsApi(Session):
         Links, graphs and duplicates follow at once. So do keywords and events, unless `wait` is
         false or files are still to be read, which leaves them to the workers.
         """
-        from vidmine_db.jobs import planner, supervisor
+        from vidmine_db.workers import planner, supervisor
 
         arguments.choice("verdict", verdict, get_args(Verdict))
         videos = [self.video_id(a), self.video_id(b)]
@@ -147,7 +147,7 @@ class GraphsApi(Session):
     @contextmanager
     def _changing(self) -> Iterator[list[int]]:
         """A transaction that ends by working out the contents that were put in the list."""
-        from vidmine_db.graphs.update import update
+        from vidmine_db.pipeline.graphs.update import update
 
         contents: list[int] = []
         with untimed_transaction(self.conn):

@@ -6,11 +6,11 @@ from datetime import date, datetime
 
 import psycopg
 
-from vidmine_db import arguments
+from vidmine_db.api import arguments
+from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db.connection import first_line, untimed_transaction
-from vidmine_db.db.session import Session, VideoRef
 from vidmine_db.errors import UsageError
-from vidmine_db.keywords.settings import read_texts_again
+from vidmine_db.pipeline.keywords.settings import read_texts_again
 
 # Characters, as for any other keyword.
 LONGEST_ENTRY = 64
@@ -145,7 +145,7 @@ class KeywordsApi(Session):
         return self._change_dictionary(statement, _entries(entries))
 
     def _change_dictionary(self, statement: str, *params: object) -> int:
-        from vidmine_db.jobs import planner
+        from vidmine_db.workers import planner
 
         conn = self.conn
         with untimed_transaction(conn):

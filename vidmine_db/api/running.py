@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
-from vidmine_db import arguments
+from vidmine_db.api import arguments
+from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries
 from vidmine_db.db.connection import untimed_transaction
-from vidmine_db.db.session import Session, VideoRef
-from vidmine_db.db.settings import Setting
 from vidmine_db.errors import UsageError
-from vidmine_db.ingest.report import Added
-from vidmine_db.jobs import reading
-from vidmine_db.jobs.children import cores
-from vidmine_db.jobs.progress import Progress
-from vidmine_db.jobs.report import (
+from vidmine_db.formats.report import Added
+from vidmine_db.media.children import cores
+from vidmine_db.media.mounts import Mounts
+from vidmine_db.pipeline.read import stages as reading
+from vidmine_db.pipeline.settings import Setting
+from vidmine_db.pipeline.stages import SETTINGS
+from vidmine_db.workers.progress import Progress
+from vidmine_db.workers.report import (
     Failure,
     SettingValue,
     StageStatus,
@@ -23,8 +25,6 @@ from vidmine_db.jobs.report import (
     Totals,
     WorkerStatus,
 )
-from vidmine_db.jobs.stages import SETTINGS
-from vidmine_db.mounts import Mounts
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 """One path, or several."""
@@ -49,8 +49,8 @@ class JobsApi(Session):
         `columns` maps a field to the column that holds it, and `day_first` settles dates such as
         01/02/2024. Files that were added before are checked for changes.
         """
-        from vidmine_db.ingest import catalog
-        from vidmine_db.jobs import planner
+        from vidmine_db.pipeline.ingest import catalog
+        from vidmine_db.workers import planner
 
         given, columns = arguments.paths("paths", *paths), arguments.mapping("columns", columns)
 
@@ -76,7 +76,7 @@ class JobsApi(Session):
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Summary:
         """`add`, then run local workers, by default one a core, until nothing is left to do."""
-        from vidmine_db.jobs import planner, supervisor
+        from vidmine_db.workers import planner, supervisor
 
         size, given = crew_size(workers), arguments.paths("paths", *paths)
         planner.forget_failed_jobs(self.conn)
@@ -98,7 +98,7 @@ class JobsApi(Session):
 
         `mounts` maps a folder as it was added to where this machine has it.
         """
-        from vidmine_db.jobs import supervisor
+        from vidmine_db.workers import supervisor
 
         size, mounts = crew_size(workers), arguments.mapping("mounts", mounts)
         self.close()
@@ -106,7 +106,7 @@ class JobsApi(Session):
 
     def retry(self) -> int:
         """Queue again the files and jobs that failed, and count them."""
-        from vidmine_db.jobs import planner
+        from vidmine_db.workers import planner
 
         conn = self.conn
         with untimed_transaction(conn):
@@ -123,7 +123,7 @@ class JobsApi(Session):
         keywords, is queued to be worked out again. No file is touched, and verdicts on a file
         hold again if it is added again.
         """
-        from vidmine_db.jobs import planner
+        from vidmine_db.workers import planner
 
         ids = self._video_ids(arguments.several(*videos))
         folders = [
@@ -175,7 +175,7 @@ class JobsApi(Session):
 
     def change_setting(self, name: str, value: object | None) -> str:
         """Change a setting, or with None reset it. Returns what the next run will recompute."""
-        from vidmine_db.jobs import planner
+        from vidmine_db.workers import planner
 
         setting, conn = _setting(name), self.conn
         with untimed_transaction(conn):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from vidmine_db.collection import Collection
+from vidmine_db.api import Collection
 from vidmine_db.db.address import Address
 
 REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.

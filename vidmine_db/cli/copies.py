@@ -11,8 +11,8 @@ import typer
 
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
-from vidmine_db.copies.results import Link, Ranked, SharedSequence
 from vidmine_db.errors import UsageError
+from vidmine_db.pipeline.copies.results import Link, Ranked, SharedSequence
 
 commands = typer.Typer()
 

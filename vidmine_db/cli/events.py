@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from vidmine_db.api.events import Day, Event, EventVideo, Order, RisingTopic, Topic
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.keywords import parse_time
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows
 from vidmine_db.errors import UsageError
-from vidmine_db.events.api import Day, Event, EventVideo, Order, RisingTopic, Topic
 
 commands = typer.Typer()
 

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from rich.filesize import decimal
 
-from vidmine_db import arguments
+from vidmine_db.api import arguments
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
-from vidmine_db.graphs.results import (
+from vidmine_db.pipeline.graphs.results import (
     CompilationPart,
     Duplicate,
     DuplicateGroup,
@@ -114,7 +114,7 @@ def graph(
     ] = GraphFormat.GRAPHML,
 ) -> None:
     """Export the graph between videos, between sequences, or of videos contained in others."""
-    from vidmine_db.graphs import formats
+    from vidmine_db.formats import graph_files as formats
 
     found = collection(ctx).graph(kind, videos or None, around=around or len(videos or ()) == 1)
     if form is GraphFormat.GRAPHML:

@@ -10,7 +10,7 @@ from vidmine_db.cli.context import REFUSED_SOME, MountOption, collection
 from vidmine_db.cli.output import counted, say
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.errors import UsageError
-from vidmine_db.mounts import parse_mounts
+from vidmine_db.media.mounts import parse_mounts
 
 commands = typer.Typer()
 

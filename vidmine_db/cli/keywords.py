@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from vidmine_db.api.keywords import DictionaryEntry, Hit, Keyword, RelatedVideo
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
-from vidmine_db.keywords.api import DictionaryEntry, Hit, Keyword, RelatedVideo
 
 commands = typer.Typer()
 

@@ -11,9 +11,9 @@ from rich import progress as bars
 from rich.console import Console
 
 from vidmine_db.cli.output import say
-from vidmine_db.export import one_line
-from vidmine_db.jobs.progress import Progress
-from vidmine_db.jobs.reading import READ
+from vidmine_db.formats.export import one_line
+from vidmine_db.pipeline.read.stages import READ
+from vidmine_db.workers.progress import Progress
 
 LINE_EVERY_S = 10.0
 

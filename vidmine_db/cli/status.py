@@ -9,7 +9,7 @@ from vidmine_db.cli import summary
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
 from vidmine_db.errors import UsageError
-from vidmine_db.jobs.report import Failure, SettingValue, StageStatus, Totals, WorkerStatus
+from vidmine_db.workers.report import Failure, SettingValue, StageStatus, Totals, WorkerStatus
 
 commands = typer.Typer()
 

@@ -13,8 +13,8 @@ import typer
 from vidmine_db.cli.context import MountOption, address
 from vidmine_db.cli.output import say
 from vidmine_db.cli.progress import show_logs
-from vidmine_db.jobs.children import ONE_THREAD
-from vidmine_db.mounts import parse_mounts
+from vidmine_db.media.children import ONE_THREAD
+from vidmine_db.media.mounts import parse_mounts
 
 commands = typer.Typer()
 

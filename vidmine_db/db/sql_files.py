@@ -13,8 +13,8 @@ MIGRATIONS = _ROOT / "migrations"
 
 @cache
 def queries(name: str) -> dict[str, str]:
-    """Read `sql/stages/NAME.sql`, in which each query follows a line `-- name: its_name`."""
-    text = (SQL / "stages" / f"{name}.sql").read_text(encoding="utf-8")
+    """Read `sql/queries/NAME.sql`, in which each query follows a line `-- name: its_name`."""
+    text = (SQL / "queries" / f"{name}.sql").read_text(encoding="utf-8")
     _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     return dict(zip(parts[::2], parts[1::2], strict=True))
 

@@ -6,8 +6,8 @@ from dataclasses import fields
 from typing import TextIO
 from xml.sax.saxutils import escape
 
-from vidmine_db import export
-from vidmine_db.graphs.results import Edge, Graph, Vertex
+from vidmine_db.formats import export
+from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 GRAPHML_TYPES = {int: "long", float: "double", bool: "boolean"}
 ENDS = ("id", "source", "target")

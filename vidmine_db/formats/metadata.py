@@ -15,12 +15,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.ingest import json_files, limits, names, streams, values
-from vidmine_db.ingest.columns import FIELDS, Columns, Layout, no_columns_message, plain
-from vidmine_db.ingest.dates import Dates
-from vidmine_db.ingest.records import BadRecord, BadValueError, Record
-from vidmine_db.ingest.report import MetadataFile, Problem
-from vidmine_db.ingest.scan import describe
+from vidmine_db.formats import json_files, limits, names, streams, values
+from vidmine_db.formats.columns import FIELDS, Columns, Layout, no_columns_message, plain
+from vidmine_db.formats.dates import Dates
+from vidmine_db.formats.records import BadRecord, BadValueError, Record
+from vidmine_db.formats.report import MetadataFile, Problem
+from vidmine_db.pipeline.ingest.scan import describe
 
 # Characters read to tell JSON from CSV, and JSON Lines from a document.
 START_CHARS = 1 << 16
@@ -157,7 +157,7 @@ class MetadataReader:
         with open(self.path, "rb") as raw:
             is_workbook = raw.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
         if is_workbook:
-            from vidmine_db.ingest.workbooks import workbook_records
+            from vidmine_db.formats.workbooks import workbook_records
 
             yield from workbook_records(self.path, self.columns)
             return
@@ -171,7 +171,7 @@ class MetadataReader:
                 self._is_table = False
                 yield from json_files.records(file, self.columns, start, suffix in names.JSON_LINES)
             else:
-                from vidmine_db.ingest.csv_files import csv_records
+                from vidmine_db.formats.csv_files import csv_records
 
                 yield from csv_records(file, self.columns)
 

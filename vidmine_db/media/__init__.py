@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
+from vidmine_db.algorithms.signatures.scheme import Extractor, Signature
 from vidmine_db.media.facts import Facts, Picture
-from vidmine_db.signatures.scheme import Extractor, Signature
 
 __all__ = ["Facts", "Picture", "read_video"]
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.children import end_child, how_it_ended, start_child
+from vidmine_db.media.children import end_child, how_it_ended, start_child
 
 if TYPE_CHECKING:
+    from vidmine_db.algorithms.signatures.scheme import Signature
     from vidmine_db.media.facts import Facts
-    from vidmine_db.signatures.scheme import Signature
 
 MOST_FAULTS = 2  # Crashes and hangs, after which a file is refused.
 MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file's doing.
@@ -132,7 +132,7 @@ class Decoder:
         self._pipe, theirs = Pipe()
         with theirs:
             self._child = start_child(
-                "vidmine_db.jobs.decoder_child",
+                "vidmine_db.media.decoder_child",
                 str(theirs.fileno()),
                 str(memory_mb),
                 keep_open=[theirs.fileno()],

@@ -1,4 +1,4 @@
-"""The decoder's process: `python -m vidmine_db.jobs.decoder_child PIPE MEMORY_MB`."""
+"""The decoder's process: `python -m vidmine_db.media.decoder_child PIPE MEMORY_MB`."""
 
 import errno
 import sys
@@ -6,11 +6,11 @@ import time
 from multiprocessing.connection import Connection
 from typing import Any
 
-from vidmine_db.copies import load_scheme
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media import read_video
+from vidmine_db.media.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media.digest import file_digest
+from vidmine_db.pipeline.copies import load_scheme
 
 REPORT_EVERY_S = 0.25
 # What the system says when a disk, a mount or the machine fails, whatever the file holds.

@@ -7,9 +7,9 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import f32, kernel
-from vidmine_db.media import sound
-from vidmine_db.media.detail import STEPS_AN_OCTAVE
+from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.duplicates import sound
+from vidmine_db.algorithms.duplicates.detail import STEPS_AN_OCTAVE
 
 TILES = 8
 """Tiles along each side. Each votes alone, so that a sharp logo cannot lift a blurred picture."""

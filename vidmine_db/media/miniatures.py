@@ -7,7 +7,7 @@ not depend on the signature scheme.
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
+from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
 
 

@@ -11,6 +11,8 @@ import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
+from vidmine_db.algorithms.duplicates.detail import detail_between
+from vidmine_db.algorithms.signatures.scheme import Extractor, Signature
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.container import (
     MAX_PIXELS,
@@ -26,12 +28,10 @@ from vidmine_db.media.container import (
     moving_pictures,
     open_container,
 )
-from vidmine_db.media.detail import detail_between
 from vidmine_db.media.facts import Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.meters import LoudnessMeter, SharpnessMeter
 from vidmine_db.media.miniatures import MiniatureMeter
-from vidmine_db.signatures.scheme import Extractor, Signature
 
 HASTY_INTERVAL_S = 0.1
 """An extractor that asks for no more samples than this gets the decoder's short cuts."""

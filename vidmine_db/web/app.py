@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from vidmine_db.db.connection import UnreachableError, first_line
 from vidmine_db.errors import UsageError, VidmineError
-from vidmine_db.mounts import Mounts
+from vidmine_db.media.mounts import Mounts
 from vidmine_db.web import media
 from vidmine_db.web.guard import Guard
 from vidmine_db.web.pages import duplicates, events, graphs, links, overview, search, videos

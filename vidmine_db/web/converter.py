@@ -16,7 +16,7 @@ from av.container import InputContainer, OutputContainer
 from av.video.reformatter import VideoReformatter
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs.children import exit_with_parent, limit_memory
+from vidmine_db.media.children import exit_with_parent, limit_memory
 from vidmine_db.media.container import MAX_PIXELS, Clock, Packets, moving_pictures, open_container
 from vidmine_db.media.frames import Display, Screen
 

@@ -13,9 +13,9 @@ import fastapi
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from vidmine_db.collection import Collection
-from vidmine_db.jobs.children import end_child, start_child
-from vidmine_db.mounts import local_path
+from vidmine_db.api import Collection
+from vidmine_db.media.children import end_child, start_child
+from vidmine_db.media.mounts import local_path
 from vidmine_db.web.site import Here, Id, Row, Site, row, rows
 
 PIECE_S = 8

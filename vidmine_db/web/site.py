@@ -9,10 +9,10 @@ from typing import Annotated, Any, TypeAlias
 import psycopg
 from fastapi import Depends, HTTPException, Path, Request
 
-from vidmine_db.collection import Collection
+from vidmine_db.api import Collection
 from vidmine_db.db import queries
 from vidmine_db.errors import VidmineError
-from vidmine_db.mounts import Mounts
+from vidmine_db.media.mounts import Mounts
 
 CONNECTIONS = 6
 """The most that are open at once. Further requests wait their turn."""
@@ -69,7 +69,7 @@ class Site:
             self._idle.pop().close()
 
     def _follow(self) -> None:
-        from vidmine_db.jobs import supervisor
+        from vidmine_db.workers import supervisor
 
         while self._behind.wait():
             self._behind.clear()

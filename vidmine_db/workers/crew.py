@@ -10,8 +10,8 @@ from types import TracebackType
 from typing import Self
 
 from vidmine_db.errors import VidmineError
-from vidmine_db.jobs.children import end_child, how_it_ended, start_child
-from vidmine_db.mounts import Mounts
+from vidmine_db.media.children import end_child, how_it_ended, start_child
+from vidmine_db.media.mounts import Mounts
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class _Member:
     def __init__(self, orders: str) -> None:
         self.last_words = ""
-        self.process = start_child("vidmine_db.jobs.worker_child", output=subprocess.PIPE)
+        self.process = start_child("vidmine_db.workers.worker_child", output=subprocess.PIPE)
         assert self.process.stdin
         with suppress(BrokenPipeError):
             self.process.stdin.write(f"{orders}\n".encode())

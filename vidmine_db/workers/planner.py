@@ -13,8 +13,8 @@ from procrastinate.manager import JobManager
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
-from vidmine_db.jobs.reading import READ, due_parts
-from vidmine_db.jobs.stages import MINING
+from vidmine_db.pipeline.read.stages import READ, due_parts
+from vidmine_db.pipeline.stages import MINING
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from vidmine_db.db import Connection, queries
-from vidmine_db.jobs import reading
+from vidmine_db.pipeline.read import stages as reading
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from vidmine_db.ingest.report import Added
+from vidmine_db.formats.report import Added
 
 
 @dataclass(frozen=True)

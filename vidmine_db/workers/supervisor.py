@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import psycopg
 
+from vidmine_db.api.session import Session
 from vidmine_db.db.connection import (
     UnreachableError,
     first_line,
@@ -16,12 +17,12 @@ from vidmine_db.db.connection import (
     untimed_transaction,
 )
 from vidmine_db.db.embedded import server_at
-from vidmine_db.db.session import Session
 from vidmine_db.errors import VidmineError
-from vidmine_db.jobs import planner, reading
-from vidmine_db.jobs.crew import Crew
-from vidmine_db.jobs.progress import Gauge, Progress
-from vidmine_db.mounts import Mounts
+from vidmine_db.media.mounts import Mounts
+from vidmine_db.pipeline.read import stages as reading
+from vidmine_db.workers import planner
+from vidmine_db.workers.crew import Crew
+from vidmine_db.workers.progress import Gauge, Progress
 
 log = logging.getLogger(__name__)
 

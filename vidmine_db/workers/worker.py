@@ -26,11 +26,11 @@ from vidmine_db.db.connection import (
 )
 from vidmine_db.db.versions import require_current, version_of
 from vidmine_db.errors import VidmineError
-from vidmine_db.jobs import planner
-from vidmine_db.jobs.decoder import Decoder, DecoderBrokenError
-from vidmine_db.jobs.reading import READ, Reader
-from vidmine_db.jobs.stages import MINING
-from vidmine_db.mounts import Mounts
+from vidmine_db.media.decoder import Decoder, DecoderBrokenError
+from vidmine_db.media.mounts import Mounts
+from vidmine_db.pipeline.read.stages import READ, Reader
+from vidmine_db.pipeline.stages import MINING
+from vidmine_db.workers import planner
 
 log = logging.getLogger(__name__)
 

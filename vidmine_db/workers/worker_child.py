@@ -8,8 +8,8 @@ import sys
 import psycopg
 
 from vidmine_db.errors import VidmineError
-from vidmine_db.jobs.children import exit_with_parent
-from vidmine_db.jobs.worker import Worker
+from vidmine_db.media.children import exit_with_parent
+from vidmine_db.workers.worker import Worker
 
 
 class _ToParent(logging.Handler):

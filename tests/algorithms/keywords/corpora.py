@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.text.corpus import Corpus, Vocabulary, rows_of
-from vidmine_db.text.words import Kind, Tokeniser, split_texts
+from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary, rows_of
+from vidmine_db.algorithms.keywords.words import Kind, Tokeniser, split_texts
 
 
 class Text(NamedTuple):

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.text import neighbours
-from vidmine_db.text.corpus import Matrix, heaviest, unit_rows
-from vidmine_db.text.methods import Method, PaperMethod
-from vidmine_db.text.neighbours import nearest
-from vidmine_db.text.propagation import propagate
+from vidmine_db.algorithms.keywords import neighbours
+from vidmine_db.algorithms.keywords.corpus import Matrix, heaviest, unit_rows
+from vidmine_db.algorithms.keywords.methods import Method, PaperMethod
+from vidmine_db.algorithms.keywords.neighbours import nearest
+from vidmine_db.algorithms.keywords.propagation import propagate
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.text.words import LONGEST_WORD, Kind, Tokeniser, split_texts
+from vidmine_db.algorithms.keywords.words import LONGEST_WORD, Kind, Tokeniser, split_texts
 
 TOKENISER = Tokeniser()
 

@@ -3,9 +3,9 @@ from itertools import count
 import numpy as np
 import pytest
 
-from tests.footage import write
+from tests.support.footage import write
+from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media import read_video
-from vidmine_db.signatures.default import DefaultScheme
 
 SCHEME = DefaultScheme()
 

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
-from tests.signatures.conftest import colliding
-from vidmine_db.signatures.default import DefaultScheme
-from vidmine_db.signatures.scheme import HEAD_BYTES, Glimpse
+from tests.algorithms.signatures.conftest import colliding
+from tests.support.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
+from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse
 
 SOURCE = scene(1, 12)
 PART = SOURCE.cut(2.3, 10.3)

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.footage import HEIGHT, WIDTH, Clip, scene, still, studio, texture, tune, write
+from tests.support.footage import HEIGHT, WIDTH, Clip, scene, still, studio, texture, tune, write
+from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media import read_video
-from vidmine_db.signatures.default import DefaultScheme
 
 
 def spans(links):

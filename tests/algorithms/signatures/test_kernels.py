@@ -9,11 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from tests.footage import scene, still
-from vidmine_db.signatures.default import DefaultScheme, codes, geometry, points, timeline
-from vidmine_db.signatures.default.bars import WHOLE, find_box
-from vidmine_db.signatures.default.extractor import shrink
-from vidmine_db.signatures.default.insets import find_inset
+from tests.support.footage import scene, still
+from vidmine_db.algorithms.signatures.default import (
+    DefaultScheme,
+    codes,
+    geometry,
+    points,
+    timeline,
+)
+from vidmine_db.algorithms.signatures.default.bars import WHOLE, find_box
+from vidmine_db.algorithms.signatures.default.extractor import shrink
+from vidmine_db.algorithms.signatures.default.insets import find_inset
 
 PICTURE = scene(1).draw(0)
 WORD = st.integers(0, 2**64 - 1).map(np.uint64)

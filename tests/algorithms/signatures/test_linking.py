@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.signatures.linking import SPEED_CHANGE, best_first, link_keyframes
-from vidmine_db.signatures.scheme import Thresholds
+from vidmine_db.algorithms.signatures.linking import SPEED_CHANGE, best_first, link_keyframes
+from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 SECONDS = np.arange(100, dtype=np.float32)
 LIMITS = Thresholds(similarity=0.5, gap=5, jitter=0.8, length=3)

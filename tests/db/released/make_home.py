@@ -13,8 +13,8 @@ from importlib import metadata
 from pathlib import Path
 
 import vidmine_db
-from tests.footage import scene, write
-from tests.sample import relations, write_sample
+from tests.support.footage import scene, write
+from tests.support.sample import relations, write_sample
 from vidmine_db.db.embedded import EmbeddedServer
 
 ROOT = Path(f"/tmp/vidmine-{metadata.version('vidmine-db')}")

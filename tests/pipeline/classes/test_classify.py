@@ -10,11 +10,12 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from tests.events.streams import Feed, video, words
-from tests.pipeline import settle
-from vidmine_db.classes import learning, models, training
-from vidmine_db.classes.stages import CLASSES
+from tests.pipeline.events.streams import Feed, video, words
+from tests.support.settling import settle
+from vidmine_db.algorithms.classes import learning, models
 from vidmine_db.errors import UsageError, VidmineError
+from vidmine_db.pipeline.classes import training
+from vidmine_db.pipeline.classes.stages import CLASSES
 
 SUBJECTS = ("space", "football", "cooking")
 

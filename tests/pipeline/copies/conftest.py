@@ -1,6 +1,6 @@
 import pytest
 
-from vidmine_db.copies.settings import METHOD
+from vidmine_db.pipeline.copies.settings import METHOD
 
 
 @pytest.fixture

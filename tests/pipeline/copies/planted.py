@@ -5,12 +5,12 @@ import os
 
 import numpy as np
 
-from vidmine_db.copies import store_signature
-from vidmine_db.copies.stages import STAGES
+from vidmine_db.algorithms.signatures import paper
+from vidmine_db.algorithms.signatures.paper.scheme import glocal, trace_of
+from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.db import scalar
-from vidmine_db.signatures import paper
-from vidmine_db.signatures.paper.scheme import glocal, trace_of
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.pipeline.copies import store_signature
+from vidmine_db.pipeline.copies.stages import STAGES
 
 SCHEME = paper.NAMES[8]
 LINKS = """

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.footage import scene, write
-from tests.pipeline import settle
+from tests.support.footage import scene, write
+from tests.support.settling import settle
 from vidmine_db.errors import UnreadableError, UsageError
 
 

@@ -8,10 +8,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.copies.planted import plant, run_stage
-from vidmine_db.copies import joining, lists, partners
-from vidmine_db.copies.buckets import GONE, REPRESENTATIVES, Buckets, Screen, mine_buckets
-from vidmine_db.copies.settings import SENTENCE_LENGTH, SIMILARITY
+from tests.pipeline.copies.planted import plant, run_stage
+from vidmine_db.algorithms.copies import lists, partners
+from vidmine_db.algorithms.copies.buckets import (
+    GONE,
+    REPRESENTATIVES,
+    Buckets,
+    Screen,
+    mine_buckets,
+)
+from vidmine_db.pipeline.copies import joining
+from vidmine_db.pipeline.copies.settings import SENTENCE_LENGTH, SIMILARITY
 
 keyframe = st.sets(st.integers(0, 9), max_size=7).map(sorted)
 video = st.lists(keyframe, max_size=4)

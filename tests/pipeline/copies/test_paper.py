@@ -5,11 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.copies.test_join import sentences as obvious_sentences
-from tests.footage import scene, still, texture
-from vidmine_db.signatures.paper import cells, points
-from vidmine_db.signatures.paper.keyframes import Keyframe, KeyframeFinder
-from vidmine_db.signatures.paper.scheme import PaperScheme, dice, glocal, sentences, to_width
+from tests.pipeline.copies.test_join import sentences as obvious_sentences
+from tests.support.footage import scene, still, texture
+from vidmine_db.algorithms.signatures.paper import cells, points
+from vidmine_db.algorithms.signatures.paper.keyframes import Keyframe, KeyframeFinder
+from vidmine_db.algorithms.signatures.paper.scheme import (
+    PaperScheme,
+    dice,
+    glocal,
+    sentences,
+    to_width,
+)
 
 
 def spelt(words, length, depth=8):

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tests.copies.planted import altered, footage, links, mine, pairs, plant, run_stage
-from tests.pipeline import settle
-from vidmine_db.copies import settings
-from vidmine_db.copies.joining import join_partitions
-from vidmine_db.copies.linking import link_shards
-from vidmine_db.copies.stages import STAGES
+from tests.pipeline.copies.planted import altered, footage, links, mine, pairs, plant, run_stage
+from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.db.connection import open_connection
+from vidmine_db.pipeline.copies import settings
+from vidmine_db.pipeline.copies.joining import join_partitions
+from vidmine_db.pipeline.copies.linking import link_shards
+from vidmine_db.pipeline.copies.stages import STAGES
 
 VIDEOS = {
     "a": [footage(1, 20)],
@@ -162,6 +162,8 @@ def test_a_crowd_of_copies_makes_few_links_and_one_group(collection, conn):
 
 
 def test_asking_what_is_due_loads_nothing_heavy():
-    code = "import sys, vidmine_db.copies.stages, vidmine_db.copies.api; print(*sys.modules)"
+    code = (
+        "import sys, vidmine_db.pipeline.copies.stages, vidmine_db.api.copies; print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "numba", "cv2"} & set(loaded)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.copies.planted import altered, footage, mine, plant, twin
-from tests.copies.test_join import sentences
-from tests.pipeline import settle
+from tests.pipeline.copies.planted import altered, footage, mine, plant, twin
+from tests.pipeline.copies.test_join import sentences
+from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError
 

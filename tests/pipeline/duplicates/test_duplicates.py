@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from tests.graphs.planted import Planted
+from tests.pipeline.graphs.planted import Planted
+from vidmine_db.algorithms.duplicates import keeping
 from vidmine_db.errors import UsageError
-from vidmine_db.graphs import keeping
 
 CLIP = (1, 0, 12)
 DROPPED = "SELECT video_id FROM vidmine.duplicates WHERE NOT keep"

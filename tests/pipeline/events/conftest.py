@@ -1,6 +1,6 @@
 import pytest
 
-from tests.events.streams import Feed
+from tests.pipeline.events.streams import Feed
 
 
 @pytest.fixture

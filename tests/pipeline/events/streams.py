@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from tests.pipeline import settle
+from tests.support.settling import settle
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 

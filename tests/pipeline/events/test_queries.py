@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from tests.events.streams import Feed, event, stream, video, words
+from tests.pipeline.events.streams import Feed, event, stream, video, words
 from vidmine_db.errors import UsageError
 
 CHINESE = ["中国空间站梦天实验舱发射", "梦天实验舱飞向中国空间站", "中国空间站迎来梦天实验舱"]

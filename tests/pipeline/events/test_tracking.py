@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.events.streams import (
+from tests.pipeline.events.streams import (
     chatter,
     event,
     partition,
@@ -14,9 +14,9 @@ from tests.events.streams import (
     video,
     words,
 )
-from tests.pipeline import settle
-from vidmine_db.events import step
-from vidmine_db.events.stages import EVENTS
+from tests.support.settling import settle
+from vidmine_db.pipeline.events import step
+from vidmine_db.pipeline.events.stages import EVENTS
 
 
 def assert_found(feed, rows):

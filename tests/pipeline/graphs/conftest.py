@@ -1,6 +1,6 @@
 import pytest
 
-from tests.graphs.planted import Planted
+from tests.pipeline.graphs.planted import Planted
 
 
 @pytest.fixture

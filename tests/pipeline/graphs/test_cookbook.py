@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.graphs.planted import Planted
+from tests.pipeline.graphs.planted import Planted
 from vidmine_db.db.sql_files import SQL
 
 RECIPES = sorted((SQL / "cookbook").glob("*.sql"))
@@ -77,7 +77,7 @@ def test_the_answers_are_right(analysed):
 
 
 def test_the_manual_lists_every_recipe_and_none_reads_a_private_table():
-    manual = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs" / "cookbook.md").read_text()
     for recipe in RECIPES:
         assert recipe.name in manual
         assert "vidmine_data" not in recipe.read_text()

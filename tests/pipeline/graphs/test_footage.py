@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.footage import scene, tune, write
-from tests.pipeline import settle
+from tests.support.footage import scene, tune, write
+from tests.support.settling import settle
 
 
 def dropped(collection, folder=""):

@@ -3,8 +3,8 @@
 import io
 from xml.etree import ElementTree
 
-from vidmine_db.graphs.formats import write_graphml
-from vidmine_db.graphs.results import Edge, Graph, Vertex
+from vidmine_db.formats.graph_files import write_graphml
+from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 
 def test_graphml_has_the_label_and_the_weight_that_gephi_looks_for():

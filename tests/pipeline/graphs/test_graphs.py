@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from vidmine_db.errors import UsageError
-from vidmine_db.graphs import formats
-from vidmine_db.graphs.stage import GRAPHS
+from vidmine_db.formats import graph_files as formats
+from vidmine_db.pipeline.graphs.stages import GRAPHS
 
 OPENING, ADVERT = (90, 0, 6), (91, 0, 5)
 COMPILATIONS = "SELECT video_id FROM vidmine.compilations"

@@ -8,10 +8,10 @@ from itertools import permutations
 import pytest
 
 from tests.conftest import open_folder
-from tests.footage import scene, write
-from tests.ingest.samples import row_versions, save, stored
-from tests.pipeline import STAGES
-from vidmine_db.ingest.catalog import add
+from tests.formats.samples import row_versions, save, stored
+from tests.support.footage import scene, write
+from tests.support.settling import STAGES
+from vidmine_db.pipeline.ingest.catalog import add
 
 ID = "a6EWIh2D1Nx"
 NOBODY = 65534

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import vidmine_db
-from tests.keywords.videos import added, copy_of, insert, titles, work
+from tests.pipeline.keywords.videos import added, copy_of, insert, titles, work
 from vidmine_db.db import scalar
-from vidmine_db.keywords import stages, windows
-from vidmine_db.keywords.loading import load_vectors
+from vidmine_db.pipeline.keywords import stages, windows
+from vidmine_db.pipeline.keywords.loading import load_vectors
 
 CRANE = "Harbour crane collapses in Antwerp"
 

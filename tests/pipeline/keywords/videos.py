@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from vidmine_db.db import scalar
-from vidmine_db.keywords.stages import STAGES
+from vidmine_db.pipeline.keywords.stages import STAGES
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 

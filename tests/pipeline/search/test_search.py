@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.keywords.videos import insert, on, titles, work
+from tests.pipeline.keywords.videos import insert, on, titles, work
+from vidmine_db.algorithms.keywords.letters import fold
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.text.letters import fold
 
 NAMES = "Beyoncé Müller Путин 서울 दिल्ली ＮＢＡ"
 TITLES = [

@@ -6,8 +6,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from vidmine_db.events.vectors import product, renumbered, sums
-from vidmine_db.text.corpus import Floats, Ints, Matrix, row_sums, scale_rows, unit_rows
+from vidmine_db.algorithms.events.vectors import product, renumbered, sums
+from vidmine_db.algorithms.keywords.corpus import (
+    Floats,
+    Ints,
+    Matrix,
+    row_sums,
+    scale_rows,
+    unit_rows,
+)
 
 # The paper's width of the RBF kernel, exp(-|x - y|² / 2σ²).
 SIGMA = 5.0

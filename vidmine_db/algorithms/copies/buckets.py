@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel, popcount
-from vidmine_db.copies.lists import Filed, Longs, contents_of, run_bounds
+from vidmine_db.algorithms.compiled import kernel, popcount
+from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of, run_bounds
 
 Candidates = NDArray[np.int32]
 """A row for each shared sentence: content a, content b, keyframe of a, keyframe of b."""

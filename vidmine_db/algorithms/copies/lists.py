@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.copies.recipe import PARTITIONS
-from vidmine_db.signatures.scheme import Postings
+from vidmine_db.algorithms.signatures.scheme import Postings
+from vidmine_db.pipeline.copies.recipe import PARTITIONS
 
 Longs = NDArray[np.int64]
 Filed = NDArray[np.int64]

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.copies.buckets import REPRESENTATIVES, Candidates
-from vidmine_db.copies.lists import Longs, run_bounds
+from vidmine_db.algorithms.copies.buckets import REPRESENTATIVES, Candidates
+from vidmine_db.algorithms.copies.lists import Longs, run_bounds
 
 NEARBY_KEYFRAMES = 12
 """Two shared sentences support each other when they lie within this many keyframes."""

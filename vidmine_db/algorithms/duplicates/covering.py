@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from vidmine_db.graphs import pictures
-from vidmine_db.media.detail import detail_between, no_less_detail
-from vidmine_db.media.sound import same_sound
+from vidmine_db.algorithms.duplicates.detail import detail_between, no_less_detail
+from vidmine_db.algorithms.duplicates.sound import same_sound
+from vidmine_db.algorithms.graphs import pictures
 
 OVERHANG_S = 0.15
 """So much of a video may be missing from its keeper: encoders pad the sound and drop a frame."""

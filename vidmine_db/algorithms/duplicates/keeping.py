@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.covering import OVERHANG_S, Content, Cover, TracesOf, compare
-from vidmine_db.media.detail import no_less_detail
+from vidmine_db.algorithms.duplicates.covering import OVERHANG_S, Content, Cover, TracesOf, compare
+from vidmine_db.algorithms.duplicates.detail import no_less_detail
+from vidmine_db.algorithms.graphs.components import Components
 
 PATIENCE = 32
 """The search around a keeper ends after this many more misses than hits among indirect copies."""

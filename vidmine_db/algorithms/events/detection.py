@@ -5,11 +5,18 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from vidmine_db.events.merging import merge
-from vidmine_db.events.pairs import closest
-from vidmine_db.events.units import Units
-from vidmine_db.events.vectors import heaviest, product, stacked
-from vidmine_db.text.corpus import Floats, Ints, Matrix, row_sums, scale_rows, unit_rows
+from vidmine_db.algorithms.events.merging import merge
+from vidmine_db.algorithms.events.pairs import closest
+from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.events.vectors import heaviest, product, stacked
+from vidmine_db.algorithms.keywords.corpus import (
+    Floats,
+    Ints,
+    Matrix,
+    row_sums,
+    scale_rows,
+    unit_rows,
+)
 
 # Keywords are propagated anew, over fewer and closer neighbours than suit search: so many, above
 # this similarity, each weighing its square.

@@ -4,10 +4,10 @@ import heapq
 
 import numpy as np
 
-from vidmine_db.compiled import kernel
-from vidmine_db.events.clock import SIZE, pull, share_left, take_in, times_of
-from vidmine_db.events.units import Units, numbered
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix, row_sums
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.events.clock import SIZE, pull, share_left, take_in, times_of
+from vidmine_db.algorithms.events.units import Units, numbered
+from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix, row_sums
 
 # A pair that falls short is tried again after its sides have grown, if it reached this share of
 # the threshold. Lower finds a few more merges, slowly.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from vidmine_db.events.vectors import stacked, sums
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
+from vidmine_db.algorithms.events.vectors import stacked, sums
+from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from vidmine_db.text.corpus import Ints, Matrix
+from vidmine_db.algorithms.keywords.corpus import Ints, Matrix
 
 _ENTRY = np.dtype([("keyword", "<i4"), ("weight", "<f4")])
 

@@ -4,24 +4,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from vidmine_db.graphs.compilations import (
+from vidmine_db.algorithms.graphs.compilations import (
     CutsAt,
     PartRow,
     borrowed_share,
     find_compilations,
     part_rows,
 )
-from vidmine_db.graphs.overlaps import (
+from vidmine_db.algorithms.graphs.overlaps import (
     Containment,
     VideoEdge,
     containment,
     measure_overlaps,
     video_graph,
 )
-from vidmine_db.graphs.passages import boilerplate_links, find_passages, is_boilerplate
-from vidmine_db.graphs.sequences import Edge, Vertex, sequence_graph
-from vidmine_db.graphs.spans import Lengths, Link
-from vidmine_db.graphs.versions import CopyEdge, Version, Versions
+from vidmine_db.algorithms.graphs.passages import boilerplate_links, find_passages, is_boilerplate
+from vidmine_db.algorithms.graphs.sequences import Edge, Vertex, sequence_graph
+from vidmine_db.algorithms.graphs.spans import Lengths, Link
+from vidmine_db.algorithms.graphs.versions import CopyEdge, Version, Versions
 
 MOSTLY_BORROWED = 0.5
 """A video with less in borrowed parts may be a programme with adverts, and no compilation."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from vidmine_db.graphs.spans import Lengths, Link, Span, both_ways, covered_seconds
+from vidmine_db.algorithms.graphs.spans import Lengths, Link, Span, both_ways, covered_seconds
 
 EDGE_S = 1.5
 """A span that comes this close to an end of its video reaches that end."""

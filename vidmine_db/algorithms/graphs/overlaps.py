@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.spans import Lengths, Link, Span, covered_seconds
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.graphs.spans import Lengths, Link, Span, covered_seconds
 
 ENTIRE = 0.9
 """The share of a video that must be found in another for it to count as contained."""

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from vidmine_db.graphs.compilations import EDGE_S
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.overlaps import Overlaps
-from vidmine_db.graphs.spans import STRETCHES_A_VIDEO, Lengths, Link, Span, by_video
+from vidmine_db.algorithms.graphs.compilations import EDGE_S
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.graphs.overlaps import Overlaps
+from vidmine_db.algorithms.graphs.spans import STRETCHES_A_VIDEO, Lengths, Link, Span, by_video
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
 """Two spans' ends may differ by this time, or by this share of their length if that is more."""

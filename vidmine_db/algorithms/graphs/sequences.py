@@ -5,8 +5,14 @@ from collections.abc import Container, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.spans import STRETCHES_A_VIDEO, Link, Span, by_video, covered_seconds
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.graphs.spans import (
+    STRETCHES_A_VIDEO,
+    Link,
+    Span,
+    by_video,
+    covered_seconds,
+)
 
 TOUCH_S = 0.6
 """Sequences that overlap by less only touch, as do the neighbouring parts of a compilation."""

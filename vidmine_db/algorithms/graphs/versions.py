@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from vidmine_db.graphs.compilations import EDGE_S, Compilations
-from vidmine_db.graphs.components import Components
-from vidmine_db.graphs.overlaps import Overlaps
-from vidmine_db.graphs.spans import Lengths, Span
+from vidmine_db.algorithms.graphs.compilations import EDGE_S, Compilations
+from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.graphs.overlaps import Overlaps
+from vidmine_db.algorithms.graphs.spans import Lengths, Span
 
 SAME_FOOTAGE = 0.7
 """Two videos are versions when at least this share of each is in the other."""

@@ -6,7 +6,7 @@ direct neighbours gives words that they really agree on, and that can be traced 
 
 import numpy as np
 
-from vidmine_db.text.corpus import (
+from vidmine_db.algorithms.keywords.corpus import (
     TITLE,
     Corpus,
     Flags,
@@ -17,7 +17,7 @@ from vidmine_db.text.corpus import (
     rows_of,
     scale_rows,
 )
-from vidmine_db.text.propagation import mix
+from vidmine_db.algorithms.keywords.propagation import mix
 
 MOST_ADDITIONS = 5
 # The share of the vote that a word needs. Lower shows more words, and fewer of them are right.

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from vidmine_db.text.additions import vote
-from vidmine_db.text.corpus import (
+from vidmine_db.algorithms.keywords.additions import vote
+from vidmine_db.algorithms.keywords.corpus import (
     TITLE,
     Corpus,
     Flags,
@@ -21,11 +21,11 @@ from vidmine_db.text.corpus import (
     unit_rows,
     values_at,
 )
-from vidmine_db.text.methods import Method
-from vidmine_db.text.neighbours import without_boilerplate
-from vidmine_db.text.noise import NoisyTags
-from vidmine_db.text.origins import Origin
-from vidmine_db.text.propagation import propagate
+from vidmine_db.algorithms.keywords.methods import Method
+from vidmine_db.algorithms.keywords.neighbours import without_boilerplate
+from vidmine_db.algorithms.keywords.noise import NoisyTags
+from vidmine_db.algorithms.keywords.origins import Origin
+from vidmine_db.algorithms.keywords.propagation import propagate
 
 # The part of its weight that an edge keeps if it leads to a copy with no words of its own.
 BLANK_COPY = 0.05

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidmine_db.text.corpus import Floats, Ints, Matrix, keep_entries, row_sums, scale_rows
+from vidmine_db.algorithms.keywords.corpus import (
+    Floats,
+    Ints,
+    Matrix,
+    keep_entries,
+    row_sums,
+    scale_rows,
+)
 
 
 @dataclass(frozen=True)

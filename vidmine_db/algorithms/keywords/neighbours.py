@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import (
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.keywords.corpus import (
     TITLE,
     Arrays,
     Corpus,

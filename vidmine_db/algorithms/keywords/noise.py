@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import (
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.keywords.corpus import (
     TITLE,
     Arrays,
     Corpus,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vidmine_db.compiled import kernel
-from vidmine_db.text.corpus import Arrays, Flags, Floats, Ints, Matrix, arrays_of
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.keywords.corpus import Arrays, Flags, Floats, Ints, Matrix, arrays_of
 
 
 def propagate(

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from vidmine_db.text.chinese import Segmenter
-from vidmine_db.text.corpus import Ints
-from vidmine_db.text.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
-from vidmine_db.text.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
+from vidmine_db.algorithms.keywords.chinese import Segmenter
+from vidmine_db.algorithms.keywords.corpus import Ints
+from vidmine_db.algorithms.keywords.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
+from vidmine_db.algorithms.keywords.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
 
 # Characters. A longer run is an address or a hash, and would not fit an index entry for ever.
 LONGEST_WORD = 64

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
-from vidmine_db.signatures.scheme import Link, Thresholds
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.signatures.scheme import Link, Thresholds
 
 SPEED_CHANGE = 0.25
 """Jitter may grow by this share of the time between two pairs: uploads are sped up so much."""

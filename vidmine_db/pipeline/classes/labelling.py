@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidmine_db.classes.models import Model, blend, verdicts
+from vidmine_db.algorithms.classes.models import Model, blend, verdicts
+from vidmine_db.algorithms.events.features import inverse_frequency
+from vidmine_db.algorithms.events.units import numbered
+from vidmine_db.algorithms.events.vectors import narrowed, renumbered, stacked, unpacked
+from vidmine_db.algorithms.keywords.corpus import Floats, Ints, Matrix
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import read_arrays, write_arrays
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.events.features import inverse_frequency
-from vidmine_db.events.tables import collection_size, listed, load_words
-from vidmine_db.events.units import numbered
-from vidmine_db.events.vectors import narrowed, renumbered, stacked, unpacked
-from vidmine_db.keywords.loading import load_vectors
-from vidmine_db.text.corpus import Floats, Ints, Matrix
+from vidmine_db.pipeline.events.tables import collection_size, listed, load_words
+from vidmine_db.pipeline.keywords.loading import load_vectors
 
 SQL = queries("classes")
 BATCH = 50_000  # Videos labelled at once.

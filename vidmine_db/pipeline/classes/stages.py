@@ -1,7 +1,7 @@
 """The stage that labels new videos with the stored model."""
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.stage import Stage
+from vidmine_db.pipeline.stage import Stage
 
 
 def _due(conn: Connection) -> list[str]:
@@ -9,7 +9,7 @@ def _due(conn: Connection) -> list[str]:
 
 
 def _run(conn: Connection, part: str) -> None:
-    from vidmine_db.classes.labelling import label_due
+    from vidmine_db.pipeline.classes.labelling import label_due
 
     label_due(conn)
 

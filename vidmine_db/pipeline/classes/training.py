@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from vidmine_db.classes import learning
-from vidmine_db.classes.labelling import BATCH, SQL, label, vectors_of
-from vidmine_db.classes.models import Model
+from vidmine_db.algorithms.classes import learning
+from vidmine_db.algorithms.classes.models import Model
+from vidmine_db.algorithms.events.features import with_pieces
+from vidmine_db.algorithms.events.vectors import packed, renumbered
+from vidmine_db.algorithms.keywords.corpus import Ints, Matrix
 from vidmine_db.db import Connection, scalar
 from vidmine_db.db.bulk import write_arrays, write_rows
 from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
 from vidmine_db.errors import VidmineError
-from vidmine_db.events.features import with_pieces
-from vidmine_db.events.tables import collection_size, load_words
-from vidmine_db.events.vectors import packed, renumbered
-from vidmine_db.keywords.settings import METHOD
-from vidmine_db.text.corpus import Ints, Matrix
+from vidmine_db.pipeline.classes.labelling import BATCH, SQL, label, vectors_of
+from vidmine_db.pipeline.events.tables import collection_size, load_words
+from vidmine_db.pipeline.keywords.settings import METHOD
 
 MOST_CATEGORIES = 200
 # Labelled videos that each method learns from; past it, an even sample. The RBF SVM's time and

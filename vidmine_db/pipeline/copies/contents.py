@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.copies.buckets import GONE, Buckets, Candidates, Screen, mine_buckets
-from vidmine_db.copies.lists import Longs, unpack
-from vidmine_db.copies.recipe import Recipe
+from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, Screen, mine_buckets
+from vidmine_db.algorithms.copies.lists import Longs, unpack
+from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse, Signature
 from vidmine_db.db import Connection, queries
-from vidmine_db.signatures.scheme import HEAD_BYTES, Glimpse, Signature
+from vidmine_db.pipeline.copies.recipe import Recipe
 
 BATCH_BYTES = 32 << 20
 """Signatures are fetched about this much at a time. It bounds memory; more saves round trips."""

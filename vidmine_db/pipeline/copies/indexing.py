@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from vidmine_db.copies import lists
-from vidmine_db.copies.contents import signature_of
-from vidmine_db.copies.recipe import hold_recipe
+from vidmine_db.algorithms.copies import lists
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
+from vidmine_db.pipeline.copies.contents import signature_of
+from vidmine_db.pipeline.copies.recipe import hold_recipe
 
 BATCH_KEYFRAMES = 20_000
 """One transaction takes about this many. It bounds memory; more makes fewer, larger arrivals."""

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vidmine_db.copies import lists
-from vidmine_db.copies.buckets import Buckets, Candidates
-from vidmine_db.copies.contents import Contents
-from vidmine_db.copies.lists import Filed, Longs, unpack
-from vidmine_db.copies.recipe import PARTITION_LOCK, PARTITIONS, hold_recipe
+from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
+from vidmine_db.algorithms.copies.lists import Filed, Longs, unpack
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import lock_until_commit
+from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.recipe import PARTITION_LOCK, PARTITIONS, hold_recipe
 
 ROUND_BYTES = 192 << 20
 """One transaction files at most about this much of a partition's arrivals. It bounds memory."""

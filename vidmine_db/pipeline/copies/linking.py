@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from vidmine_db.copies.contents import Contents
-from vidmine_db.copies.recipe import PARTITIONS, SHARD_LOCK, hold_recipe
-from vidmine_db.copies.verifying import Found, find_links, worth_verifying
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import lock_until_commit
+from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.recipe import PARTITIONS, SHARD_LOCK, hold_recipe
+from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
 _SIMILARITIES = ["min_similarity", "mean_similarity", "max_similarity"]

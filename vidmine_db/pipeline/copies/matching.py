@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from vidmine_db.copies import lists
-from vidmine_db.copies.buckets import Buckets
-from vidmine_db.copies.contents import Contents, Footage
-from vidmine_db.copies.lists import Filed
-from vidmine_db.copies.partners import by_pair
-from vidmine_db.copies.recipe import Recipe
-from vidmine_db.copies.results import SharedSequence
-from vidmine_db.copies.verifying import Found, link_pair, worth_verifying
+from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.copies.buckets import Buckets
+from vidmine_db.algorithms.copies.lists import Filed
+from vidmine_db.algorithms.copies.partners import by_pair
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs import settings
-from vidmine_db.jobs.decoder import Decoder, Limits
+from vidmine_db.media.decoder import Decoder, Limits
+from vidmine_db.pipeline.copies.contents import Contents, Footage
+from vidmine_db.pipeline.copies.recipe import Recipe
+from vidmine_db.pipeline.copies.results import SharedSequence
+from vidmine_db.pipeline.copies.verifying import Found, link_pair, worth_verifying
+from vidmine_db.pipeline.read import settings
 
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""

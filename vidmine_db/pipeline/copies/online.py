@@ -7,18 +7,18 @@ from itertools import product
 
 import numpy as np
 
-from vidmine_db.copies import lists
-from vidmine_db.copies.buckets import Buckets, Candidates
-from vidmine_db.copies.contents import Contents
-from vidmine_db.copies.lists import Filed
-from vidmine_db.copies.recipe import wanted_recipe
-from vidmine_db.copies.results import Link
-from vidmine_db.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
+from vidmine_db.algorithms.copies.lists import Filed
+from vidmine_db.algorithms.graphs import pictures, spans
+from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.graphs import pictures, spans
-from vidmine_db.graphs.analysis import analyse
 from vidmine_db.media.facts import MINIATURE_SIDE
+from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.recipe import wanted_recipe
+from vidmine_db.pipeline.copies.results import Link
+from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 2 to 4 MB of memory."""

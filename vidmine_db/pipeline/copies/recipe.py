@@ -7,14 +7,14 @@ candidates at any moment were made one way, however often the settings change me
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
-from vidmine_db.copies import settings
+from vidmine_db.algorithms.signatures import default, paper
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.connection import lock_until_commit
 from vidmine_db.errors import VidmineError
-from vidmine_db.signatures import default, paper
+from vidmine_db.pipeline.copies import settings
 
 if TYPE_CHECKING:
-    from vidmine_db.signatures.scheme import Scheme, Thresholds
+    from vidmine_db.algorithms.signatures.scheme import Scheme, Thresholds
 
 PARTITIONS = 32
 """Of the lists, and of the candidates. It is part of the stored format."""
@@ -65,12 +65,12 @@ def current_scheme_name(conn: Connection) -> str:
 def load_scheme(name: str, sentence_length: int | None = None) -> "Scheme":
     """The scheme that reads and writes signatures of this format."""
     if name == default.NAME:
-        from vidmine_db.signatures.default.scheme import DefaultScheme
+        from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
         return DefaultScheme()
     for depth, known in paper.NAMES.items():
         if name == known:
-            from vidmine_db.signatures.paper.scheme import PaperScheme
+            from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme
 
             return PaperScheme(depth, sentence_length or settings.SENTENCE_LENGTH.default)
     raise VidmineError(f"Signatures {name} are of another release. `vidmine run` makes new ones.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vidmine_db.db.settings import Setting, between, one_of
+from vidmine_db.pipeline.settings import Setting, between, one_of
 
 _DECODES = (
     "Files that have no signature of this kind yet are decoded again; then all are mined again. "

@@ -1,14 +1,14 @@
 """The stages of copy mining, and what makes each due. Their heavy modules load when they run."""
 
-from vidmine_db.copies.recipe import (
+from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.pipeline.copies.recipe import (
     PARTITIONS,
     adopt_recipe,
     adopted_recipe,
     hold_recipe,
     wanted_recipe,
 )
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.stage import Stage
+from vidmine_db.pipeline.stage import Stage
 
 PART_BYTES = 32 << 20
 """Work is split into parts of about this much. Smaller ones each fetch the same signatures."""
@@ -34,19 +34,19 @@ def _recipe_due(conn: Connection) -> list[str]:
 
 
 def _index(conn: Connection, part: str) -> None:
-    from vidmine_db.copies.indexing import index_signatures
+    from vidmine_db.pipeline.copies.indexing import index_signatures
 
     index_signatures(conn, *_share(part))
 
 
 def _join(conn: Connection, part: str) -> None:
-    from vidmine_db.copies.joining import join_partitions
+    from vidmine_db.pipeline.copies.joining import join_partitions
 
     join_partitions(conn, *_share(part))
 
 
 def _link(conn: Connection, part: str) -> None:
-    from vidmine_db.copies.linking import link_shards
+    from vidmine_db.pipeline.copies.linking import link_shards
 
     link_shards(conn, *_share(part))
 

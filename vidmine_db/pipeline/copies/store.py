@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from vidmine_db.db import Connection, queries
 
 if TYPE_CHECKING:
-    from vidmine_db.signatures.scheme import Signature
+    from vidmine_db.algorithms.signatures.scheme import Signature
 
 
 def store_signature(conn: Connection, content_id: int, scheme: str, signature: "Signature") -> None:

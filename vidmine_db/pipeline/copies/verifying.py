@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidmine_db.copies import partners
-from vidmine_db.copies.buckets import Candidates
-from vidmine_db.copies.contents import Contents, Footage
-from vidmine_db.copies.lists import Longs
-from vidmine_db.signatures.scheme import Link
+from vidmine_db.algorithms.copies import partners
+from vidmine_db.algorithms.copies.buckets import Candidates
+from vidmine_db.algorithms.copies.lists import Longs
+from vidmine_db.algorithms.signatures.scheme import Link
+from vidmine_db.pipeline.copies.contents import Contents, Footage
 
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
 """A link covers a video when it misses at most the greater of the first two, up to the third."""

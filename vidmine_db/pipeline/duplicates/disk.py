@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vidmine_db.graphs.results import Duplicate
+from vidmine_db.pipeline.graphs.results import Duplicate
 
 
 class Stamped(NamedTuple):

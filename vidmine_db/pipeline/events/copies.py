@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from vidmine_db.algorithms.keywords.corpus import Ints
 from vidmine_db.db import Connection
-from vidmine_db.events.tables import SQL, Videos, fetch, fetch_ids, listed, look_up
-from vidmine_db.keywords.loading import load_vectors
-from vidmine_db.text.corpus import Ints
+from vidmine_db.pipeline.events.tables import SQL, Videos, fetch, fetch_ids, listed, look_up
+from vidmine_db.pipeline.keywords.loading import load_vectors
 
 
 def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:

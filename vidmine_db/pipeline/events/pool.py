@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidmine_db.algorithms.events.names import shown_keywords
+from vidmine_db.algorithms.events.single_pass import single_pass
+from vidmine_db.algorithms.events.units import Units, heirs, numbered
+from vidmine_db.algorithms.events.vectors import heaviest
+from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix
 from vidmine_db.db import Connection
-from vidmine_db.events.names import shown_keywords
-from vidmine_db.events.settings import PAPER_SIMILARITY, Recipe
-from vidmine_db.events.single_pass import single_pass
-from vidmine_db.events.tables import (
+from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, Recipe
+from vidmine_db.pipeline.events.tables import (
     fetch_ids,
     listed,
     load_groups,
@@ -17,9 +20,6 @@ from vidmine_db.events.tables import (
     number,
     store_groups,
 )
-from vidmine_db.events.units import Units, heirs, numbered
-from vidmine_db.events.vectors import heaviest
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
 
 # The top keywords to which the vector of an event or a topic is cut.
 KEYWORDS = 40

@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vidmine_db.algorithms.events.features import without_habits
+from vidmine_db.algorithms.events.units import Units, numbered
+from vidmine_db.algorithms.events.vectors import stacked, sums
+from vidmine_db.algorithms.keywords.corpus import Flags, Ints, Matrix, scale_rows
 from vidmine_db.db import Connection, scalar
-from vidmine_db.events.features import without_habits
-from vidmine_db.events.pool import KEYWORDS
-from vidmine_db.events.settings import Recipe
-from vidmine_db.events.tables import (
+from vidmine_db.pipeline.events.pool import KEYWORDS
+from vidmine_db.pipeline.events.settings import Recipe
+from vidmine_db.pipeline.events.tables import (
     DAY_SECONDS,
     SQL,
     Videos,
@@ -18,10 +21,7 @@ from vidmine_db.events.tables import (
     load_groups,
     look_up,
 )
-from vidmine_db.events.units import Units, numbered
-from vidmine_db.events.vectors import stacked, sums
-from vidmine_db.keywords.loading import load_vectors
-from vidmine_db.text.corpus import Flags, Ints, Matrix, scale_rows
+from vidmine_db.pipeline.keywords.loading import load_vectors
 
 # Videos of open events that a step groups afresh, the latest. With later videos to go by, it
 # mends the guesses made on an event's first day.

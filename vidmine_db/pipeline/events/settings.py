@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from vidmine_db.db import Connection
-from vidmine_db.db.settings import Setting, between
-from vidmine_db.keywords import settings as text
+from vidmine_db.pipeline.keywords import settings as text
+from vidmine_db.pipeline.settings import Setting, between
 
 # The paper gives no threshold. This one suits a sparse stream; a dense one wants less.
 PAPER_SIMILARITY = 0.3

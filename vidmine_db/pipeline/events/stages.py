@@ -1,8 +1,8 @@
 """The stage that detects events and tracks topics. Its work is imported only when there is some."""
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.stage import Stage
-from vidmine_db.events.settings import Recipe
+from vidmine_db.pipeline.events.settings import Recipe
+from vidmine_db.pipeline.stage import Stage
 
 
 def _due(conn: Connection) -> list[str]:
@@ -11,7 +11,7 @@ def _due(conn: Connection) -> list[str]:
 
 
 def _run(conn: Connection, part: str) -> None:
-    from vidmine_db.events.step import take_step
+    from vidmine_db.pipeline.events.step import take_step
 
     take_step(conn)
 

@@ -8,17 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidmine_db.algorithms.events.detection import detect
+from vidmine_db.algorithms.events.features import with_pieces
+from vidmine_db.algorithms.events.names import Words, shown_keywords
+from vidmine_db.algorithms.events.single_pass import single_pass
+from vidmine_db.algorithms.events.units import Units, heirs, numbered
+from vidmine_db.algorithms.events.vectors import renumbered
+from vidmine_db.algorithms.keywords.corpus import Ints, row_sums, unit_rows
 from vidmine_db.db import Connection, scalar
 from vidmine_db.db.bulk import write_arrays
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.events import copies, queue
-from vidmine_db.events.detection import detect
-from vidmine_db.events.features import with_pieces
-from vidmine_db.events.names import Words, shown_keywords
-from vidmine_db.events.pool import KEYWORDS, track
-from vidmine_db.events.settings import PAPER_SIMILARITY, Recipe
-from vidmine_db.events.single_pass import single_pass
-from vidmine_db.events.tables import (
+from vidmine_db.pipeline.events import copies, queue
+from vidmine_db.pipeline.events.pool import KEYWORDS, track
+from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, Recipe
+from vidmine_db.pipeline.events.tables import (
     DAY_SECONDS,
     SQL,
     Videos,
@@ -31,9 +34,6 @@ from vidmine_db.events.tables import (
     number,
     store_groups,
 )
-from vidmine_db.events.units import Units, heirs, numbered
-from vidmine_db.events.vectors import renumbered
-from vidmine_db.text.corpus import Ints, row_sums, unit_rows
 
 # Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
 STEP_VIDEOS = 16_000

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from psycopg.abc import Params
 
+from vidmine_db.algorithms.events.names import Words
+from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.events.vectors import narrowed, packed, unpacked
+from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
-from vidmine_db.events.names import Words
-from vidmine_db.events.units import Units
-from vidmine_db.events.vectors import narrowed, packed, unpacked
-from vidmine_db.keywords.arrays import array_literal
-from vidmine_db.text.corpus import Flags, Floats, Ints, Matrix
+from vidmine_db.pipeline.keywords.arrays import array_literal
 
 SQL = queries("events")
 DAY_SECONDS = 86400

@@ -1,7 +1,7 @@
 """The stage that brings the graphs up to date."""
 
 from vidmine_db.db import Connection, scalar
-from vidmine_db.db.stage import Stage
+from vidmine_db.pipeline.stage import Stage
 
 
 def _pending(conn: Connection) -> list[str]:
@@ -10,7 +10,7 @@ def _pending(conn: Connection) -> list[str]:
 
 
 def _run(conn: Connection, part: str) -> None:
-    from vidmine_db.graphs.update import update_changed
+    from vidmine_db.pipeline.graphs.update import update_changed
 
     update_changed(conn)
 

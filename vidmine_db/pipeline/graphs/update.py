@@ -6,15 +6,15 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
+from vidmine_db.algorithms.duplicates.covering import Content, Traces
+from vidmine_db.algorithms.duplicates.keeping import Adviser, Alignment, File
+from vidmine_db.algorithms.graphs import pictures
+from vidmine_db.algorithms.graphs.analysis import analyse
+from vidmine_db.algorithms.graphs.spans import Link, Span
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.db.stage import refresh_statistics
-from vidmine_db.graphs import pictures
-from vidmine_db.graphs.analysis import analyse
-from vidmine_db.graphs.covering import Content, Traces
-from vidmine_db.graphs.keeping import Adviser, Alignment, File
-from vidmine_db.graphs.spans import Link, Span
-from vidmine_db.graphs.tables import replace_rows
+from vidmine_db.pipeline.graphs.tables import replace_rows
+from vidmine_db.pipeline.stage import refresh_statistics
 
 SEEDS = 5_000
 """Changed contents whose components go into one transaction."""

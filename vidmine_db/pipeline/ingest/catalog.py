@@ -10,15 +10,15 @@ from vidmine_db.db.connection import (
     require_temporary_tables,
     untimed_transaction,
 )
-from vidmine_db.db.stage import refresh_statistics
 from vidmine_db.errors import UsageError
-from vidmine_db.ingest import names
-from vidmine_db.ingest.columns import Columns
-from vidmine_db.ingest.files import Change, File, Files
-from vidmine_db.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
-from vidmine_db.ingest.metadata import MetadataReader
-from vidmine_db.ingest.report import Added, Problem
-from vidmine_db.ingest.scan import Scan
+from vidmine_db.formats import names
+from vidmine_db.formats.columns import Columns
+from vidmine_db.formats.metadata import MetadataReader
+from vidmine_db.formats.report import Added, Problem
+from vidmine_db.pipeline.ingest.files import Change, File, Files
+from vidmine_db.pipeline.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
+from vidmine_db.pipeline.ingest.scan import Scan
+from vidmine_db.pipeline.stage import refresh_statistics
 
 
 def add(

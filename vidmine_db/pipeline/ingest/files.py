@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from vidmine_db.db import Connection, queries
-from vidmine_db.ingest import names
+from vidmine_db.formats import names
 from vidmine_db.media.digest import file_digest
 
 

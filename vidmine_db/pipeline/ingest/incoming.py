@@ -10,10 +10,10 @@ from psycopg import Copy
 
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UnreadableError
-from vidmine_db.ingest import names
-from vidmine_db.ingest.files import File, Files
-from vidmine_db.ingest.metadata import MetadataReader, Row, UnrelatedError
-from vidmine_db.ingest.report import Problem
+from vidmine_db.formats import names
+from vidmine_db.formats.metadata import MetadataReader, Row, UnrelatedError
+from vidmine_db.formats.report import Problem
+from vidmine_db.pipeline.ingest.files import File, Files
 
 TYPES = ("int8", "int4", "int4", *["text"] * 6, "timestamptz", "bytea")
 # Joins a row's tags in the temporary table. No tag holds a control character.

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from vidmine_db.ingest import names
-from vidmine_db.ingest.report import Problem
+from vidmine_db.formats import names
+from vidmine_db.formats.report import Problem
 
 # Bins, thumbnail caches and the like. So is any folder whose name starts with a dot.
 SYSTEM_FOLDERS = frozenset(

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from vidmine_db.algorithms.keywords.corpus import Flags, Ints
 from vidmine_db.db import Connection
-from vidmine_db.text.corpus import Flags, Ints
 
 # Rows fetched at once. It keeps a reply far below PostgreSQL's limit of 1 GB for a value.
 ROWS_A_READ = 50_000

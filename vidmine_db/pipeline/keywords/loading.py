@@ -6,10 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidmine_db.db import Connection, queries
-from vidmine_db.keywords import settings
-from vidmine_db.keywords.arrays import array_literal, read_lists, read_packed
-from vidmine_db.text.corpus import (
+from vidmine_db.algorithms.keywords.corpus import (
     Corpus,
     Flags,
     Floats,
@@ -21,8 +18,11 @@ from vidmine_db.text.corpus import (
     tag_numbers,
     unit_rows,
 )
-from vidmine_db.text.methods import METHODS, Method
-from vidmine_db.text.origins import Origin
+from vidmine_db.algorithms.keywords.methods import METHODS, Method
+from vidmine_db.algorithms.keywords.origins import Origin
+from vidmine_db.db import Connection, queries
+from vidmine_db.pipeline.keywords import settings
+from vidmine_db.pipeline.keywords.arrays import array_literal, read_lists, read_packed
 
 SQL = queries("keywords")
 

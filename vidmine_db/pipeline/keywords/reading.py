@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import psycopg
 
+from vidmine_db.algorithms.keywords.corpus import Ints, rows_of
+from vidmine_db.algorithms.keywords.letters import foldings
+from vidmine_db.algorithms.keywords.words import Tokeniser, Word, split_texts
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.db.stage import refresh_statistics
-from vidmine_db.keywords.arrays import Lists, array_literal, read_packed, write_lists
-from vidmine_db.keywords.loading import current_method, snapshot
-from vidmine_db.text.corpus import Ints, rows_of
-from vidmine_db.text.letters import foldings
-from vidmine_db.text.words import Tokeniser, Word, split_texts
+from vidmine_db.pipeline.keywords.arrays import Lists, array_literal, read_packed, write_lists
+from vidmine_db.pipeline.keywords.loading import current_method, snapshot
+from vidmine_db.pipeline.stage import refresh_statistics
 
 SQL = queries("keywords")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from vidmine_db.db import Connection, queries
-from vidmine_db.db.settings import Number, Setting, between, one_of
+from vidmine_db.pipeline.settings import Number, Setting, between, one_of
 
 
 def read_texts_again(conn: Connection) -> None:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from vidmine_db.db import Connection, queries
-from vidmine_db.db.stage import Stage
-from vidmine_db.keywords.windows import STEPS, claim, due_spans
+from vidmine_db.pipeline.keywords.windows import STEPS, claim, due_spans
+from vidmine_db.pipeline.stage import Stage
 
 # The range of video ids whose texts one job reads.
 TEXTS_A_JOB = 26_000
@@ -16,13 +16,13 @@ def _unread(conn: Connection) -> list[str]:
 
 
 def _read(conn: Connection, part: str) -> None:
-    from vidmine_db.keywords.reading import read_texts
+    from vidmine_db.pipeline.keywords.reading import read_texts
 
     read_texts(conn, *map(int, part.split(":")))
 
 
 def _run(conn: Connection, part: str, step: str) -> None:
-    from vidmine_db.keywords.steps import WORK
+    from vidmine_db.pipeline.keywords.steps import WORK
 
     with claim(conn, step, part) as span:
         if span.windows:

@@ -5,9 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from vidmine_db.algorithms.keywords.corpus import Ints
+from vidmine_db.algorithms.keywords.enrichment import Enrichment
+from vidmine_db.algorithms.keywords.methods import Method
+from vidmine_db.algorithms.keywords.neighbours import nearest
+from vidmine_db.algorithms.keywords.noise import NoisyTags, find_noise
+from vidmine_db.algorithms.keywords.origins import Origin
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.keywords.arrays import Lists, array_literal, write_lists
-from vidmine_db.keywords.loading import (
+from vidmine_db.pipeline.keywords.arrays import Lists, array_literal, write_lists
+from vidmine_db.pipeline.keywords.loading import (
     Edges,
     Pool,
     current_method,
@@ -18,14 +24,8 @@ from vidmine_db.keywords.loading import (
     snapshot,
     videos_in,
 )
-from vidmine_db.keywords.postings import posting_blocks
-from vidmine_db.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, Span
-from vidmine_db.text.corpus import Ints
-from vidmine_db.text.enrichment import Enrichment
-from vidmine_db.text.methods import Method
-from vidmine_db.text.neighbours import nearest
-from vidmine_db.text.noise import NoisyTags, find_noise
-from vidmine_db.text.origins import Origin
+from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, Span
+from vidmine_db.pipeline.search.postings import posting_blocks
 
 SQL = queries("keywords")
 

@@ -1,6 +1,6 @@
 """What one file may cost the decoder."""
 
-from vidmine_db.db.settings import Setting, between
+from vidmine_db.pipeline.settings import Setting, between
 
 STALL_SECONDS = Setting(
     "decode.stall_seconds",

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from vidmine_db import copies
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import Lock
-from vidmine_db.db.stage import Stage
 from vidmine_db.errors import UnreadableError
-from vidmine_db.jobs import settings
-from vidmine_db.jobs.decoder import Decoder, Limits
-from vidmine_db.mounts import Mounts, local_path
+from vidmine_db.media.decoder import Decoder, Limits
+from vidmine_db.media.mounts import Mounts, local_path
+from vidmine_db.pipeline import copies
+from vidmine_db.pipeline.read import settings
+from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
     from vidmine_db.media.facts import Facts

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.keywords.arrays import Lists
-from vidmine_db.text.corpus import Ints, rows_of
-from vidmine_db.text.enrichment import Weights
+from vidmine_db.algorithms.keywords.corpus import Ints, rows_of
+from vidmine_db.algorithms.keywords.enrichment import Weights
+from vidmine_db.pipeline.keywords.arrays import Lists
 
 # Videos in a block. Up to this many, a row is small enough that PostgreSQL does not compress it.
 BLOCK_VIDEOS = 240

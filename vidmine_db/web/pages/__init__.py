@@ -1,1 +1,1 @@
-"""A module for each part of the explorer. Their SQL is in `sql/stages/web.sql`."""
+"""A module for each part of the explorer. Their SQL is in `sql/queries/web.sql`."""

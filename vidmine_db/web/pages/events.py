@@ -5,7 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
-from vidmine_db.collection import Collection
+from vidmine_db.api import Collection
 from vidmine_db.db import queries
 from vidmine_db.web.charts import chart
 from vidmine_db.web.filters import Filtered, Filters

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from vidmine_db.signatures.default.scheme import DefaultScheme
+    from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
 __all__ = ["NAME", "DefaultScheme"]
 
@@ -14,7 +14,7 @@ NAME = "default-1"
 def __getattr__(name: str) -> object:
     # Commands that only need the name should not wait for OpenCV and numba.
     if name == "DefaultScheme":
-        from vidmine_db.signatures.default.scheme import DefaultScheme
+        from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
         return DefaultScheme
     raise AttributeError(name)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import i32, kernel
-from vidmine_db.signatures.default.layout import BOX_STEPS, Bytes
+from vidmine_db.algorithms.compiled import i32, kernel
+from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Bytes
 
 WIDEST_BAR = 25
 """In 64ths of the frame. An upright video in a wide frame leaves 22."""

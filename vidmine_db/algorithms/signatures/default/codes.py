@@ -9,8 +9,8 @@ with y. Sentences are taken in the orientation that the two slowest waves single
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel, popcount
-from vidmine_db.signatures.default.layout import WORDS, Bytes, Floats
+from vidmine_db.algorithms.compiled import kernel, popcount
+from vidmine_db.algorithms.signatures.default.layout import WORDS, Bytes, Floats
 
 PATCH = 16
 """Samples along a patch's side."""

@@ -7,13 +7,13 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from vidmine_db.compiled import f32, kernel
-from vidmine_db.signatures.default import layout
-from vidmine_db.signatures.default.bars import WHOLE, Box, find_box
-from vidmine_db.signatures.default.insets import find_inset
-from vidmine_db.signatures.default.layout import BOX_STEPS, CELLS, RATE, Bytes, Floats
-from vidmine_db.signatures.default.points import describe_picture, scaled_picture
-from vidmine_db.signatures.scheme import Signature
+from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.signatures.default import layout
+from vidmine_db.algorithms.signatures.default.bars import WHOLE, Box, find_box
+from vidmine_db.algorithms.signatures.default.insets import find_inset
+from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, CELLS, RATE, Bytes, Floats
+from vidmine_db.algorithms.signatures.default.points import describe_picture, scaled_picture
+from vidmine_db.algorithms.signatures.scheme import Signature
 
 SMOOTHING = (1, 3, 4, 3, 1)
 """Weights on the motion around a sample. Wider gives fewer minima, and steadier ones."""

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
-from vidmine_db.signatures.default.codes import distance, orient
-from vidmine_db.signatures.default.layout import (
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.signatures.default.codes import distance, orient
+from vidmine_db.algorithms.signatures.default.layout import (
     BOX_AT,
     BOX_STEPS,
     COUNT_AT,

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
-from vidmine_db.signatures.default.layout import Bytes
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.signatures.default.layout import Bytes
 
 STEP = 4
 """The least grey levels across an edge."""

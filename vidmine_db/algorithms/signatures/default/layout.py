@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.scheme import Glimpse, Signature
+from vidmine_db.algorithms.signatures.scheme import Glimpse, Signature
 
 POINTS = 40
 """The most points a keyframe. More find smaller insets, at 11 bytes each."""

@@ -11,11 +11,18 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.default import geometry
-from vidmine_db.signatures.default.geometry import Placement
-from vidmine_db.signatures.default.layout import RATE, Video
-from vidmine_db.signatures.default.matches import SLACK, WINDOW, Interval, Match, Seed, follow_seed
-from vidmine_db.signatures.scheme import Thresholds
+from vidmine_db.algorithms.signatures.default import geometry
+from vidmine_db.algorithms.signatures.default.geometry import Placement
+from vidmine_db.algorithms.signatures.default.layout import RATE, Video
+from vidmine_db.algorithms.signatures.default.matches import (
+    SLACK,
+    WINDOW,
+    Interval,
+    Match,
+    Seed,
+    follow_seed,
+)
+from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 FEWEST_AGREEING = 3
 """Points that must agree on a placement before the traces are compared."""

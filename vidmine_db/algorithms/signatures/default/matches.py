@@ -7,13 +7,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import kernel
-from vidmine_db.signatures.default import geometry, timeline, trace
-from vidmine_db.signatures.default.geometry import Placement
-from vidmine_db.signatures.default.layout import POINTS, RATE, Floats, Video
-from vidmine_db.signatures.default.timeline import AT_A, AT_B, CHANGE, LOOK, STIR_A, STIR_B, Steps
-from vidmine_db.signatures.linking import chain
-from vidmine_db.signatures.scheme import Thresholds
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.signatures.default import geometry, timeline, trace
+from vidmine_db.algorithms.signatures.default.geometry import Placement
+from vidmine_db.algorithms.signatures.default.layout import POINTS, RATE, Floats, Video
+from vidmine_db.algorithms.signatures.default.timeline import (
+    AT_A,
+    AT_B,
+    CHANGE,
+    LOOK,
+    STIR_A,
+    STIR_B,
+    Steps,
+)
+from vidmine_db.algorithms.signatures.linking import chain
+from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 WINDOW = 20 * RATE
 """Moments of a on each side of a candidate in which a line is sought."""

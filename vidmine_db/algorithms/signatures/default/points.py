@@ -6,11 +6,17 @@ from typing import cast
 import cv2
 import numpy as np
 
-from vidmine_db.compiled import f32, i32, kernel
-from vidmine_db.signatures.default import codes, layout
-from vidmine_db.signatures.default.bars import Box
-from vidmine_db.signatures.default.codes import PATCH
-from vidmine_db.signatures.default.layout import BOX_STEPS, POINTS, SENTENCES, Bytes, Floats
+from vidmine_db.algorithms.compiled import f32, i32, kernel
+from vidmine_db.algorithms.signatures.default import codes, layout
+from vidmine_db.algorithms.signatures.default.bars import Box
+from vidmine_db.algorithms.signatures.default.codes import PATCH
+from vidmine_db.algorithms.signatures.default.layout import (
+    BOX_STEPS,
+    POINTS,
+    SENTENCES,
+    Bytes,
+    Floats,
+)
 
 OCTAVES, LEVELS = 3, 3
 FINEST = 1.55

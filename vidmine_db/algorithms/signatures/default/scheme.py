@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.default import NAME, codes, layout
-from vidmine_db.signatures.default.extractor import DefaultExtractor
-from vidmine_db.signatures.default.geometry import inverse, shown
-from vidmine_db.signatures.default.layout import SENTENCES, Video
-from vidmine_db.signatures.default.matcher import can_seed, find_matches
-from vidmine_db.signatures.default.matches import Match
-from vidmine_db.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
+from vidmine_db.algorithms.signatures.default import NAME, codes, layout
+from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
+from vidmine_db.algorithms.signatures.default.geometry import inverse, shown
+from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Video
+from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
+from vidmine_db.algorithms.signatures.default.matches import Match
+from vidmine_db.algorithms.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
 
 REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""

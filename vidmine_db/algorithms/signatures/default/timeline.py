@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.compiled import f32, kernel
-from vidmine_db.signatures.default.trace import Comparison
+from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.signatures.default.trace import Comparison
 
 SAME_LOOK = 0.45
 """Looks that correlate less speak against a match, and more for it."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.compiled import f32, kernel
-from vidmine_db.signatures.default.geometry import Placement, box_of, overlap, place
-from vidmine_db.signatures.default.layout import CELLS, Floats, Video
+from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.signatures.default.geometry import Placement, box_of, overlap, place
+from vidmine_db.algorithms.signatures.default.layout import CELLS, Floats, Video
 
 GRID = 12
 """Places along each side of the shared part at which the traces are read."""

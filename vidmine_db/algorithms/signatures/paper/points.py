@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.paper.keyframes import Keyframe, Picture
+from vidmine_db.algorithms.signatures.paper.keyframes import Keyframe, Picture
 
 WIDTH = 176
 """Pixels. Every length below is at this width. Nothing that they measure needs a finer one."""

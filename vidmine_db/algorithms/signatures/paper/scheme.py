@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.signatures.linking import link_keyframes
-from vidmine_db.signatures.paper import NAMES, cells, points
-from vidmine_db.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
-from vidmine_db.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
+from vidmine_db.algorithms.signatures.linking import link_keyframes
+from vidmine_db.algorithms.signatures.paper import NAMES, cells, points
+from vidmine_db.algorithms.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
+from vidmine_db.algorithms.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
 
 STRIDES = (1, 2, 3, 4)
 """The four selection rules: a sentence takes every word, or one out of two, three or four."""

@@ -9,7 +9,7 @@ import pytest
 
 import vidmine_db
 from tests.db.test_roles import ARGUMENTS
-from tests.graphs.planted import Planted
+from tests.pipeline.graphs.planted import Planted
 from vidmine_db import Collection, UsageError
 
 BAD_PATHS = ["", "a\0b", "\ud800", 7]

@@ -1,0 +1,1 @@
+"""Whether one file holds all that another does, and which to keep."""

@@ -1,0 +1,1 @@
+"""Grouping videos into events, and events into topics."""

@@ -1,0 +1,1 @@
+"""The stages, which carry data between the tables and the algorithms. `stages.py` orders them."""

@@ -1,0 +1,1 @@
+"""The advice on which copies to keep."""

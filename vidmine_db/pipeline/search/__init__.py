@@ -1,0 +1,1 @@
+"""The index that `vidmine.search` reads."""
