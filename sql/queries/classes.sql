@@ -80,7 +80,7 @@ SELECT id FROM vidmine_data.videos WHERE id IN (SELECT video_id FROM taken) AND 
 
 -- name: staging
 -- A table for predictions that are about to be written.
-CREATE TEMP TABLE IF NOT EXISTS new_predictions (video_id int, number smallint, confidence real)
+CREATE TEMP TABLE IF NOT EXISTS new_predictions (video_id int, number int, confidence real)
 ON COMMIT DELETE ROWS;
 
 -- name: store_predictions

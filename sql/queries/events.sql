@@ -191,8 +191,8 @@ FROM CAST(pg_get_serial_sequence(%s, 'id') AS regclass) AS s, generate_series(1,
 -- name: staging
 -- Tables for the rows that a step is about to write.
 CREATE TEMP TABLE IF NOT EXISTS new_groups (
-    id int, size int, first_at float8, last_at float8, keyword_ids text, vector bytea,
-    parent_or_events int, frozen boolean
+    id int, size int, first_at float8, last_at float8, keyword_ids int[], vector bytea,
+    events int, topic_id int, frozen int
 ) ON COMMIT DELETE ROWS;
 CREATE TEMP TABLE IF NOT EXISTS new_members (
     video_id int, event_id int, published_at float8, twins bigint, channel bigint, similarity real
@@ -200,11 +200,11 @@ CREATE TEMP TABLE IF NOT EXISTS new_members (
 
 -- name: store_topics
 -- Write the staged topics.
-WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *, keyword_ids::int[] AS ids)
+WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *)
 INSERT INTO vidmine_data.topics
     (id, size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword)
 SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
-       ids, vector, parent_or_events, ids[1], ids[2]
+       keyword_ids, vector, events, keyword_ids[1], keyword_ids[2]
 FROM staged
 ON CONFLICT (id) DO UPDATE
 SET (size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword) =
@@ -216,7 +216,7 @@ SET (size, first_at, last_at, keyword_ids, vector, events, first_keyword, second
 WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *)
 INSERT INTO vidmine_data.events (id, size, first_at, last_at, keyword_ids, vector, topic_id, frozen)
 SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
-       keyword_ids::int[], vector, parent_or_events, frozen
+       keyword_ids, vector, topic_id, frozen = 1
 FROM staged
 ON CONFLICT (id) DO UPDATE
 SET (size, first_at, last_at, keyword_ids, vector, topic_id, frozen) =

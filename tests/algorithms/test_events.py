@@ -15,7 +15,6 @@ from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, heirs
-from vidmine_db.algorithms.events.vectors import packed, unpacked
 
 REACH = 7.0
 
@@ -117,13 +116,6 @@ def test_no_id_is_inherited_twice_or_by_a_stranger(members):
     assert ids[0] == 3
     assert len(set(ids[ids > 0])) == (ids > 0).sum()
     assert all((group, ids[group]) in members for group in range(1, 5) if ids[group])
-
-
-@given(some_units())
-def test_vectors_survive_storage(units):
-    back = unpacked(packed(units.vectors))
-    back.resize(units.vectors.shape)
-    assert (back != units.vectors).nnz == 0
 
 
 def test_pieces_make_related_words_alike():

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import psycopg
 from psycopg.abc import Params
+from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
 
 from vidmine_db.errors import UsageError, VidmineError
@@ -37,6 +38,13 @@ class Lock(IntEnum):
     CLASSES = 0x76690060
     VOCABULARY = 0x76690040
     WINDOW = 0x76690041
+
+
+class _ArrayDumper(Dumper):
+    """Lets a numpy array be a parameter, which is several times quicker than adapting a list."""
+
+    def dump(self, obj: Any) -> bytes:
+        return b"{%s}" % str(obj.tolist())[1:-1].encode()
 
 
 class UnreachableError(VidmineError):
@@ -72,6 +80,7 @@ def open_connection(url: str) -> Connection:
         _require_supported_server(conn)
         _require_own_session(conn, url)
         conn.execute(SESSION)
+        conn.adapters.register_dumper("numpy.ndarray", _ArrayDumper)
     except BaseException:
         conn.close()
         raise

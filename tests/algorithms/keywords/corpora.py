@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary, rows_of
+from vidmine_db.algorithms.arrays import rows_of
+from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary
 from vidmine_db.algorithms.keywords.words import Kind, Tokeniser, split_texts
 
 

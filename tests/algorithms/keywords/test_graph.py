@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidmine_db.algorithms.keywords import neighbours
-from vidmine_db.algorithms.keywords.corpus import Matrix, heaviest, unit_rows
 from vidmine_db.algorithms.keywords.methods import Method, PaperMethod
 from vidmine_db.algorithms.keywords.neighbours import nearest
 from vidmine_db.algorithms.keywords.propagation import propagate
+from vidmine_db.algorithms.sparse import Matrix, heaviest, unit_rows
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.algorithms.keywords.corpora import Text, corpus_of
 from vidmine_db.algorithms.keywords import noise
-from vidmine_db.algorithms.keywords.corpus import Matrix
+from vidmine_db.algorithms.sparse import Matrix
 
 BAKING = [Text(f"Sourdough bread loaf{n}", ["baking"], channel=f"baker{n}") for n in range(8)]
 TENNIS = [Text(f"Wimbledon final set{n}", ["tennis"], channel=f"fan{n}") for n in range(8)]

@@ -10,9 +10,9 @@ from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, LinearSVC
 
+from vidmine_db.algorithms.arrays import Floats, Ints
 from vidmine_db.algorithms.classes.models import SIGMA, Model, rbf_kernel
-from vidmine_db.algorithms.events.vectors import narrowed
-from vidmine_db.algorithms.keywords.corpus import Floats, Ints, Matrix
+from vidmine_db.algorithms.sparse import Matrix, narrowed
 
 FOLDS = 5
 # The most that the linear model takes from unlabelled videos, the steps in which it does, and the

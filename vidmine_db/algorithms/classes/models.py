@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from vidmine_db.algorithms.events.vectors import product, renumbered, sums
-from vidmine_db.algorithms.keywords.corpus import (
-    Floats,
-    Ints,
+from vidmine_db.algorithms.arrays import Floats, Ints
+from vidmine_db.algorithms.sparse import (
     Matrix,
+    product,
+    renumbered,
     row_sums,
     scale_rows,
+    sums,
     unit_rows,
 )
 

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.arrays import (
+    ranges,
+    run_bounds,
+    starts_of,
+)
 from vidmine_db.algorithms.compiled import kernel, popcount
-from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of, run_bounds
+from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of
 
 Candidates = NDArray[np.int32]
 """A row for each shared sentence: content a, content b, keyframe of a, keyframe of b."""
@@ -36,10 +41,10 @@ class Buckets:
         # Restore the given order within each bucket. That is faster than one stable sort.
         order = np.sort(np.repeat(np.arange(len(size)), size) << 32 | order) & 0xFFFFFFFF
         if limit is not None:
-            order = order[np.arange(len(order)) - np.repeat(size.cumsum() - size, size) < limit]
+            order = order[ranges(0, size) < limit]
             size = np.minimum(size, limit)
-        bounds = np.r_[0, size.cumsum()]
-        counts = np.diff(np.r_[0, (order < len(fresh)).cumsum()][bounds])
+        bounds = starts_of(size)
+        counts = np.diff(starts_of(order < len(fresh))[bounds])
         return cls(bounds, counts, filed[order, 1], filed[order, 2])
 
     @property

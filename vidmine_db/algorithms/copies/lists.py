@@ -4,7 +4,6 @@ Nearly every list of the default scheme holds one posting, and a table row costs
 what a posting does. So a row holds a block: the lists of all the sentences that hash alike.
 """
 
-import struct
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.arrays import Ints, Lists, ranges, run_bounds
 from vidmine_db.algorithms.signatures.scheme import Postings
 from vidmine_db.pipeline.copies.recipe import PARTITIONS
 
@@ -23,7 +23,6 @@ BLOCK_POSTINGS = 64
 """A block holds about this many at most. More saves rows; fewer makes a look-up read less."""
 MOST_DEPTH = 26
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_INT4, _INT8 = 23, 20  # PostgreSQL's numbers for these types.
 
 
 def file_postings(content_id: int, postings: Postings) -> Filed:
@@ -72,15 +71,8 @@ def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]
             yield key, rows[start:stop]
 
 
-def run_bounds(values: NDArray[Any]) -> Longs:
-    """Where each run of equal values starts, and lastly where the last one ends."""
-    edge = np.ones(len(values) + 1, np.bool_)
-    edge[1:-1] = values[1:] != values[:-1]
-    return np.flatnonzero(edge)
-
-
-def pack_blocks(filed: Filed, depth: int) -> Iterator[tuple[int, bytes, bytes, bytes]]:
-    """Yield rows of `list_blocks`: block, sentences, bounds and postings, as binary COPY wants."""
+def pack_blocks(filed: Filed, depth: int) -> tuple[Ints, Lists, Lists, Lists]:
+    """Lay postings out as the columns of `list_blocks`: block, sentences, bounds and postings."""
     order = np.argsort(filed[:, 0])
     block = block_of(filed[order, 0], depth)
     by_block = _small_key_order(block - block.min())
@@ -88,38 +80,19 @@ def pack_blocks(filed: Filed, depth: int) -> Iterator[tuple[int, bytes, bytes, b
 
     lists = run_bounds(filed[:, 0])
     blocks = run_bounds(block[lists[:-1]])
-    block_start = np.repeat(lists[blocks[:-1]], np.diff(blocks))
-    sentences = _array_elements(filed[lists[:-1], 0], ">i8")
-    ends = _array_elements(lists[1:] - block_start, ">i4")
-    postings = filed[:, 1:].astype("<i8").tobytes()
-
-    numbers, offsets = block[lists[blocks[:-1]]].tolist(), lists[blocks].tolist()
-    spans = zip(numbers, pairwise(blocks.tolist()), pairwise(offsets), strict=True)
-    for number, (first, last), (start, stop) in spans:
-        yield (
-            number,
-            struct.pack(">5i", 1, 0, _INT8, last - first, 1) + sentences[12 * first : 12 * last],
-            struct.pack(">7i", 1, 0, _INT4, last - first + 1, 1, 4, 0) + ends[8 * first : 8 * last],
-            postings[16 * start : 16 * stop],
-        )
+    offsets, sizes = lists[blocks], np.diff(blocks) + 1
+    bounds = lists[ranges(blocks[:-1], sizes)] - np.repeat(offsets[:-1], sizes)
+    return (
+        block[offsets[:-1]].astype(np.int32),
+        Lists(blocks, filed[lists[:-1], 0]),
+        Lists.of(sizes, bounds.astype(np.int32)),
+        Lists(offsets, np.ascontiguousarray(filed[:, 1:], "<i8").view("V16").ravel()),
+    )
 
 
-def _array_elements(values: Longs, dtype: str) -> bytes:
-    """Each value after its length, as PostgreSQL's binary arrays have them."""
-    elements = np.empty(len(values), [("length", ">i4"), ("value", dtype)])
-    elements["length"], elements["value"] = np.dtype(dtype).itemsize, values
-    return elements.tobytes()
-
-
-def unpack(data: bytes | None, dtype: str, columns: int) -> Longs:
-    """Read what a query packed with `string_agg`, which gives null for no rows."""
-    return np.frombuffer(data or b"", dtype).astype(np.int64, copy=False).reshape(-1, columns)
-
-
-def unpack_lists(heads: bytes | None, postings: bytes | None) -> Filed:
+def unpack_lists(heads: Longs, postings: Longs) -> Filed:
     """Read lists that a query packed as (sentence, size) for each, and all their postings."""
-    sentence, size = unpack(heads, ">i8", 2).T
-    return np.column_stack([np.repeat(sentence, size), unpack(postings, "<i8", 2)])
+    return np.column_stack([np.repeat(heads[::2], heads[1::2]), postings.reshape(-1, 2)])
 
 
 def _small_key_order(keys: Longs) -> Longs:

@@ -6,8 +6,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.arrays import (
+    Ints,
+    ranges,
+    rows_of,
+    run_bounds,
+)
 from vidmine_db.algorithms.copies.buckets import REPRESENTATIVES, Candidates
-from vidmine_db.algorithms.copies.lists import Longs, run_bounds
+from vidmine_db.algorithms.copies.lists import Longs
 
 NEARBY_KEYFRAMES = 12
 """Two shared sentences support each other when they lie within this many keyframes."""
@@ -72,7 +78,7 @@ def thin_crowds(
     first, last = linked[:, 2] // WINDOW_KEYFRAMES, linked[:, 3] // WINDOW_KEYFRAMES
     spanned = last - first + 1
     old = np.repeat(_pair_keys(linked[:, 0], linked[:, 1]), spanned)
-    old_window = np.arange(len(old)) + np.repeat(first + spanned - spanned.cumsum(), spanned)
+    old_window = ranges(first, spanned)
     old, old_window = np.unique(np.stack([old, old_window]), axis=1)
 
     partner = np.r_[pair[bounds[:-1]], old]
@@ -82,17 +88,14 @@ def thin_crowds(
 
     kept = np.zeros(len(partner), np.bool_)
     for order in np.lexsort((rank, moment)), np.lexsort((rank, -shared, moment)):
-        crowds = run_bounds(moment[order])
-        size = np.diff(crowds)
-        position = np.arange(len(order)) - np.repeat(crowds[:-1], size)
-        kept[order] |= (position < REPRESENTATIVES) | np.repeat(size < CROWD, size)
+        size = np.diff(run_bounds(moment[order]))
+        kept[order] |= (ranges(0, size) < REPRESENTATIVES) | np.repeat(size < CROWD, size)
     return candidates[np.isin(pair, partner[kept])]
 
 
-def pair_numbers(candidates: Candidates) -> Longs:
+def pair_numbers(candidates: Candidates) -> Ints:
     """For each of some sorted candidates, the number of its pair of contents."""
-    size = np.diff(run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1])))
-    return np.repeat(np.arange(len(size)), size)
+    return rows_of(run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1])))
 
 
 def by_pair(candidates: Candidates) -> list[tuple[int, int, NDArray[np.int32]]]:

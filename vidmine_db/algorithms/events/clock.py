@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Floats
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.keywords.corpus import Floats
 
 # The share that is left after a long pause. At less than the strictest threshold, it keeps a
 # subject that a busy stream never drops, such as concerts, from becoming one endless event.

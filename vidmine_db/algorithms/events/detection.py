@@ -3,16 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
+from vidmine_db.algorithms.arrays import Floats, Ints
 from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.events.vectors import heaviest, product, stacked
-from vidmine_db.algorithms.keywords.corpus import (
-    Floats,
-    Ints,
+from vidmine_db.algorithms.sparse import (
     Matrix,
+    heaviest,
+    product,
     row_sums,
     scale_rows,
     unit_rows,
@@ -65,10 +64,10 @@ def smooth(own: Matrix, graph: Matrix, sizes: Ints) -> Matrix:
     """Mix each unit vector with its neighbours'. An event of many videos needs less of that."""
     weights = graph.power(2)
     spread = scale_rows(weights, ALPHA / (row_sums(weights) + DAMPING) / np.sqrt(sizes))
-    step = sparse.hstack([spread, sparse.diags(1 - row_sums(spread))], format="csr")
+    staying = scale_rows(own, 1 - row_sums(spread))
     mixed = own
     for _ in range(ITERATIONS):
-        mixed = product(step, stacked(mixed, own), WORDS)
+        mixed = product(spread, mixed, WORDS, plus=staying)
     return mixed
 
 

@@ -8,16 +8,8 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from vidmine_db.algorithms.events.units import numbered
-from vidmine_db.algorithms.keywords.corpus import (
-    Flags,
-    Floats,
-    Ints,
-    Matrix,
-    rows_of,
-    scale_rows,
-    unit_rows,
-)
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
+from vidmine_db.algorithms.sparse import Matrix, scale_rows, unit_rows
 
 # Letters in a piece of a word. Fewer make unrelated words alike.
 PIECE_LETTERS = 4

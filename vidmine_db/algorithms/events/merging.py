@@ -4,10 +4,11 @@ import heapq
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.clock import SIZE, pull, share_left, take_in, times_of
-from vidmine_db.algorithms.events.units import Units, numbered
-from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix, row_sums
+from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.sparse import Matrix, squared_lengths
 
 # A pair that falls short is tried again after its sides have grown, if it reached this share of
 # the threshold. Lower finds a few more merges, slowly.
@@ -25,9 +26,7 @@ def merge(units: Units, pairs: Matrix, reach: float, thresholds: Floats) -> Ints
     vectors = units.vectors
     roots = _merge(
         (vectors.indptr, vectors.indices, vectors.data, vectors.shape[1]),
-        row_sums(Matrix((vectors.data**2, vectors.indices, vectors.indptr), vectors.shape)).astype(
-            np.float64
-        ),
+        squared_lengths(vectors).astype(np.float64),
         (edges.row[once].astype(np.int64), edges.col[once].astype(np.int64)),
         times_of(units, reach),
         units.fixed.copy(),

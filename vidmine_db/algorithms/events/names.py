@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from vidmine_db.algorithms.arrays import Flags, Ints, rows_of
 from vidmine_db.algorithms.events.features import is_chinese
-from vidmine_db.algorithms.events.vectors import heaviest, renumbered
-from vidmine_db.algorithms.keywords.corpus import Flags, Ints, Matrix, keep_entries, rows_of
+from vidmine_db.algorithms.sparse import Matrix, heaviest, keep_entries, renumbered
 
 SHOWN = 8
 # A keyword is shown if it weighs this share of the first. Less lets in one member's own words.

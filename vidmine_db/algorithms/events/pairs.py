@@ -2,17 +2,11 @@
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.clock import FIRST, LAST, share_left, times_of
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.keywords.corpus import (
-    Flags,
-    Floats,
-    Ints,
-    Matrix,
-    keep_entries,
-    unit_rows,
-)
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
 
 # Rows compared for one keyword. It bounds the work where dates do not help.
 LONGEST_LIST = 1000

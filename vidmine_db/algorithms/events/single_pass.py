@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Floats, Ints, numbered
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.clock import FOREVER
-from vidmine_db.algorithms.events.units import Units, numbered
-from vidmine_db.algorithms.keywords.corpus import Floats, Ints
+from vidmine_db.algorithms.events.units import Units
 
 
 def single_pass(units: Units, thresholds: Floats, reach: float, keywords: int, rivals: int) -> Ints:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from vidmine_db.algorithms.events.vectors import stacked, sums
-from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints
+from vidmine_db.algorithms.sparse import Matrix, stacked, sums
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,6 @@ class Units:
             mean(self.variance + (self.middle - middle[groups]) ** 2),
             np.bincount(groups, self.fixed) > 0,
         )
-
-
-def numbered(labels: Ints) -> Ints:
-    """Number the distinct labels from 0."""
-    return np.unique(labels, return_inverse=True)[1]
 
 
 def heirs(groups: Ints, old_ids: Ints, sizes: Ints, ids: Ints) -> Ints:

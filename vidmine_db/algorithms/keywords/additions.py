@@ -6,18 +6,15 @@ direct neighbours gives words that they really agree on, and that can be traced 
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import (
-    TITLE,
-    Corpus,
-    Flags,
-    Ints,
+from vidmine_db.algorithms.arrays import Flags, Ints, rows_of
+from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.sparse import (
     Matrix,
     keep_entries,
+    product,
     row_sums,
-    rows_of,
     scale_rows,
 )
-from vidmine_db.algorithms.keywords.propagation import mix
 
 MOST_ADDITIONS = 5
 # The share of the vote that a word needs. Lower shows more words, and fewer of them are right.
@@ -44,7 +41,5 @@ def vote(corpus: Corpus, kept: Flags, cosines: Matrix, rows: Ints) -> Matrix:
     votes = scale_rows(votes, 1 / (row_sums(votes) + ABSTAINING))
     # Subtracting all that the uploader wrote, noise included, takes it out of the running.
     written = corpus.counts(np.ones(len(kept), bool))[rows]
-    shares = mix(
-        votes, ballots, written, np.full(len(rows), -1.0), np.full(len(rows), MOST_ADDITIONS)
-    )
+    shares = product(votes, ballots, MOST_ADDITIONS, plus=-written)
     return keep_entries(shares, shares.data >= LEAST_SHARE)

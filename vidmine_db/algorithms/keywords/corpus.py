@@ -1,18 +1,11 @@
 """The words of a set of videos as arrays, and their TF-IDF vectors."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
-Matrix: TypeAlias = sparse.csr_matrix
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
-# A sparse matrix as a kernel takes it: pointers, indexes and values.
-Arrays: TypeAlias = tuple[Ints, Ints, Floats]
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
 
 TITLE = 0
 # Videos on other subjects that the default weights imagine. Without them, the very words that a
@@ -92,53 +85,3 @@ class Corpus:
 def tag_numbers(rows: Ints, fields: Ints) -> Ints:
     """Pack a video's row and a tag's place into one number."""
     return rows.astype(np.int64) << 32 | fields
-
-
-def arrays_of(matrix: Matrix) -> Arrays:
-    """Take a matrix apart, in single precision so that each kernel is compiled once."""
-    return matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False)
-
-
-def rows_of(starts: Ints) -> Ints:
-    """Expand the row pointers of a CSR matrix into the row of each entry."""
-    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-
-
-def row_sums(matrix: Matrix) -> Floats:
-    """The sum of each row, as a flat array."""
-    return np.asarray(matrix.sum(axis=1)).ravel()
-
-
-def scale_rows(matrix: Matrix, factors: Floats | Flags) -> Matrix:
-    """Multiply each row by its factor."""
-    data = matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
-    return Matrix((data, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
-
-
-def unit_rows(matrix: Matrix) -> Matrix:
-    """Scale each row to unit length. Empty rows stay empty."""
-    # `matrix.power` would sort the entries first.
-    squares = row_sums(Matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape))
-    return scale_rows(matrix, 1 / np.sqrt(np.maximum(squares, 1e-30)))
-
-
-def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
-    """Keep the stored entries that `kept` marks."""
-    starts = np.concatenate([[0], np.cumsum(kept)])[matrix.indptr]
-    return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
-
-
-def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
-    """Read matrix[rows[i], columns[i]] for each i."""
-    if not (len(rows) and matrix.nnz):
-        return np.zeros(len(rows), np.float32)
-    return np.asarray(matrix.sorted_indices()[rows, columns]).ravel()
-
-
-def heaviest(matrix: Matrix, count: int) -> Matrix:
-    """Keep the `count` largest entries of each row; of equals, those in the first columns."""
-    rows = rows_of(matrix.indptr)
-    order = np.lexsort((matrix.indices, -matrix.data, rows))
-    kept = np.empty(matrix.nnz, bool)
-    kept[order] = np.arange(matrix.nnz) - matrix.indptr[rows] < count
-    return keep_entries(matrix, kept)

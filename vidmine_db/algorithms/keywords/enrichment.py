@@ -5,27 +5,23 @@ from typing import Any
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
 from vidmine_db.algorithms.keywords.additions import vote
-from vidmine_db.algorithms.keywords.corpus import (
-    TITLE,
-    Corpus,
-    Flags,
-    Floats,
-    Ints,
-    Matrix,
-    heaviest,
-    keep_entries,
-    row_sums,
-    rows_of,
-    scale_rows,
-    unit_rows,
-    values_at,
-)
+from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import without_boilerplate
 from vidmine_db.algorithms.keywords.noise import NoisyTags
 from vidmine_db.algorithms.keywords.origins import Origin
 from vidmine_db.algorithms.keywords.propagation import propagate
+from vidmine_db.algorithms.sparse import (
+    Matrix,
+    heaviest,
+    keep_entries,
+    row_sums,
+    scale_rows,
+    unit_rows,
+    values_at,
+)
 
 # The part of its weight that an edge keeps if it leads to a copy with no words of its own.
 BLANK_COPY = 0.05

@@ -4,14 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import (
-    Floats,
-    Ints,
-    Matrix,
-    keep_entries,
-    row_sums,
-    scale_rows,
-)
+from vidmine_db.algorithms.arrays import Floats, Ints
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, row_sums, scale_rows
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,15 @@
 
 import numpy as np
 
-from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.keywords.corpus import (
-    TITLE,
-    Arrays,
-    Corpus,
+from vidmine_db.algorithms.arrays import (
     Floats,
     Ints,
-    Matrix,
-    arrays_of,
-    keep_entries,
-    row_sums,
     rows_of,
+    starts_of,
 )
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, keep_entries, row_sums
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
 # common and dates do not help; more finds a few more neighbours that share only common words.
@@ -53,7 +49,7 @@ def nearest(
         LONGEST_LIST,
     )
     kept = cosines > 0
-    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))])
+    starts = starts_of(kept.sum(axis=1))
     return Matrix((cosines[kept], found[kept], starts), (len(rows), len(days)))
 
 

@@ -9,18 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.keywords.corpus import (
-    TITLE,
-    Arrays,
-    Corpus,
+from vidmine_db.algorithms.arrays import (
     Floats,
     Ints,
-    Matrix,
-    arrays_of,
     rows_of,
-    values_at,
+    starts_of,
 )
+from vidmine_db.algorithms.compiled import kernel
+from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, values_at
 
 # Channels that must use a tag before it is judged. Fewer say too little of what it means.
 LEAST_CHANNELS = 5
@@ -78,8 +75,8 @@ def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
         (uses.indptr, uses.indices),
         order,
         rows[order],
-        np.concatenate([[0], np.cumsum(group_sizes)]),
-        np.concatenate([[0], np.cumsum(tag_channels)]),
+        starts_of(group_sizes),
+        starts_of(tag_channels),
         shape[1],
     )
     judged = support >= 0

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
+from vidmine_db.algorithms.arrays import Ints
 from vidmine_db.algorithms.keywords.chinese import Segmenter
-from vidmine_db.algorithms.keywords.corpus import Ints
 from vidmine_db.algorithms.keywords.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
 from vidmine_db.algorithms.keywords.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
 

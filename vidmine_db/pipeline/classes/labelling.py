@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Floats, Ints, numbered
 from vidmine_db.algorithms.classes.models import Model, blend, verdicts
 from vidmine_db.algorithms.events.features import inverse_frequency
-from vidmine_db.algorithms.events.units import numbered
-from vidmine_db.algorithms.events.vectors import narrowed, renumbered, stacked, unpacked
-from vidmine_db.algorithms.keywords.corpus import Floats, Ints, Matrix
-from vidmine_db.db import Connection, queries
-from vidmine_db.db.bulk import read_arrays, write_arrays
+from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.pipeline.events.tables import collection_size, listed, load_words
+from vidmine_db.pipeline.events.tables import collection_size, load_words
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
 SQL = queries("classes")
@@ -24,8 +22,8 @@ def vectors_of(conn: Connection, video_ids: Ints, paper: bool) -> Matrix:
     """The vectors by which videos are classified, with a column for each keyword id."""
     if paper:
         return load_vectors(conn, video_ids).propagated
-    asked = {"videos": listed(video_ids), "each": CHANNEL_VIDEOS}
-    ids, channels = read_arrays(conn, SQL["with_channels"], asked, [np.int32, np.int64])
+    asked = {"videos": video_ids, "each": CHANNEL_VIDEOS}
+    ids, channels = bulk.read(conn, SQL["with_channels"], asked, np.int32, np.int64)
     loaded = load_vectors(conn, ids)
     both, words = load_words(conn, stacked(loaded.original, loaded.propagated))
     idf = inverse_frequency(words.videos, collection_size(conn))
@@ -52,7 +50,7 @@ def label(conn: Connection, video_ids: Ints) -> None:
 
     if method == "linear":
         vectors, used = narrowed(vectors)
-        rows = conn.execute(SQL["keyword_weights"], [listed(used)], binary=True).fetchall()
+        rows = conn.execute(SQL["keyword_weights"], [used], binary=True).fetchall()
         vectors, examples = vectors[:, np.searchsorted(used, [row[0] for row in rows])], None
     else:
         rows = conn.execute(SQL["examples"], binary=True).fetchall()
@@ -63,8 +61,8 @@ def label(conn: Connection, video_ids: Ints) -> None:
     conn.execute(SQL["staging"])
     columns: dict[str, Ints | Floats] = {
         "video_id": video_ids.astype(np.int32),
-        "number": numbers.astype(np.int16),
+        "number": numbers.astype(np.int32),
         "confidence": confidences.astype(np.float32),
     }
-    write_arrays(conn, "pg_temp.new_predictions", columns)
+    bulk.write(conn, "pg_temp.new_predictions", columns)
     conn.execute(SQL["store_predictions"])

@@ -5,13 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import (
+    Ints,
+    Lists,
+)
 from vidmine_db.algorithms.classes import learning
 from vidmine_db.algorithms.classes.models import Model
 from vidmine_db.algorithms.events.features import with_pieces
-from vidmine_db.algorithms.events.vectors import packed, renumbered
-from vidmine_db.algorithms.keywords.corpus import Ints, Matrix
-from vidmine_db.db import Connection, scalar
-from vidmine_db.db.bulk import write_arrays, write_rows
+from vidmine_db.algorithms.sparse import Matrix, packed, renumbered
+from vidmine_db.db import Connection, bulk, scalar
+from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
 from vidmine_db.errors import VidmineError
 from vidmine_db.pipeline.classes.labelling import BATCH, SQL, label, vectors_of
@@ -34,8 +37,8 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
     neighbours = neighbours or (PAPER_NEIGHBOURS if paper else NEIGHBOURS)
     ids, names, labels = _labelled(conn, MOST_LABELLED[method])
     spreads = method == "linear" and not paper
-    sample = [id_ for (id_,) in conn.execute(SQL["sample"], [COMPANY if spreads else 0])]
-    everyone, words = load_words(conn, vectors_of(conn, np.array([*ids, *sample]), paper))
+    sample = bulk.read_ids(conn, SQL["sample"], [COMPANY if spreads else 0])
+    everyone, words = load_words(conn, vectors_of(conn, np.r_[ids, sample], paper))
     vectors, company = everyone[: len(ids)], None
     if not vectors.nnz:
         raise VidmineError("No video that has a category has any keywords to learn from.")
@@ -56,7 +59,7 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
         conn.execute(SQL["store_classifier"], [method, paper, model.neighbours, sharpness])
         _store_categories(conn, names, model, labels, guesses)
         _store_weights(conn, model, ids, words.ids)
-        unlabelled = np.array([id_ for (id_,) in conn.execute(SQL["unlabelled"])])
+        unlabelled = bulk.read_ids(conn, SQL["unlabelled"], [])
         for start in range(0, len(unlabelled), BATCH):
             label(conn, unlabelled[start : start + BATCH])
     conn.execute("SELECT vidmine_data.refresh_statistics('predictions', 'categories')")
@@ -98,16 +101,13 @@ def _store_categories(
 
 def _store_weights(conn: Connection, model: Model, video_ids: Ints, keyword_ids: Ints) -> None:
     used = model.weights.any(axis=1)
-    weights = np.ascontiguousarray(model.weights[used], "<f4").view(np.uint8)
+    rows = np.ascontiguousarray(model.weights[used], "<f4")
+    weights = Lists(np.arange(len(rows) + 1) * rows.shape[1], rows.view("V4").ravel())
     if model.examples is None:
-        columns: dict[str, Ints] = {
-            "keyword_id": keyword_ids[used].astype(np.int32),
-            "weights": weights,
-        }
-        write_arrays(conn, "vidmine_data.keyword_class_weights", columns)
+        columns: bulk.Columns = {"keyword_id": keyword_ids[used].astype("i4"), "weights": weights}
+        bulk.write(conn, "vidmine_data.keyword_class_weights", columns)
         return
     examples = model.examples[used]
-    examples = renumbered(examples, keyword_ids[examples.indices], int(keyword_ids.max()) + 1)
-    rows = zip(video_ids[used].tolist(), packed(examples), map(bytes, weights), strict=True)
-    types = {"video_id": "int4", "vector": "bytea", "weights": "bytea"}
-    write_rows(conn, "vidmine_data.class_examples", types, rows)
+    vectors = packed(renumbered(examples, keyword_ids[examples.indices], keyword_ids.max() + 1))
+    columns = {"video_id": video_ids[used].astype("i4"), "vector": vectors, "weights": weights}
+    bulk.write(conn, "vidmine_data.class_examples", columns)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, Screen, mine_buckets
-from vidmine_db.algorithms.copies.lists import Longs, unpack
+from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse, Signature
-from vidmine_db.db import Connection, queries
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.pipeline.copies.recipe import Recipe
 
 BATCH_BYTES = 32 << 20
@@ -49,8 +49,10 @@ class Contents:
         self._precedence, unknown = _grow(self._precedence, contents)
         if unknown:
             self._precedence[unknown] = GONE
-            row = self.conn.execute(queries("copies")["precedence"], [unknown], binary=True)
-            content, detail, digest = unpack(next(row)[0], ">u4", 3).T
+            (packed,) = bulk.read_packed(
+                self.conn, queries("copies")["precedence"], [unknown], "u4"
+            )
+            content, detail, digest = packed.astype(np.int64).reshape(-1, 3).T
             # The bits of a float that is not negative sort as the float does.
             self._precedence[content] = (0x7FFFFFFF - (detail & 0x7FFFFFFF)) << 32 | digest
         return self._precedence[contents]

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import (
+    starts_of,
+)
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
-from vidmine_db.algorithms.copies.lists import Filed, Longs, unpack
-from vidmine_db.db import Connection, queries
+from vidmine_db.algorithms.copies.lists import Filed, Longs
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import lock_until_commit
 from vidmine_db.pipeline.copies.contents import Contents
@@ -24,14 +27,6 @@ SLICE_DEPTH = 9
 ROWS_A_BLOCK = 3
 """A partition is rewritten when small rounds have left this many rows for each block."""
 FLUSH_CANDIDATES = 2_000_000
-_BLOCK_COLUMNS = {
-    "round": "int4",
-    "block": "int4",
-    # The two arrays are given as their binary form.
-    "sentences": "bytea",
-    "bounds": "bytea",
-    "postings": "bytea",
-}
 
 
 def join_partitions(conn: Connection, part: int, parts: int) -> None:
@@ -96,10 +91,10 @@ class Partition:
             binary=True,
         ).fetchall()
         entering, leaving = (
-            unpack(b"".join(postings for leaves, postings in rows if leaves is wanted), "<i8", 3)
+            np.frombuffer(b"".join(data for leaves, data in rows if leaves is wanted), "<i8")
             for wanted in (False, True)
         )
-        return entering, leaving
+        return entering.reshape(-1, 3), leaving.reshape(-1, 3)
 
     def _rewrite(self, depth: int) -> None:
         """Leave one row for each block, at a new depth."""
@@ -121,16 +116,18 @@ class Partition:
         """Add postings as rows of this round, and return their blocks."""
         if not len(filed):
             return []
-        rows = [(self._round, *row) for row in lists.pack_blocks(filed, self._depth)]
-        write_rows(self._conn, "vidmine_data.list_blocks", _BLOCK_COLUMNS, rows)
-        self._rows, self._postings = self._rows + len(rows), self._postings + len(filed)
-        return [row[1] for row in rows]
+        blocks, *columns = lists.pack_blocks(filed, self._depth)
+        key = {"block": blocks, "round": np.full_like(blocks, self._round)}
+        packed = dict(zip(("sentences", "bounds", "postings"), columns, strict=True))
+        bulk.write(self._conn, "vidmine_data.list_blocks", {**key, **packed})
+        self._rows, self._postings = self._rows + len(blocks), self._postings + len(filed)
+        return [int(block) for block in blocks]
 
     def _remove(self, blocks: list[int]) -> Filed:
         """Take the rows of earlier rounds out of some blocks, and return their postings."""
         where = {"round": self._round, "blocks": blocks}
         filed = lists.unpack_lists(
-            *next(self._conn.execute(self._sql["read_blocks"], where, binary=True))
+            *bulk.read_packed(self._conn, self._sql["read_blocks"], where, "i8", "<i8")
         )
         self._rows -= self._conn.execute(self._sql["delete_blocks"], where).rowcount
         self._postings -= len(filed)
@@ -159,7 +156,6 @@ class Partition:
 def self_join(conn: Connection, blocks: list[int], round_: int, since: int = 0) -> Buckets:
     """The buckets in which a round's postings meet others, of that round or of those `since`."""
     where = {"blocks": blocks, "round": round_, "since": since}
-    sizes, postings = next(conn.execute(queries("copies")["self_join"], where, binary=True))
-    fresh, mined = unpack(sizes, ">i4", 2).T
-    place, check = unpack(postings, "<i8", 2).T
-    return Buckets(np.r_[0, (fresh + mined).cumsum()], fresh, place, check)
+    sizes, postings = bulk.read_packed(conn, queries("copies")["self_join"], where, "i4", "<i8")
+    fresh, mined = sizes.astype(np.int64).reshape(-1, 2).T
+    return Buckets(starts_of(fresh + mined), fresh, postings[::2], postings[1::2])

@@ -10,7 +10,7 @@ from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets
 from vidmine_db.algorithms.copies.lists import Filed
 from vidmine_db.algorithms.copies.partners import by_pair
-from vidmine_db.db import Connection, queries
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.pipeline.copies.contents import Contents, Footage
@@ -75,7 +75,9 @@ def _look_up(conn: Connection, filed: Filed) -> Filed:
     for partition, share in lists.split(sentences, lists.partition_of(sentences)):
         blocks = np.unique(lists.block_of(share, depths.get(partition, 0)))
         where = {"blocks": blocks.tolist(), "sentences": share.tolist()}
-        stored.append(lists.unpack_lists(*next(conn.execute(sql["look_up"], where, binary=True))))
+        stored.append(
+            lists.unpack_lists(*bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8"))
+        )
     return np.concatenate(stored)
 
 

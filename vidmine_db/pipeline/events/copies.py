@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import Ints
-from vidmine_db.db import Connection
-from vidmine_db.pipeline.events.tables import SQL, Videos, fetch, fetch_ids, listed, look_up
+from vidmine_db.algorithms.arrays import Ints, look_up
+from vidmine_db.db import Connection, bulk
+from vidmine_db.pipeline.events.tables import SQL, Videos
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
 
@@ -15,7 +15,7 @@ def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
 
     A description is nothing; or one word, or only a file's name; or more than that.
     """
-    receivers, sources = fetch(conn, "copy_edges", [listed(video_ids)], int, int)
+    receivers, sources = bulk.read(conn, SQL["copy_edges"], [video_ids], int, int)
     if not len(receivers):
         return {}
     videos = Videos.load(conn, np.union1d(receivers, sources))
@@ -31,11 +31,13 @@ def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
 
 def follow(conn: Connection, copy_ids: Ints, moved: Ints) -> None:
     """Put some copies in their sources' events, and with them the copies of videos that `moved`."""
-    while len(asked := np.union1d(copy_ids, fetch_ids(conn, "receivers", [listed(moved)]))):
+    while len(asked := np.union1d(copy_ids, bulk.read_ids(conn, SQL["receivers"], [moved]))):
         sources = sources_of(conn, asked)
         involved = {*asked.tolist(), *(source for some in sources.values() for source in some)}
-        ids, events, by_copy = fetch(conn, "places", [listed(involved)], int, int, bool)
-        conn.execute(SQL["unplace"], [listed(set(ids[by_copy]) & set(asked) - set(sources))])
+        ids, events, by_copy = bulk.read(conn, SQL["places"], [list(involved)], int, int, bool)
+        conn.execute(
+            SQL["unplace"], [np.setdiff1d(np.intersect1d(ids[by_copy], asked), list(sources))]
+        )
         event_of = dict(zip(ids.tolist(), events.tolist(), strict=True))
         following = set(ids[by_copy].tolist())
         targets = {}
@@ -44,7 +46,7 @@ def follow(conn: Connection, copy_ids: Ints, moved: Ints) -> None:
             event = next((event_of[source] for source in candidates if source in event_of), 0)
             if event and (event != event_of.get(copy) or copy not in following):
                 targets[copy] = event
-        conn.execute(SQL["detach"], [listed(targets)])
-        conn.execute(SQL["attach_copies"], [listed(targets), listed(targets.values())])
-        conn.execute(SQL["recount"], [listed(set(targets.values()))])
+        conn.execute(SQL["detach"], [list(targets)])
+        conn.execute(SQL["attach_copies"], [list(targets), list(targets.values())])
+        conn.execute(SQL["recount"], [list(targets.values())])
         copy_ids, moved = np.zeros(0, int), np.array(list(targets), int)

@@ -4,22 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, look_up, numbered
 from vidmine_db.algorithms.events.names import shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
-from vidmine_db.algorithms.events.units import Units, heirs, numbered
-from vidmine_db.algorithms.events.vectors import heaviest
-from vidmine_db.algorithms.keywords.corpus import Flags, Floats, Ints, Matrix
-from vidmine_db.db import Connection
+from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.sparse import Matrix, heaviest
+from vidmine_db.db import Connection, bulk
 from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, Recipe
-from vidmine_db.pipeline.events.tables import (
-    fetch_ids,
-    listed,
-    load_groups,
-    load_words,
-    look_up,
-    number,
-    store_groups,
-)
+from vidmine_db.pipeline.events.tables import SQL, load_groups, load_words, number, store_groups
 
 # The top keywords to which the vector of an event or a topic is cut.
 KEYWORDS = 40
@@ -54,13 +46,15 @@ def track(
     `former` is an event's topic so far, or 0. A frozen event stays in it; for an open one it was
     only the likely topic. Also gives the topics that will be left without an event.
     """
-    shaken = np.union1d(former[former > 0], fetch_ids(conn, "stale_topics", [MOST_STALE]))
-    asked = {"topics": listed(shaken), "events": listed(event_ids), "each": MOST_EVENTS}
+    shaken = np.union1d(former[former > 0], bulk.read_ids(conn, SQL["stale_topics"], [MOST_STALE]))
+    asked = {"topics": shaken, "events": event_ids, "each": MOST_EVENTS}
     rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
     asked = {"keywords": listed(np.unique(heaviest(shown, KEYS).indices)), "each": TOPICS_A_KEY}
-    filed = fetch_ids(conn, "topics_under", asked)
-    filed = np.setdiff1d(np.r_[filed, fetch_ids(conn, "latest_topics", [LATEST_TOPICS])], shaken)
-    filed_ids, intact, (filed_counts,) = load_groups(conn, "topics", [listed(filed)], int)
+    filed = bulk.read_ids(conn, SQL["topics_under"], asked)
+    filed = np.setdiff1d(
+        np.r_[filed, bulk.read_ids(conn, SQL["latest_topics"], [LATEST_TOPICS])], shaken
+    )
+    filed_ids, intact, (filed_counts,) = load_groups(conn, "topics", [filed], int)
     pool_ids = np.r_[rebuilt_ids, filed_ids]
 
     # The rows are the topics, and then the events.
@@ -80,7 +74,7 @@ def track(
     changed = np.union1d(of_events, of_pool[: len(rebuilt_ids)])
     topics = units.grouped(groups, KEYWORDS)[changed]
     names = shown_keywords(*load_words(conn, topics.vectors))
-    store_groups(conn, "topics", ids[changed], topics, names, counts[changed].astype(int))
+    store_groups(conn, "topics", ids[changed], topics, names, events=counts[changed])
     return ids[of_events], np.setdiff1d(shaken, ids)
 
 

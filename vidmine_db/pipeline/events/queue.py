@@ -4,23 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Flags, Ints, look_up, numbered
 from vidmine_db.algorithms.events.features import without_habits
-from vidmine_db.algorithms.events.units import Units, numbered
-from vidmine_db.algorithms.events.vectors import stacked, sums
-from vidmine_db.algorithms.keywords.corpus import Flags, Ints, Matrix, scale_rows
-from vidmine_db.db import Connection, scalar
+from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.sparse import Matrix, scale_rows, stacked, sums
+from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.pipeline.events.pool import KEYWORDS
 from vidmine_db.pipeline.events.settings import Recipe
-from vidmine_db.pipeline.events.tables import (
-    DAY_SECONDS,
-    SQL,
-    Videos,
-    fetch,
-    fetch_ids,
-    listed,
-    load_groups,
-    look_up,
-)
+from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, load_groups
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
 # Videos of open events that a step groups afresh, the latest. With later videos to go by, it
@@ -66,25 +57,27 @@ def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
     """Add the videos of open events that are near these in time, or if undated, in keywords."""
     few = len(videos.ids) < MOST_REOPENED
     most = {"most": MOST_REOPENED if few else MOST_REOPENED_IN_BULK}
-    dated = fetch_ids(conn, "reopened", _periods(videos, reach) | most)
+    dated = bulk.read_ids(conn, SQL["reopened"], _periods(videos, reach) | most)
     undated = videos.ids[np.isnan(videos.seconds) & few]
-    near = fetch_ids(conn, "reopened_neighbours", {"videos": listed(undated)} | most)
+    near = bulk.read_ids(conn, SQL["reopened_neighbours"], {"videos": undated} | most)
     reopened = np.setdiff1d(np.union1d(dated, near), videos.ids)
     return videos + Videos.load(conn, reopened)
 
 
 def load(conn: Connection, videos: Videos, left: Ints, recipe: Recipe) -> Known:
     """Read the events within reach of `videos`, those that they have `left`, and stale ones."""
-    nearby = fetch_ids(
-        conn, "events_within", _periods(videos, recipe.idle_days) | {"most": MOST_NEARBY}
+    nearby = bulk.read_ids(
+        conn, SQL["events_within"], _periods(videos, recipe.idle_days) | {"most": MOST_NEARBY}
     )
     everyone = len(nearby) == MOST_NEARBY or scalar(conn, SQL["any_undated"])
     askers = videos.ids[np.isnan(videos.seconds) | everyone]
-    alike = fetch_ids(conn, "events_of_neighbours", {"videos": listed(askers), "each": NEIGHBOURS})
-    twins, of_twins = fetch(conn, "events_of_twins", [listed(np.unique(videos.twins))], int, int)
-    wanted = np.r_[nearby, alike, of_twins, left, fetch_ids(conn, "stale_events", [MOST_STALE])]
+    alike = bulk.read_ids(conn, SQL["events_of_neighbours"], {"videos": askers, "each": NEIGHBOURS})
+    twins, of_twins = bulk.read(conn, SQL["events_of_twins"], [np.unique(videos.twins)], int, int)
+    wanted = np.r_[
+        nearby, alike, of_twins, left, bulk.read_ids(conn, SQL["stale_events"], [MOST_STALE])
+    ]
     ids, units, (topics, frozen, stale, middle, variance) = load_groups(
-        conn, "events", [listed(np.unique(wanted))], int, bool, bool, float, float
+        conn, "events", [np.unique(wanted)], int, bool, bool, float, float
     )
     units = replace(units, middle=middle / DAY_SECONDS, variance=variance / DAY_SECONDS**2)
     if stale.any():
@@ -99,8 +92,8 @@ def vectors_of(conn: Connection, videos: Videos, recipe: Recipe) -> Matrix:
     if recipe.paper:
         return load_vectors(conn, videos.ids).propagated
     channels, counts = np.unique(videos.channels[videos.channels != 0], return_counts=True)
-    asked = {"channels": listed(channels[counts < CHANNEL_HISTORY]), "each": CHANNEL_HISTORY}
-    ids, seconds, channels = fetch(conn, "channel_history", asked, int, float, int)
+    asked = {"channels": channels[counts < CHANNEL_HISTORY], "each": CHANNEL_HISTORY}
+    ids, seconds, channels = bulk.read(conn, SQL["channel_history"], asked, int, float, int)
     other = ~np.isin(ids, videos.ids)
     loaded = load_vectors(conn, np.r_[videos.ids, ids[other]], only_original=True)
     return without_habits(
@@ -113,8 +106,8 @@ def vectors_of(conn: Connection, videos: Videos, recipe: Recipe) -> Matrix:
 
 def _added_up(conn: Connection, event_ids: Ints, sizes: Ints, recipe: Recipe) -> Matrix:
     """The vectors of some events, in ascending order of id, from their videos."""
-    asked = {"events": listed(event_ids), "each": MOST_MEMBERS}
-    members, owners = fetch(conn, "members", asked, int, int)
+    asked = {"events": event_ids, "each": MOST_MEMBERS}
+    members, owners = bulk.read(conn, SQL["members"], asked, int, int)
     videos = Videos.load(conn, members)
     groups = numbered(look_up(members, owners, videos.ids))
     totals = sums(vectors_of(conn, videos, recipe), groups, len(event_ids), KEYWORDS)

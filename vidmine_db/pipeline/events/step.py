@@ -8,15 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidmine_db.algorithms.arrays import Ints, look_up, numbered
 from vidmine_db.algorithms.events.detection import detect
 from vidmine_db.algorithms.events.features import with_pieces
 from vidmine_db.algorithms.events.names import Words, shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
-from vidmine_db.algorithms.events.units import Units, heirs, numbered
-from vidmine_db.algorithms.events.vectors import renumbered
-from vidmine_db.algorithms.keywords.corpus import Ints, row_sums, unit_rows
-from vidmine_db.db import Connection, scalar
-from vidmine_db.db.bulk import write_arrays
+from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.sparse import renumbered, row_sums, unit_rows
+from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit
 from vidmine_db.pipeline.events import copies, queue
 from vidmine_db.pipeline.events.pool import KEYWORDS, track
@@ -26,11 +25,7 @@ from vidmine_db.pipeline.events.tables import (
     SQL,
     Videos,
     collection_size,
-    fetch,
-    fetch_ids,
-    listed,
     load_words,
-    look_up,
     number,
     store_groups,
 )
@@ -52,7 +47,7 @@ def take_step(conn: Connection) -> None:
                 conn.execute(SQL["start_over"])
             conn.execute(SQL["record_recipe"], [str(recipe)])
         conn.execute(SQL["staging"])
-        due = fetch_ids(conn, "take", [STEP_VIDEOS])
+        due = bulk.read_ids(conn, SQL["take"], [STEP_VIDEOS])
         followers = np.array(list(copies.sources_of(conn, due)), np.int64)
         videos = Videos.load(conn, np.setdiff1d(due, followers))
         if not recipe.paper:
@@ -62,8 +57,8 @@ def take_step(conn: Connection) -> None:
 
 
 def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
-    detached, old_events, old_topics, old_frozen = fetch(
-        conn, "detach", [listed(videos.ids)], int, int, int, bool
+    detached, old_events, old_topics, old_frozen = bulk.read(
+        conn, SQL["detach"], [videos.ids], int, int, int, bool
     )
     vectors = queue.vectors_of(conn, videos, recipe)
     # Of a file with neither words nor a date there is nothing to say.
@@ -101,9 +96,9 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
     latest = videos.seconds[videos.seconds <= possible].max(initial=latest)
     idle_since = latest - recipe.idle_days * DAY_SECONDS
     frozen = frozen[changed] | (stored.last * DAY_SECONDS < idle_since)
-    store_groups(conn, "events", ids[changed], stored, shown, topics, frozen)
+    store_groups(conn, "events", ids[changed], stored, shown, topic_id=topics, frozen=frozen)
     conn.execute(SQL["freeze"], [float(idle_since)])
-    conn.execute(SQL["drop_topics"], [listed(emptied)])
+    conn.execute(SQL["drop_topics"], [emptied])
 
     own = unit_rows(units.vectors[len(known.ids) :])
     members = {
@@ -116,7 +111,7 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
             row_sums(own.multiply(unit_rows(events.vectors)[of_videos])), 1, dtype=np.float32
         ),
     }
-    write_arrays(conn, "pg_temp.new_members", members)
+    bulk.write(conn, "pg_temp.new_members", members)
     conn.execute(SQL["store_members"])
 
 

@@ -12,8 +12,8 @@ from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.algorithms.graphs.spans import Link, Span
 from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.bulk import replace_rows
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.pipeline.graphs.tables import replace_rows
 from vidmine_db.pipeline.stage import refresh_statistics
 
 SEEDS = 5_000
@@ -99,7 +99,7 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         )
         tables: dict[str, Sequence[Any]] = {**found.tables(), "advice": list(adviser.advise())}
         for table, new in tables.items():
-            replace_rows(conn, table, [*content_of, *emptied], new)
+            replace_rows(conn, f"vidmine_data.{table}", [*content_of, *emptied], new)
     refresh_statistics(conn)
 
 

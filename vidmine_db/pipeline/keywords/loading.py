@@ -6,25 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import (
-    Corpus,
-    Flags,
-    Floats,
-    Ints,
-    Matrix,
-    Vocabulary,
-    keep_entries,
-    rows_of,
-    tag_numbers,
-    unit_rows,
-)
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
+from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary, tag_numbers
 from vidmine_db.algorithms.keywords.methods import METHODS, Method
 from vidmine_db.algorithms.keywords.origins import Origin
-from vidmine_db.db import Connection, queries
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.pipeline.keywords import settings
-from vidmine_db.pipeline.keywords.arrays import array_literal, read_lists, read_packed
 
 SQL = queries("keywords")
+VIDEO_COLUMNS = {
+    "video_id": "i4",
+    "time_window": "i4",
+    "day": "f8",
+    "channel": "i8",
+    "digest": "i8",
+}
+"""Those of `video_words` that are no arrays."""
 
 
 @contextmanager
@@ -91,32 +89,23 @@ class Pool:
 
 def videos_in(conn: Connection, windows: list[int]) -> Ints:
     """The ids of the videos in some windows, in ascending order."""
-    return np.sort(read_packed(conn, SQL["videos_in"], [windows], [np.int32])[0])
+    return np.sort(bulk.read_packed(conn, SQL["videos_in"], [windows], "i4")[0])
 
 
 def load_pool(conn: Connection, video_ids: Ints) -> Pool:
     """Read the words of some videos. The order of rows and columns does not depend on ids."""
-    (ids, windows, days, channels, digests), (spellings, fields) = read_lists(
-        conn,
-        "vidmine_data.video_words",
-        video_ids,
-        {
-            "video_id": np.int32,
-            "time_window": np.int32,
-            "day": np.float64,
-            "channel": np.int64,
-            "digest": np.int64,
-        },
-        {"spelling_ids": np.int32, "fields": np.int32},
+    words = {"spelling_ids": "i4", "fields": "i4"}
+    (ids, windows, days, channels, digests), (spellings, fields) = bulk.read_lists(
+        conn, "vidmine_data.video_words", video_ids, VIDEO_COLUMNS, words
     )
     order = np.lexsort((ids, digests, days))
     spellings, fields = spellings.take(order), fields.take(order)
     uses = np.bincount(spellings.values)
-    spelling_ids, keyword_ids, videos, subject, showable, total = read_packed(
+    spelling_ids, keyword_ids, videos, subject, showable, total = bulk.read_packed(
         conn,
         SQL["vocabulary"],
-        [array_literal(np.flatnonzero(uses))],
-        [np.int32, np.int32, np.int32, bool, bool, np.int64],
+        [np.flatnonzero(uses)],
+        *("i4", "i4", "i4", "b1", "b1", "i8"),
     )
     first = np.diff(keyword_ids, prepend=-1) != 0
     columns = np.zeros(len(uses), np.int32)
@@ -137,27 +126,25 @@ def load_kept(conn: Connection, pool: Pool, method: Method) -> Flags:
     """Mark the pool's words that are not in a noisy tag."""
     if not (method.refined and pool.corpus.fields.any()):
         return np.ones(len(pool.corpus.keywords), bool)
-    ids, places = read_packed(conn, SQL["noise_of"], [array_literal(pool.video_ids)], ["i4", "i4"])
+    ids, places = bulk.read_packed(conn, SQL["noise_of"], [pool.video_ids], "i4", "i4")
     return ~np.isin(pool.corpus.tags, tag_numbers(pool.rows(ids), places))
 
 
 def load_neighbours(conn: Connection, video_ids: Ints) -> Edges:
     """Read the edges from some videos to their neighbours, with their cosines."""
-    (ids,), (others, cosines) = read_lists(
+    (ids,), (others, cosines) = bulk.read_lists(
         conn,
         "vidmine_data.neighbours",
         video_ids,
-        {"video_id": np.int32},
-        {"neighbour_ids": np.int32, "similarities": np.float32},
+        {"video_id": "i4"},
+        {"neighbour_ids": "i4", "similarities": "f4"},
     )
     return Edges(np.repeat(ids, np.diff(others.starts)), others.values, cosines.values)
 
 
 def load_copies(conn: Connection, video_ids: Ints) -> Edges:
     """Read the edges from some videos to those that hold their footage, with its share."""
-    return Edges(
-        *read_packed(conn, SQL["copies_of"], [array_literal(video_ids)], ["i4", "i4", "f4"])
-    )
+    return Edges(*bulk.read_packed(conn, SQL["copies_of"], [video_ids], "i4", "i4", "f4"))
 
 
 @dataclass(frozen=True)
@@ -183,17 +170,15 @@ def load_vectors(conn: Connection, video_ids: Ints, *, only_original: bool = Fal
     if only_original:
         names = ["keyword_ids[:cardinality(original)]", "'{}'::real[]"]
     video_ids = np.asarray(video_ids, np.int32)
-    (ids,), (keywords, propagated, original, origins) = read_lists(
+    (ids,), (keywords, propagated, original, origins) = bulk.read_lists(
         conn,
         "vidmine_data.keyword_weights",
         video_ids,
-        {"video_id": np.int32},
+        {"video_id": "i4"},
         {names[0]: "i4", names[1]: "f4", "original": "f4", "origins": "i4"},
     )
     uses = np.bincount(keywords.values)
-    subjects, largest = read_packed(
-        conn, SQL["subjects"], [array_literal(np.flatnonzero(uses))], ["i4", "i4"]
-    )
+    subjects, largest = bulk.read_packed(conn, SQL["subjects"], [np.flatnonzero(uses)], "i4", "i4")
     subject = np.zeros(max(len(uses), largest[0] + 1), bool)
     subject[subjects] = True
     # The row after the last is an empty one, for videos that were not found.

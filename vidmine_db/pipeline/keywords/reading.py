@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 import psycopg
 
-from vidmine_db.algorithms.keywords.corpus import Ints, rows_of
+from vidmine_db.algorithms.arrays import Ints, Lists, rows_of
 from vidmine_db.algorithms.keywords.letters import foldings
 from vidmine_db.algorithms.keywords.words import Tokeniser, Word, split_texts
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.bulk import write_rows
+from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.db.connection import Lock, lock_until_commit
-from vidmine_db.pipeline.keywords.arrays import Lists, array_literal, read_packed, write_lists
-from vidmine_db.pipeline.keywords.loading import current_method, snapshot
+from vidmine_db.pipeline.keywords.loading import VIDEO_COLUMNS, current_method, snapshot
 from vidmine_db.pipeline.stage import refresh_statistics
 
 SQL = queries("keywords")
@@ -23,8 +21,8 @@ SQL = queries("keywords")
 def read_texts(conn: Connection, first: int, last: int) -> None:
     """Store the words of the videos in a range of ids that are marked as unread."""
     with snapshot(conn):
-        marks, marked = read_packed(conn, SQL["unread"], [first, last], [np.int64, np.int32])
-        video_ids = array_literal(np.unique(marked))
+        marks, marked = bulk.read_packed(conn, SQL["unread"], [first, last], "i8", "i4")
+        video_ids = np.unique(marked)
         entries = conn.execute(SQL["dictionary"]).fetchall()
         modifiers = current_method(conn).modifiers
         videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
@@ -37,12 +35,12 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
         lock_until_commit(conn, Lock.VOCABULARY)
         # If another job took some of these marks, what it stored may be newer.
-        taken = conn.execute(SQL["unmark_texts"], [first, last, array_literal(marks)]).rowcount
+        taken = conn.execute(SQL["unmark_texts"], [first, last, marks]).rowcount
         if taken < len(marks):
             raise psycopg.Rollback
         if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
             columns = {"point": "int4", "folded": "text"}
-            write_rows(conn, "vidmine_data.letters", columns, foldings().items())
+            bulk.write_rows(conn, "vidmine_data.letters", columns, foldings().items())
         # New uses are counted before old ones are dropped, so that keywords keep their ids.
         spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
         conn.execute(SQL["forget_words"], [first, last, video_ids])
@@ -66,29 +64,22 @@ def _count_words(conn: Connection, words: list[Word], indexes: Ints, rows: Ints)
     columns |= dict.fromkeys(["number", "uses", "videos"], "int4")
     counts = zip(range(len(words)), uses.tolist(), videos[stems].tolist(), strict=True)
     new = ((*word[:4], *count) for word, count in zip(words, counts, strict=True))
-    write_rows(conn, "new_words", columns, new)
+    bulk.write_rows(conn, "new_words", columns, new)
     conn.execute("ANALYZE new_words")
     refresh_statistics(conn)  # Other jobs may have added words while this one waited its turn.
-    (spelling_ids,) = read_packed(conn, SQL["count_words"], [], [np.int32])
+    (spelling_ids,) = bulk.read_packed(conn, SQL["count_words"], [], "i4")
     refresh_statistics(conn)
     conn.execute(SQL["name_new_words"])
     return spelling_ids
 
 
 def _store(conn: Connection, videos: Sequence[Any], spellings: Lists, fields: Lists) -> None:
-    plain = {
-        "video_id": np.int32,
-        "time_window": np.int32,
-        "day": np.float64,
-        "channel": np.int64,
-        "digest": np.int64,
-    }
     columns: dict[str, Any] = {
         name: np.array([video[index] for video in videos], dtype)
-        for index, (name, dtype) in enumerate(plain.items())
+        for index, (name, dtype) in enumerate(VIDEO_COLUMNS.items())
     }
-    write_lists(
+    bulk.write(
         conn, "vidmine_data.video_words", columns | {"spelling_ids": spellings, "fields": fields}
     )
     windows, sizes = np.unique(columns["time_window"], return_counts=True)
-    conn.execute(SQL["count_videos"], [array_literal(windows), array_literal(sizes)])
+    conn.execute(SQL["count_videos"], [windows, sizes])

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from vidmine_db.algorithms.keywords.corpus import Ints
+from vidmine_db.algorithms.arrays import Ints, Lists
 from vidmine_db.algorithms.keywords.enrichment import Enrichment
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import nearest
 from vidmine_db.algorithms.keywords.noise import NoisyTags, find_noise
 from vidmine_db.algorithms.keywords.origins import Origin
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.pipeline.keywords.arrays import Lists, array_literal, write_lists
+from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.pipeline.keywords.loading import (
     Edges,
     Pool,
@@ -57,7 +56,7 @@ def judge_tags(conn: Connection, span: Span) -> None:
     noise = find_noise(pool.corpus, pool.graph([copies])) if tagged else None
     with conn.transaction():
         if judges:
-            conn.execute(SQL["forget_noise"], [array_literal(own)])
+            conn.execute(SQL["forget_noise"], [own])
         if noise:
             _store_noise(conn, pool, span, noise)
         span.finish(conn)
@@ -66,7 +65,7 @@ def judge_tags(conn: Connection, span: Span) -> None:
 def _store_noise(conn: Connection, pool: Pool, span: Span, noise: NoisyTags) -> None:
     inside = np.isin(pool.windows[noise.rows], span.windows)
     columns = (pool.video_ids[noise.rows], noise.fields, noise.scores)
-    conn.execute(SQL["store_noise"], [column[inside].tolist() for column in columns])
+    conn.execute(SQL["store_noise"], [column[inside] for column in columns])
 
 
 def find_neighbours(conn: Connection, span: Span) -> None:
@@ -94,7 +93,7 @@ def find_neighbours(conn: Connection, span: Span) -> None:
                 "neighbour_ids": Lists(edges.indptr, pool.video_ids[edges.indices]),
                 "similarities": Lists(edges.indptr, edges.data),
             }
-            write_lists(conn, "new_neighbours", columns)
+            bulk.write(conn, "new_neighbours", columns)
         conn.execute("ANALYZE new_neighbours (video_id)")
         if scalar(conn, SQL["any_settled_window"]):
             conn.execute(SQL["mark_windows_of_new_neighbours"])
@@ -142,12 +141,12 @@ def spread_keywords(conn: Connection, span: Span) -> None:
                 "strengths": Lists(starts, weights.strengths).only(weights.strengths > 0),
                 "origins": Lists(starts, origins).only(origins != Origin.SPREAD),
             }
-            write_lists(conn, "new_weights", columns)
+            bulk.write(conn, "new_weights", columns)
             blocks = posting_blocks(window, video_ids, pool.keyword_ids, weights)
-            write_lists(conn, "vidmine_data.posting_blocks", blocks)
+            bulk.write(conn, "vidmine_data.posting_blocks", blocks)
         conn.execute(SQL["store_weights"])
         if not method.refined:
-            conn.execute(SQL["forget_noise"], [array_literal(pool.video_ids[rows])])
+            conn.execute(SQL["forget_noise"], [pool.video_ids[rows]])
             _store_noise(conn, pool, span, enrichment.pruned_tags())
         span.finish(conn)
 

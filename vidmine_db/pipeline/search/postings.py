@@ -5,9 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.keywords.corpus import Ints, rows_of
+from vidmine_db.algorithms.arrays import (
+    Ints,
+    Lists,
+    heaviest_first,
+    ranges,
+    rows_of,
+    run_bounds,
+)
 from vidmine_db.algorithms.keywords.enrichment import Weights
-from vidmine_db.pipeline.keywords.arrays import Lists
 
 # Videos in a block. Up to this many, a row is small enough that PostgreSQL does not compress it.
 BLOCK_VIDEOS = 240
@@ -20,11 +26,9 @@ def posting_blocks(
     keywords = keyword_ids[weights.keywords][::-1]
     videos = video_ids[rows_of(weights.starts)][::-1]
     values = np.where(weights.strengths > 0, 1 + weights.strengths, weights.propagated)[::-1]
-    # Positive floats sort as their bits do.
-    order = np.argsort((keywords.astype(np.int64) << 32) - values.view(np.int32), kind="stable")
+    order = heaviest_first(keywords, values)
     keywords = keywords[order]
-    list_starts = np.flatnonzero(np.diff(keywords, prepend=-1))
-    ranks = np.arange(len(order)) - np.repeat(list_starts, np.diff(list_starts, append=len(order)))
+    ranks = ranges(0, np.diff(run_bounds(keywords)))
     firsts = np.flatnonzero(ranks % BLOCK_VIDEOS == 0)
     starts = np.append(firsts, len(order))
     return {
