@@ -27,6 +27,7 @@ from text_quality import Product, Row, Scores, b_cubed_f1
 
 import vidmine_db
 from vidmine_db.api import Collection
+from vidmine_db.db import queries
 from vidmine_db.pipeline.events.stages import EVENTS
 from vidmine_db.pipeline.stages import MINING
 
@@ -178,11 +179,7 @@ def daily(rows: list[Row], seeds: Sequence[int]) -> Scores:
             trial.add([row for row in latest if row["published_at"].startswith(day)])
             one_day = trial.timed_events()
         grown = {column: trial.places(rows, column) for column in ("id", "topic_id")}
-        # Events start over when their settings differ from those on record.
-        trial.conn.execute(
-            """TRUNCATE vidmine_data.topics CASCADE;
-               UPDATE vidmine_data.event_recipes SET recipe = 'none'"""
-        )
+        trial.conn.execute(queries("events")["start_over"])
         scores: Scores = {"one day": one_day, "rebuild": trial.timed_events()}
         for name, column in (("events", "id"), ("topics", "topic_id")):
             pair = grown[column][-len(latest) :], trial.places(rows, column)[-len(latest) :]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.paper import cells, points
 from vidmine_db.algorithms.signatures.paper.keyframes import Keyframe
 from vidmine_db.algorithms.signatures.paper.scheme import PaperExtractor
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 
 class Collector(PaperExtractor):

@@ -19,7 +19,7 @@ import psutil
 from harness import VIDMINE, scratch_home
 
 from vidmine_db.algorithms.signatures.default import DefaultScheme
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 CLIP_S, RATE = 5, 30
 CLIPS = {360: 24, 720: 12, 1080: 8, 2160: 2}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets, Candidates, Screen, mine_buckets
 from vidmine_db.algorithms.signatures.scheme import Scheme, Signature
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 from vidmine_db.pipeline.copies.contents import Footage
 
 UNCAPPED = 2**31

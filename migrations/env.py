@@ -12,7 +12,8 @@ from alembic import context
 from alembic.operations import Operations
 
 from vidmine_db.db import migrate, sql_files, versions
-from vidmine_db.db.connection import Lock, first_line
+from vidmine_db.db.connection import first_line
+from vidmine_db.db.locks import Lock
 from vidmine_db.db.models import SCHEMA, metadata
 from vidmine_db.errors import VidmineError
 

@@ -1,27 +1,22 @@
 -- Each change that bears on the graphs marks the contents whose components it touches.
 
-CREATE OR REPLACE FUNCTION vidmine_data.mark_paired_contents() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.graph_changes (content_id)
-    SELECT content_a FROM pairs UNION SELECT content_b FROM pairs;
-    RETURN NULL;
-END
-$$;
+CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'links', 'graphs',
+    'SELECT content_a FROM changed UNION SELECT content_b FROM changed');
+CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'verdicts', 'graphs',
+    'SELECT content_a FROM changed UNION SELECT content_b FROM changed');
+CALL vidmine_data.mark_after('{INSERT,DELETE}', 'videos', 'graphs',
+    'SELECT DISTINCT content_id FROM changed WHERE content_id IS NOT NULL');
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'graphs', $$
+    SELECT DISTINCT content
+    FROM former o JOIN changed n USING (id), unnest(ARRAY[o.content_id, n.content_id]) content
+    WHERE content IS NOT NULL
+      AND (o.content_id, o.status, o.location, o.link, o.published_at)
+          IS DISTINCT FROM (n.content_id, n.status, n.location, n.link, n.published_at) $$);
 
-CREATE OR REPLACE TRIGGER graphs_insert AFTER INSERT ON vidmine_data.links
-REFERENCING NEW TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
-CREATE OR REPLACE TRIGGER graphs_update AFTER UPDATE ON vidmine_data.links
-REFERENCING NEW TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
-CREATE OR REPLACE TRIGGER graphs_delete AFTER DELETE ON vidmine_data.links
-REFERENCING OLD TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
-
-CREATE OR REPLACE TRIGGER graphs_insert AFTER INSERT ON vidmine_data.verdicts
-REFERENCING NEW TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
-CREATE OR REPLACE TRIGGER graphs_update AFTER UPDATE ON vidmine_data.verdicts
-REFERENCING NEW TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
-CREATE OR REPLACE TRIGGER graphs_delete AFTER DELETE ON vidmine_data.verdicts
-REFERENCING OLD TABLE AS pairs EXECUTE FUNCTION vidmine_data.mark_paired_contents();
+-- A video that has lost its content is in no component, so it needs a mark of its own.
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'graphs.videos', $$
+    SELECT id FROM former o JOIN changed n USING (id)
+    WHERE o.content_id IS NOT NULL AND n.content_id IS NULL $$);
 
 -- When a file that was removed is added again, the verdicts on it hold again.
 CREATE OR REPLACE FUNCTION vidmine_data.revive_verdicts() RETURNS trigger
@@ -46,34 +41,3 @@ $$;
 
 CREATE OR REPLACE TRIGGER revive_verdicts AFTER INSERT ON vidmine_data.contents
 FOR EACH ROW EXECUTE FUNCTION vidmine_data.revive_verdicts();
-
-CREATE OR REPLACE FUNCTION vidmine_data.mark_contents_of_videos() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.graph_changes (content_id)
-    SELECT DISTINCT content_id FROM changed WHERE content_id IS NOT NULL;
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER graphs_insert AFTER INSERT ON vidmine_data.videos
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.mark_contents_of_videos();
-CREATE OR REPLACE TRIGGER graphs_delete AFTER DELETE ON vidmine_data.videos
-REFERENCING OLD TABLE AS changed EXECUTE FUNCTION vidmine_data.mark_contents_of_videos();
-
-CREATE OR REPLACE FUNCTION vidmine_data.mark_contents_of_video() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.graph_changes (content_id, video_id)
-    SELECT DISTINCT content_id, NEW.id
-    FROM (VALUES (OLD.content_id), (NEW.content_id)) AS sides (content_id)
-    WHERE content_id IS NOT NULL;
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER graphs_update AFTER UPDATE ON vidmine_data.videos FOR EACH ROW
-WHEN (coalesce(OLD.content_id, NEW.content_id) IS NOT NULL
-      AND (OLD.content_id, OLD.status, OLD.location, OLD.link, OLD.published_at)
-          IS DISTINCT FROM (NEW.content_id, NEW.status, NEW.location, NEW.link, NEW.published_at))
-EXECUTE FUNCTION vidmine_data.mark_contents_of_video();

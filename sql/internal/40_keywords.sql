@@ -1,5 +1,18 @@
 -- The triggers and private functions that tell the text stages what is due.
 
+CALL vidmine_data.mark_after('{INSERT}', 'videos', 'words', 'SELECT id FROM changed');
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'words', $$
+    SELECT id FROM former o JOIN changed n USING (id)
+    WHERE (o.title, o.tags, o.channel, o.published_at)
+          IS DISTINCT FROM (n.title, n.tags, n.channel, n.published_at) $$);
+CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'copy_edges', 'noise',
+    'SELECT DISTINCT time_window FROM changed JOIN vidmine_data.video_words USING (video_id)');
+
+-- The marks whose items are time windows. Inserting here makes a mark.
+CREATE OR REPLACE VIEW vidmine_data.due_windows AS
+SELECT item AS time_window, stage AS step
+FROM vidmine_data.due_marks WHERE stage IN ('noise', 'neighbours', 'propagation');
+
 -- Thirty days to a window. Undated videos go by id, in windows numbered beyond any date.
 CREATE OR REPLACE FUNCTION vidmine_data.time_window(published_at timestamptz, video_id int)
 RETURNS int LANGUAGE sql STABLE PARALLEL SAFE AS $$
@@ -34,7 +47,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     total int;
     reach int := coalesce((SELECT ceil(nullif(value, 'auto')::numeric / 30)
-                           FROM vidmine_data.settings WHERE name = 'text.neighbour_days'), 1);
+                           FROM vidmine_data.adopted_settings WHERE name = 'text.neighbour_days'), 1);
 BEGIN
     INSERT INTO vidmine_data.time_windows AS w (number, videos, collection_size)
     SELECT number, change, 0 FROM unnest(numbers, changes) AS c (number, change)
@@ -57,27 +70,6 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION vidmine_data.mark_unread_texts() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    IF TG_OP = 'INSERT' THEN
-        INSERT INTO vidmine_data.unread_texts (video_id) SELECT id FROM added;
-    ELSE
-        INSERT INTO vidmine_data.unread_texts (video_id) VALUES (NEW.id);
-    END IF;
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER keywords_of_new_videos AFTER INSERT ON vidmine_data.videos
-REFERENCING NEW TABLE AS added
-FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_unread_texts();
-
-CREATE OR REPLACE TRIGGER keywords_of_changed_videos
-AFTER UPDATE OF title, tags, channel, published_at ON vidmine_data.videos FOR EACH ROW
-WHEN ((OLD.title, OLD.tags, OLD.channel, OLD.published_at)
-      IS DISTINCT FROM (NEW.title, NEW.tags, NEW.channel, NEW.published_at))
-EXECUTE FUNCTION vidmine_data.mark_unread_texts();
-
 -- A video's words have gone, with the video or to be replaced.
 CREATE OR REPLACE FUNCTION vidmine_data.forget_words() RETURNS trigger
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
@@ -88,7 +80,7 @@ BEGIN
     IF NOT EXISTS (SELECT FROM gone) THEN
         RETURN NULL;
     END IF;
-    PERFORM pg_advisory_xact_lock(x'76690040'::int, 0);  -- Lock.VOCABULARY
+    PERFORM pg_advisory_xact_lock(Lock.VOCABULARY, 0);
 
     WITH uses AS (
         SELECT g.video_id, s.id, s.keyword_id
@@ -134,25 +126,3 @@ $$;
 CREATE OR REPLACE TRIGGER forget_words AFTER DELETE ON vidmine_data.video_words
 REFERENCING OLD TABLE AS gone
 FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.forget_words();
-
-CREATE OR REPLACE FUNCTION vidmine_data.mark_copies_due() RETURNS trigger
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
-BEGIN
-    INSERT INTO vidmine_data.due_windows (time_window, step)
-    SELECT DISTINCT w.time_window, 'noise'
-    FROM changed JOIN vidmine_data.video_words w USING (video_id);
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER keywords_of_new_copies AFTER INSERT ON vidmine_data.copy_edges
-REFERENCING NEW TABLE AS changed
-FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();
-
-CREATE OR REPLACE TRIGGER keywords_of_changed_copies AFTER UPDATE ON vidmine_data.copy_edges
-REFERENCING NEW TABLE AS changed
-FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();
-
-CREATE OR REPLACE TRIGGER keywords_of_former_copies AFTER DELETE ON vidmine_data.copy_edges
-REFERENCING OLD TABLE AS changed
-FOR EACH STATEMENT EXECUTE FUNCTION vidmine_data.mark_copies_due();

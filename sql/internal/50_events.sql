@@ -1,64 +1,26 @@
 -- Changes that bear on events mark their videos as due, and what loses a member is counted again.
+-- A mark bears its video's date, so that videos are placed in order of time.
 
-CREATE OR REPLACE FUNCTION vidmine_data.unplace_videos() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
-    SELECT id, published_at FROM vidmine_data.videos WHERE id IN (SELECT video_id FROM changed);
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER events_insert AFTER INSERT ON vidmine_data.keyword_weights
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.unplace_videos();
-CREATE OR REPLACE TRIGGER events_insert AFTER INSERT ON vidmine_data.copy_edges
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.unplace_videos();
-CREATE OR REPLACE TRIGGER events_update AFTER UPDATE ON vidmine_data.copy_edges
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.unplace_videos();
-CREATE OR REPLACE TRIGGER events_delete AFTER DELETE ON vidmine_data.copy_edges
-REFERENCING OLD TABLE AS changed EXECUTE FUNCTION vidmine_data.unplace_videos();
-
-CREATE OR REPLACE FUNCTION vidmine_data.unplace_reworded_video() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
-    SELECT id, published_at FROM vidmine_data.videos WHERE id = NEW.video_id;
-    RETURN NULL;
-END
-$$;
-
+CALL vidmine_data.mark_after('{INSERT}', 'keyword_weights', 'events',
+    'SELECT id, published_at FROM changed JOIN vidmine_data.videos ON id = video_id', 'item, at');
+CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'copy_edges', 'events',
+    'SELECT id, published_at FROM vidmine_data.videos WHERE id IN (SELECT video_id FROM changed)',
+    'item, at');
 -- Weights drift as a collection grows. Only other words are a reason to move a video.
-CREATE OR REPLACE TRIGGER events_update AFTER UPDATE ON vidmine_data.keyword_weights FOR EACH ROW
-WHEN (cardinality(OLD.original) <> cardinality(NEW.original)
-      OR NOT OLD.keyword_ids[:cardinality(OLD.original)]
-             @> NEW.keyword_ids[:cardinality(NEW.original)])
-EXECUTE FUNCTION vidmine_data.unplace_reworded_video();
-
-CREATE OR REPLACE FUNCTION vidmine_data.unplace_edited_video() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
-    VALUES (NEW.id, NEW.published_at);
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER events_update AFTER UPDATE ON vidmine_data.videos FOR EACH ROW
-WHEN ((OLD.title, OLD.published_at, OLD.channel)
-      IS DISTINCT FROM (NEW.title, NEW.published_at, NEW.channel))
-EXECUTE FUNCTION vidmine_data.unplace_edited_video();
-
-CREATE OR REPLACE FUNCTION vidmine_data.wait_for_events() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM pg_advisory_xact_lock(x'76690050'::int, 0);
-    RETURN NULL;
-END
-$$;
+CALL vidmine_data.mark_after('{UPDATE}', 'keyword_weights', 'events', $$
+    SELECT id, published_at
+    FROM former o JOIN changed n USING (video_id) JOIN vidmine_data.videos ON id = video_id
+    WHERE cardinality(o.original) <> cardinality(n.original)
+       OR NOT o.keyword_ids[:cardinality(o.original)] @> n.keyword_ids[:cardinality(n.original)]
+    $$, 'item, at');
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'events', $$
+    SELECT id, n.published_at FROM former o JOIN changed n USING (id)
+    WHERE (o.title, o.published_at, o.channel) IS DISTINCT FROM (n.title, n.published_at, n.channel)
+    $$, 'item, at');
 
 -- A removal and a step of detection each write rows that the other holds, so they take turns.
 CREATE OR REPLACE TRIGGER events_wait BEFORE DELETE ON vidmine_data.videos
-EXECUTE FUNCTION vidmine_data.wait_for_events();
+EXECUTE FUNCTION vidmine_data.run_statement('SELECT pg_advisory_xact_lock(Lock.EVENTS, 0)');
 
 CREATE OR REPLACE FUNCTION vidmine_data.recount_topics(topic_ids int[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
@@ -108,8 +70,8 @@ DECLARE
 BEGIN
     IF cardinality(event_ids) > 0 THEN
         -- A copy goes when its event does. It may have another source.
-        INSERT INTO vidmine_data.unplaced_videos (video_id)
-        SELECT video_id FROM gone g
+        INSERT INTO vidmine_data.due_marks (stage, item)
+        SELECT 'events', video_id FROM gone g
         WHERE by_copy AND NOT EXISTS (SELECT FROM vidmine_data.events WHERE id = g.event_id);
         PERFORM vidmine_data.recount_events(event_ids);
     END IF;
@@ -119,3 +81,10 @@ $$;
 
 CREATE OR REPLACE TRIGGER events_delete AFTER DELETE ON vidmine_data.event_videos
 REFERENCING OLD TABLE AS gone EXECUTE FUNCTION vidmine_data.recount_left_events();
+
+-- The collection's present. A video dated in the future does not move it.
+CREATE OR REPLACE FUNCTION vidmine_data.latest_date() RETURNS timestamptz
+LANGUAGE sql STABLE AS $$
+    SELECT max(published_at) FROM vidmine_data.event_videos
+    WHERE published_at <= now() + interval '1 day'
+$$;

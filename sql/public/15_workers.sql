@@ -1,10 +1,3 @@
--- 1986592771 is Lock.JOB in vidmine_db/db/connection.py.
-CREATE OR REPLACE VIEW vidmine_data.held_jobs AS
-SELECT objid::bigint AS job_id, pid
-FROM pg_catalog.pg_locks
-WHERE locktype = 'advisory' AND classid = 1986592771 AND objsubid = 2 AND granted
-  AND database = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database());
-
 CREATE OR REPLACE VIEW vidmine.workers AS
 SELECT substr(a.application_name, length('vidmine worker ') + 1) AS worker,
        job.args ->> 'stage' AS stage,

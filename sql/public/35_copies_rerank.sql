@@ -3,7 +3,8 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     WITH listed AS NOT MATERIALIZED (
         SELECT content_id FROM vidmine_data.videos WHERE video_ids IS NULL OR id = ANY (video_ids))
     SELECT (SELECT linked FROM vidmine_data.mining_progress)
-       AND NOT EXISTS (SELECT FROM listed JOIN vidmine_data.graph_changes USING (content_id))
+       AND NOT EXISTS (
+           SELECT FROM listed JOIN vidmine_data.due_marks ON stage = 'graphs' AND item = content_id)
        AND NOT EXISTS (
            SELECT FROM listed
            WHERE content_id IS NOT NULL AND NOT EXISTS (

@@ -90,13 +90,6 @@ $$;
 COMMENT ON FUNCTION vidmine.topic_timeline IS
     'The number of a topic''s videos, and of their events, on each day (UTC) that has any.';
 
--- The collection's present. A video dated in the future does not move it.
-CREATE OR REPLACE FUNCTION vidmine_data.latest_date() RETURNS timestamptz
-LANGUAGE sql STABLE AS $$
-    SELECT max(published_at) FROM vidmine_data.event_videos
-    WHERE published_at <= now() + interval '1 day'
-$$;
-
 CREATE OR REPLACE FUNCTION vidmine.rising(
     days int DEFAULT 3, max_results int DEFAULT 20, as_of timestamptz DEFAULT NULL
 )

@@ -1,29 +1,3 @@
--- Once there is a classifier, a video whose keywords change, or that loses its category, is due.
-
-CREATE OR REPLACE FUNCTION vidmine_data.unclassify_videos() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    -- Wait for a first classifier that is being stored, which has not seen these rows.
-    PERFORM pg_advisory_xact_lock_shared(x'76690060'::int, 0);
-    IF NOT EXISTS (SELECT FROM vidmine_data.classifiers) THEN
-        RETURN NULL;
-    ELSIF TG_LEVEL = 'ROW' THEN
-        INSERT INTO vidmine_data.unclassified_videos (video_id) VALUES (NEW.id);
-    ELSE
-        INSERT INTO vidmine_data.unclassified_videos (video_id) SELECT video_id FROM changed;
-    END IF;
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE TRIGGER classes_insert AFTER INSERT ON vidmine_data.keyword_weights
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.unclassify_videos();
-CREATE OR REPLACE TRIGGER classes_update AFTER UPDATE ON vidmine_data.keyword_weights
-REFERENCING NEW TABLE AS changed EXECUTE FUNCTION vidmine_data.unclassify_videos();
-CREATE OR REPLACE TRIGGER classes_update AFTER UPDATE ON vidmine_data.videos FOR EACH ROW
-WHEN (OLD.category IS NOT NULL AND NEW.category IS NULL)
-EXECUTE FUNCTION vidmine_data.unclassify_videos();
-
 CREATE OR REPLACE VIEW vidmine.predictions AS
 SELECT p.video_id, c.category, p.confidence
 FROM vidmine_data.predictions p

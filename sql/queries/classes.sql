@@ -1,9 +1,5 @@
 -- Classification.
 
--- name: due
--- Whether a video waits for a prediction.
-SELECT EXISTS (SELECT FROM vidmine_data.unclassified_videos);
-
 -- name: labelled
 -- Up to so many videos of each category, in an arbitrary order that does not depend on arrival.
 SELECT id, category, total FROM (
@@ -44,7 +40,7 @@ DELETE FROM vidmine_data.categories;
 DELETE FROM vidmine_data.keyword_class_weights;
 DELETE FROM vidmine_data.class_examples;
 DELETE FROM vidmine_data.predictions;
-DELETE FROM vidmine_data.unclassified_videos;
+DELETE FROM vidmine_data.due_marks WHERE stage = 'classes';
 
 -- name: store_classifier
 -- Record the model's kind.
@@ -66,17 +62,9 @@ WHERE keyword_id = ANY(%s::int[]) ORDER BY keyword_id;
 SELECT vector, weights FROM vidmine_data.class_examples ORDER BY video_id;
 
 -- name: unlabelled
--- The videos that have no category.
-SELECT id FROM vidmine_data.videos WHERE category IS NULL ORDER BY id;
-
--- name: take
--- Take some of the videos that wait, and give those that have no category.
-WITH taken AS (
-    DELETE FROM vidmine_data.unclassified_videos
-    WHERE id = ANY(ARRAY(SELECT id FROM vidmine_data.unclassified_videos ORDER BY id LIMIT %s))
-    RETURNING video_id
-)
-SELECT id FROM vidmine_data.videos WHERE id IN (SELECT video_id FROM taken) AND category IS NULL;
+-- Those of some videos, or of all, that have no category.
+SELECT id FROM vidmine_data.videos
+WHERE category IS NULL AND (%(videos)s::int[] IS NULL OR id = ANY (%(videos)s::int[])) ORDER BY id;
 
 -- name: staging
 -- A table for predictions that are about to be written.

@@ -1,44 +1,23 @@
 -- Topic detection and tracking. Times travel as seconds since the epoch, NaN for none.
 
--- name: due
--- Whether a video waits, something has lost a member, or the settings have changed.
-SELECT EXISTS (SELECT FROM vidmine_data.unplaced_videos)
-    OR EXISTS (SELECT FROM vidmine_data.events WHERE vector IS NULL)
-    OR EXISTS (SELECT FROM vidmine_data.topics WHERE vector IS NULL)
-    OR EXISTS (SELECT FROM vidmine_data.event_recipes WHERE recipe <> %s);
+-- name: any_stale
+-- Whether an event or a topic has lost a member.
+SELECT EXISTS (SELECT FROM vidmine_data.events WHERE vector IS NULL)
+    OR EXISTS (SELECT FROM vidmine_data.topics WHERE vector IS NULL);
 
 -- name: by_index
 -- A step reads a small part of each table by index, even when the statistics
 -- are those of the empty tables that the run began with.
 SET LOCAL enable_seqscan = off;
 
--- name: recipe
--- The settings with which the stored events were found.
-SELECT recipe FROM vidmine_data.event_recipes;
-
 -- name: start_over
 -- Forget all events and topics, and mark every video as due.
 DELETE FROM vidmine_data.events;
 DELETE FROM vidmine_data.topics;
-DELETE FROM vidmine_data.unplaced_videos;
-INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
-SELECT v.id, v.published_at
+DELETE FROM vidmine_data.due_marks WHERE stage = 'events';
+INSERT INTO vidmine_data.due_marks (stage, item, at)
+SELECT 'events', v.id, v.published_at
 FROM vidmine_data.videos v JOIN vidmine_data.keyword_weights w ON w.video_id = v.id;
-
--- name: record_recipe
--- Note the settings in force.
-WITH old AS (DELETE FROM vidmine_data.event_recipes)
-INSERT INTO vidmine_data.event_recipes VALUES (%s);
-
--- name: take
--- Take the earliest videos that are due; those without a date come last.
-WITH taken AS (
-    DELETE FROM vidmine_data.unplaced_videos
-    WHERE ctid = ANY(ARRAY(
-        SELECT ctid FROM vidmine_data.unplaced_videos ORDER BY published_at, video_id LIMIT %s))
-    RETURNING video_id
-)
-SELECT DISTINCT video_id FROM taken;
 
 -- name: videos
 -- What detection needs to know of some videos besides their words, in an order that does not
@@ -270,5 +249,5 @@ SELECT vidmine_data.recount_events(%s::int[]);
 
 -- name: unplace
 -- Mark videos as due.
-INSERT INTO vidmine_data.unplaced_videos (video_id, published_at)
-SELECT id, published_at FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
+INSERT INTO vidmine_data.due_marks (stage, item, at)
+SELECT 'events', id, published_at FROM vidmine_data.videos WHERE id = ANY(%s::int[]);

@@ -1,10 +1,5 @@
 -- The graphs stage, verdicts and protected folders.
 
--- name: changed
--- Some of the contents whose links, videos or verdicts have changed. Null when there is none.
-SELECT array_agg(DISTINCT content_id)
-FROM (SELECT content_id FROM vidmine_data.graph_changes LIMIT %s) some_changes;
-
 -- name: neighbours
 -- The contents that a link or a verdict ties to these.
 SELECT ARRAY(
@@ -13,13 +8,9 @@ SELECT ARRAY(
     UNION SELECT content_b FROM vidmine_data.verdicts WHERE content_a = ANY (%(contents)b::int[])
     UNION SELECT content_a FROM vidmine_data.verdicts WHERE content_b = ANY (%(contents)b::int[]));
 
--- name: take_changes
--- Mark these contents as done, and name the videos that had one of them and now have none.
-WITH taken AS (
-    DELETE FROM vidmine_data.graph_changes WHERE content_id = ANY (%(contents)b::int[])
-    RETURNING video_id)
-SELECT array_agg(v.id) FROM taken JOIN vidmine_data.videos v ON v.id = taken.video_id
-WHERE v.content_id IS NULL;
+-- name: without_content
+-- Those of some videos that have no content, and so belong to no component.
+SELECT ARRAY(SELECT id FROM vidmine_data.videos WHERE id = ANY (%b::int[]) AND content_id IS NULL);
 
 -- name: videos
 -- In an order that owes nothing to arrival, and kept from being removed until the commit.

@@ -7,27 +7,7 @@ SELECT entry, stop FROM vidmine_data.dictionary ORDER BY entry;
 
 -- name: mark_all_texts
 -- Have every video's text read again.
-INSERT INTO vidmine_data.unread_texts (video_id) SELECT id FROM vidmine_data.videos;
-
--- name: unread_ranges
--- The first id of each range of ids that has an unread text, skipping through the index.
-WITH RECURSIVE ranges (first) AS (
-    SELECT min(video_id) / %(size)s::int * %(size)s::int FROM vidmine_data.unread_texts
-    UNION ALL
-    SELECT (SELECT min(video_id) / %(size)s::int * %(size)s::int FROM vidmine_data.unread_texts
-            WHERE video_id >= first::bigint + %(size)s)
-    FROM ranges WHERE first IS NOT NULL
-)
-SELECT first FROM ranges WHERE first IS NOT NULL;
-
--- name: unread
--- The marks in a range of video ids, and their videos.
-SELECT string_agg(int8send(id), ''), string_agg(int4send(video_id), '')
-FROM vidmine_data.unread_texts WHERE video_id BETWEEN %s AND %s;
-
--- name: unmark_texts
--- These marks have been answered.
-DELETE FROM vidmine_data.unread_texts WHERE video_id BETWEEN %s AND %s AND id = ANY(%s::bigint[]);
+INSERT INTO vidmine_data.due_marks (stage, item) SELECT 'words', id FROM vidmine_data.videos;
 
 -- name: texts
 -- What the words of some videos are made from. A video without a channel is one of its own.
@@ -96,23 +76,10 @@ FULL JOIN (SELECT DISTINCT time_window FROM vidmine_data.due_windows WHERE step 
     USING (number)
 ORDER BY number;
 
--- name: marks
--- The marks for a step in a range of windows.
-SELECT id, time_window FROM vidmine_data.due_windows
-WHERE step = %s AND time_window BETWEEN %s AND %s;
-
--- name: mark_windows
--- These windows are due for a step.
-INSERT INTO vidmine_data.due_windows (time_window, step) SELECT unnest(%s::int[]), %s;
-
 -- name: mark_all_windows
 -- Every window is due for a step.
 INSERT INTO vidmine_data.due_windows (time_window, step)
 SELECT number, %s FROM vidmine_data.time_windows;
-
--- name: unmark_windows
--- These marks have been answered.
-DELETE FROM vidmine_data.due_windows WHERE id = ANY(%s::bigint[]);
 
 -- name: any_settled_window
 -- Whether some window is up to date, as none is in a first build.

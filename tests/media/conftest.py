@@ -1,6 +1,6 @@
 import pytest
 
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 
 class Recorder:

@@ -78,7 +78,7 @@ def test_any_sound_is_the_same_as_itself(loudness, start, seconds):
 
 def test_comparing_needs_no_decoder():
     program = (
-        "import sys, vidmine_db.algorithms.duplicates.sound, vidmine_db.algorithms.duplicates.detail;"
+        "import sys; from vidmine_db.algorithms.duplicates import detail, sound;"
         "sys.exit(bool({'av', 'cv2', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

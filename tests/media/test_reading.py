@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.footage import resize, scene, tune, write
 from vidmine_db.algorithms.signatures.default import DefaultScheme
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 CLIP = scene(1, 3)
 

@@ -69,6 +69,7 @@ def template(server_url, sample, tmp_path_factory):
             settle(collection, folder)
             collection.classify("linear")
             collection.change_setting("copies.length", 100)  # No old link is found again.
+            collection.change_setting("text.alpha", 0.5)
             collection.add(later, table)
             collection.conn.execute("DELETE FROM vidmine_data.videos WHERE path LIKE '%storm.mp4'")
         yield name
@@ -109,8 +110,8 @@ def test_a_part_that_succeeds_and_gets_nowhere_is_given_up(busy, run, name):
 
 def test_a_part_that_needs_many_steps_is_not_given_up(busy, run, monkeypatch):
     monkeypatch.setattr("vidmine_db.pipeline.classes.labelling.BATCH", 5)
-    busy.conn.execute("""INSERT INTO vidmine_data.unclassified_videos (video_id)
-                         SELECT video_id FROM vidmine_data.predictions""")
+    busy.conn.execute("""INSERT INTO vidmine_data.due_marks (stage, item)
+                         SELECT 'classes', video_id FROM vidmine_data.predictions""")
     assert run(busy).given_up == ()
     steps = {stage.stage: stage.done_last_hour for stage in busy.stages()}
     assert steps["classes"] > worker.MOST_ERRORS

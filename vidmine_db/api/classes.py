@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.session import Session
 from vidmine_db.errors import UsageError
 
@@ -58,9 +58,10 @@ class ClassesApi(Session):
                 raise UsageError("Only knn takes a number of neighbours.")
         from vidmine_db.pipeline.classes.training import train
         from vidmine_db.pipeline.keywords.stages import STAGES
+        from vidmine_db.pipeline.stages import ADOPT
         from vidmine_db.workers.supervisor import work_until_done
 
-        if any(stage.pending(self.conn) for stage in STAGES):
+        if any(stage.pending(self.conn) for stage in (ADOPT, *STAGES)):
             work_until_done(self, 1, None)
         train(self.conn, method, neighbours)
         trained = self.classifier()

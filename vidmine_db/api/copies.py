@@ -7,7 +7,7 @@ from pathlib import Path
 
 from psycopg.errors import InsufficientPrivilege
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError, VidmineError

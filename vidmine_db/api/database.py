@@ -8,7 +8,7 @@ from typing import Any
 
 from psycopg.abc import Params
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import roles
 

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable
 from pathlib import Path
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.running import JobsApi, crew_size
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
@@ -12,7 +12,7 @@ from vidmine_db.workers.progress import Progress
 from vidmine_db.workers.report import Summary
 
 FOLDER = "synthetic-demo"
-METADATA = Path(__file__).with_name("metadata.csv")
+METADATA = Path(__file__).parents[1] / "demo" / "metadata.csv"
 FIRST_ID = b"synthetic-01"  # Tells the metadata of any release's demo from a user's own.
 UNTITLED = "IMG_0042.mp4"  # The one file that the metadata does not name.
 

@@ -8,11 +8,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
+from vidmine_db import arguments
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.api import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
+from vidmine_db.db.connection import untimed_transaction
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.duplicates.disk import Stamped, still_true
 from vidmine_db.pipeline.graphs.results import (

@@ -6,11 +6,11 @@ from datetime import date, datetime
 
 import psycopg
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db.connection import first_line, untimed_transaction
 from vidmine_db.errors import UsageError
-from vidmine_db.pipeline.keywords.settings import read_texts_again
+from vidmine_db.pipeline.keywords.stages import read_texts_again
 
 # Characters, as for any other keyword.
 LONGEST_ENTRY = 64

@@ -3,19 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn, TypeAlias
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries
 from vidmine_db.db.connection import untimed_transaction
-from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Added
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
-from vidmine_db.pipeline.settings import Setting
-from vidmine_db.pipeline.stages import SETTINGS
+from vidmine_db.pipeline.stages import SETTINGS, change_setting, setting_named
 from vidmine_db.workers.progress import Progress
 from vidmine_db.workers.report import (
     Failure,
@@ -110,7 +108,7 @@ class JobsApi(Session):
 
         conn = self.conn
         with untimed_transaction(conn):
-            count = conn.execute(queries("reading")["retry_failed"]).rowcount
+            count = conn.execute(queries("read")["retry_failed"]).rowcount
             count += conn.execute("DELETE FROM vidmine_data.unseen_files").rowcount
             count += planner.forget_failed_jobs(conn)
             planner.plan(conn, reading_first=True)
@@ -132,7 +130,7 @@ class JobsApi(Session):
         ]
         conn = self.conn
         with untimed_transaction(conn):
-            gone = conn.execute(queries("reading")["remove"], [ids, folders]).fetchall()
+            gone = conn.execute(queries("read")["remove"], [ids, folders]).fetchall()
             reading.forget_unused_contents(conn, [content for (content,) in gone if content])
             planner.plan(conn)
         return len(gone)
@@ -169,7 +167,7 @@ class JobsApi(Session):
                 it.help,
             )
             for it in (
-                sorted(SETTINGS, key=lambda it: it.name) if name is None else [_setting(name)]
+                map(setting_named, sorted(SETTINGS)) if name is None else [setting_named(name)]
             )
         ]
 
@@ -177,18 +175,11 @@ class JobsApi(Session):
         """Change a setting, or with None reset it. Returns what the next run will recompute."""
         from vidmine_db.workers import planner
 
-        setting, conn = _setting(name), self.conn
+        setting, conn = setting_named(name), self.conn
         with untimed_transaction(conn):
-            changed = setting.change(conn, None if value is None else str(value))
+            changed = change_setting(conn, setting, None if value is None else str(value))
             planner.plan(conn, reading_first=True)
         return setting.recomputes if changed else ""
-
-
-def _setting(name: str) -> Setting[Any]:
-    for setting in SETTINGS:
-        if setting.name == name:
-            return setting
-    raise UsageError(f"There is no setting with the name {name!r}. `vidmine settings` lists them.")
 
 
 def crew_size(workers: int | None) -> int:

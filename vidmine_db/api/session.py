@@ -10,7 +10,7 @@ from typing import Self, TypeAlias, TypeVar
 from psycopg.abc import Params
 from psycopg.rows import kwargs_row
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.db.connection import Connection, open_connection
 from vidmine_db.errors import UsageError
 

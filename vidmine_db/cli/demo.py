@@ -7,7 +7,7 @@ from typing import Annotated
 import platformdirs
 import typer
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.api.demo import FOLDER
 from vidmine_db.cli import summary
 from vidmine_db.cli.context import address, collection

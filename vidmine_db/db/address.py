@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vidmine_db.api import arguments
+from vidmine_db import arguments
 from vidmine_db.db.connection import open_connection, scalar
 from vidmine_db.db.embedded import EmbeddedServer, default_home
 from vidmine_db.db.versions import Version, require_current, version_of

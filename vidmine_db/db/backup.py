@@ -18,13 +18,8 @@ from typing import IO, Any
 from psycopg import sql
 
 from vidmine_db.db import migrate, sql_files
-from vidmine_db.db.connection import (
-    Connection,
-    Lock,
-    lock_until_commit,
-    scalar,
-    untimed_transaction,
-)
+from vidmine_db.db.connection import Connection, scalar, untimed_transaction
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError, VidmineError
 
 FORMAT = 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import IntEnum
 from typing import Any, Literal, TypeAlias
 
 import psycopg
@@ -23,21 +22,6 @@ SESSION = "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET jit = off"
 # SQLSTATEs, or their classes, that waiting can mend: a lost connection, a deadlock, a full disk,
 # too many connections, and a server that is stopping or starting.
 PASSING_STATES = ("08", "40", "53100", "53300", "57P")
-
-
-class Lock(IntEnum):
-    """The first key of our two-key advisory locks, set far from other programs' small numbers."""
-
-    MIGRATE = 0x76690001
-    PLAN = 0x76690002
-    JOB = 0x76690003
-    DECODE = 0x76690004
-    ADD = 0x76690005
-    GRAPHS = 0x76690030
-    EVENTS = 0x76690050  # These two are also taken by triggers.
-    CLASSES = 0x76690060
-    VOCABULARY = 0x76690040
-    WINDOW = 0x76690041
 
 
 class _ArrayDumper(Dumper):
@@ -159,11 +143,6 @@ def scalar(conn: Connection, query: str, params: Params | None = None) -> Any:
     """The first column of the first row, or None when there is no row."""
     row = conn.execute(query, params).fetchone()
     return row[0] if row else None
-
-
-def lock_until_commit(conn: Connection, kind: int, key: int = 0) -> None:
-    """Wait for an advisory lock, and hold it to the end of the transaction."""
-    conn.execute("SELECT pg_advisory_xact_lock(%s::int, %s::int)", [int(kind), key])
 
 
 def first_line(error: BaseException) -> str:

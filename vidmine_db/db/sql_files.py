@@ -5,6 +5,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from vidmine_db.db.locks import Lock
+
 _PACKAGE = Path(__file__).parents[1]
 _ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent
 SQL = _ROOT / "sql"
@@ -20,10 +22,16 @@ def queries(name: str) -> dict[str, str]:
 
 
 def definitions() -> list[str]:
-    """The scripts that create the views, functions and triggers, in the order they are applied."""
-    return [path.read_text(encoding="utf-8") for path in sorted((SQL / "public").glob("*.sql"))]
+    """The scripts that create the views, functions and triggers, in the order they are applied.
+
+    That is the order of their names. Of two with one name, the internal one comes first.
+    """
+    paths = [path for folder in ("internal", "public") for path in (SQL / folder).glob("*.sql")]
+    scripts = (path.read_text(encoding="utf-8") for path in sorted(paths, key=lambda p: p.name))
+    return [re.sub(r"\bLock\.(\w+)", lambda name: str(Lock[name[1]]), text) for text in scripts]
 
 
+@cache
 def definitions_digest() -> str:
     """Tells whether a database holds this release's views and functions."""
     return hashlib.sha256("".join(definitions()).encode()).hexdigest()

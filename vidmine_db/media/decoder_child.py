@@ -7,9 +7,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.media import read_video
 from vidmine_db.media.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media.digest import file_digest
+from vidmine_db.media.reader import read_video
 from vidmine_db.pipeline.copies import load_scheme
 
 REPORT_EVERY_S = 0.25

@@ -47,9 +47,14 @@ BATCH_FRAMES, BATCH_PIXELS = 16, 4_000_000
 Timed = tuple[float, av.VideoFrame]
 
 
-def read(
-    path: Path, extractor: Extractor, on_progress: Callable[[float], None] | None
+def read_video(
+    path: Path, extractor: Extractor, on_progress: Callable[[float], None] | None = None
 ) -> tuple[Signature, Facts]:
+    """Decode a video once, feeding samples of its luma to `extractor`.
+
+    `on_progress` gets the seconds decoded so far, about once a second of video.
+    Raises `UnreadableError` when the file holds no moving pictures or is past a limit.
+    """
     # The workers already fill the cores.
     cv2.setNumThreads(1)
     try:

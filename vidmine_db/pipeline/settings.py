@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from vidmine_db.db import queries
 from vidmine_db.db.connection import Connection, scalar
 from vidmine_db.errors import UsageError
 
@@ -21,30 +22,29 @@ class Setting(Generic[T]):
     help: str
     recomputes: str = ""
     """A sentence that tells the user what a change will redo."""
-    on_change: Callable[[Connection], None] | None = None
-    """Marks that work as due. It runs in the transaction that stored the new value."""
 
     def get(self, conn: Connection) -> T:
-        """The value in force."""
-        query = "SELECT value FROM vidmine_data.settings WHERE name = %s"
-        stored = scalar(conn, query, [self.name])
-        return self.default if stored is None else self.parse(stored)
+        """The value that the stages follow. The stage `settings` brings it up to date."""
+        return self._stored(conn, "adopted_settings")
 
-    def change(self, conn: Connection, text: str | None) -> bool:
+    def chosen(self, conn: Connection) -> T:
+        """The value that was last asked for."""
+        return self._stored(conn, "settings")
+
+    def choose(self, conn: Connection, text: str | None) -> bool:
         """Store a value, or with None go back to the default. Tells whether that changed it."""
         try:
             value = self.default if text is None else self.parse(text)
         except ValueError as error:
             raise UsageError(f"{self.name} must be {error}, not {text!r}.") from None
-        with conn.transaction():
-            changed = value != self.get(conn)
-            conn.execute("DELETE FROM vidmine_data.settings WHERE name = %s", [self.name])
-            if text is not None:
-                row = [self.name, str(value)]
-                conn.execute("INSERT INTO vidmine_data.settings VALUES (%s, %s)", row)
-            if changed and self.on_change:
-                self.on_change(conn)
+        changed = value != self.chosen(conn)
+        row = {"name": self.name, "value": None if text is None else str(value)}
+        conn.execute(queries("settings")["choose"], row)
         return changed
+
+    def _stored(self, conn: Connection, table: str) -> T:
+        text = scalar(conn, f"SELECT value FROM vidmine_data.{table} WHERE name = %s", [self.name])
+        return self.default if text is None else self.parse(text)
 
 
 def one_of(*choices: str) -> Callable[[str], str]:
@@ -74,5 +74,17 @@ def between(least: Number, most: Number) -> Callable[[str], Number]:
         if not least <= value <= most:
             raise ValueError(wanted)
         return value
+
+    return parse
+
+
+def or_auto(least: Number, most: Number) -> Callable[[str], Number | str]:
+    """A parser for a number within bounds, or the word `auto`."""
+
+    def parse(text: str) -> Number | str:
+        try:
+            return text if text == "auto" else between(least, most)(text)
+        except ValueError as error:
+            raise ValueError(f"auto or {error}") from None
 
     return parse

@@ -12,7 +12,8 @@ from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
+from vidmine_db.db.connection import untimed_transaction
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.read.stages import READ, due_parts
 from vidmine_db.pipeline.stages import MINING
 
@@ -33,7 +34,7 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
     """
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
-        jobs = conn.execute(queries("jobs")["jobs"]).fetchall()
+        jobs = conn.execute(queries("workers")["jobs"]).fetchall()
         queued = {(stage, part) for stage, part, _ in jobs}
         busy = [stage for stage, _, live in jobs if live]
         if busy and not reading_first:
@@ -50,7 +51,7 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
             defer(conn, chosen, due[chosen][:count])
             del due[chosen][:count]
         backlogs = [list(due), [len(parts) for parts in due.values()]]
-        conn.execute(queries("jobs")["record_backlogs"], backlogs)
+        conn.execute(queries("workers")["record_backlogs"], backlogs)
     return bool(busy or chosen)
 
 
@@ -58,7 +59,9 @@ def claim(conn: Connection, video_ids: Sequence[int], queue: str) -> None:
     """Queue files for one worker alone, unless another has claimed them."""
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
-        taken = {part for stage, part, _ in conn.execute(queries("jobs")["jobs"]) if stage == READ}
+        taken = {
+            part for stage, part, _ in conn.execute(queries("workers")["jobs"]) if stage == READ
+        }
         defer(conn, READ, [part for part in map(str, video_ids) if part not in taken], queue)
 
 
@@ -75,13 +78,13 @@ def defer(conn: Connection, stage: str, parts: Sequence[str], queue: str = SHARE
         for part in parts
     ]
     if jobs:
-        conn.execute(queries("jobs")["use_queue"])
+        conn.execute(queries("workers")["use_queue"])
         JobManager(SyncPsycopgConnector()).batch_defer_jobs(jobs, connection=conn)
 
 
 def rescue(conn: Connection, *, stopped: bool = False) -> None:
     """Put back the jobs of workers that have died, or that were `stopped` just now."""
-    sql = queries("jobs")
+    sql = queries("workers")
     with untimed_transaction(conn):
         conn.execute(sql["use_queue"])
         for job_id, stage in conn.execute(sql["abandoned"], [0 if stopped else GRACE_S]).fetchall():
@@ -98,12 +101,12 @@ def rescue(conn: Connection, *, stopped: bool = False) -> None:
 def _record_death(conn: Connection, job_id: int) -> int:
     reason = "each worker that took it died, perhaps for want of memory"
     trouble = {"job": job_id, "errors": 0, "deaths": 1, "reason": reason}
-    ((_, deaths),) = conn.execute(queries("jobs")["record_trouble"], trouble)
+    ((_, deaths),) = conn.execute(queries("workers")["record_trouble"], trouble)
     return int(deaths)
 
 
 def forget_failed_jobs(conn: Connection) -> int:
     """Let the parts that were given up be planned again, and count them."""
     with untimed_transaction(conn):
-        conn.execute(queries("jobs")["use_queue"])
-        return int(scalar(conn, queries("jobs")["forget_failed_jobs"]))
+        conn.execute(queries("workers")["use_queue"])
+        return int(scalar(conn, queries("workers")["forget_failed_jobs"]))

@@ -30,7 +30,7 @@ class Gauge:
 
     def look(self, conn: Connection) -> Progress | None:
         """Measure the present stage, or return None if no job is live."""
-        row = conn.execute(queries("jobs")["current_stage"]).fetchone()
+        row = conn.execute(queries("workers")["current_stage"]).fetchone()
         if not row:
             return None
         stage, jobs = row

@@ -16,7 +16,6 @@ from procrastinate.jobs import Job
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import (
-    Lock,
     first_line,
     is_outage,
     open_connection,
@@ -24,6 +23,7 @@ from vidmine_db.db.connection import (
     require_temporary_tables,
     timeouts_off,
 )
+from vidmine_db.db.locks import Lock, lock_until_released, release_all
 from vidmine_db.db.versions import require_current, version_of
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.decoder import Decoder, DecoderBrokenError
@@ -161,7 +161,7 @@ class Worker:
             await self._draining
         if self._interruption:
             raise self._interruption
-        self._conn.execute("SELECT pg_advisory_unlock_all()")
+        release_all(self._conn)
 
     def _wait_for_jobs(self) -> None:
         conn, next_plan = self._conn, 0.0
@@ -173,7 +173,7 @@ class Worker:
                     self._outage_began = None
                 next_plan = time.monotonic() + REPLAN_S
             self._claim_unseen_files()
-            if scalar(conn, queries("jobs")["can_fetch"], [self._queues]):
+            if scalar(conn, queries("workers")["can_fetch"], [self._queues]):
                 return
             list(conn.notifies(timeout=PAUSE_S, stop_after=1))
 
@@ -203,13 +203,13 @@ class Worker:
 
     def _take(self, job_id: int) -> None:
         # The last job's lock goes only now, when procrastinate has surely marked it as finished.
-        self._conn.execute("SELECT pg_advisory_unlock_all()")
-        self._conn.execute("SELECT pg_advisory_lock(%s::int, %s::int)", [Lock.JOB.value, job_id])
+        release_all(self._conn)
+        lock_until_released(self._conn, Lock.JOB, [job_id])
         require_current(version_of(self._conn))
         planner.rescue(self._conn)
 
     def _attempt(self, job_id: int, stage: str, part: str) -> None:
-        conn, sql, began = self._conn, queries("jobs"), time.monotonic()
+        conn, sql, began = self._conn, queries("workers"), time.monotonic()
         try:
             self._stages[stage].advance(conn, part)
         except DecoderBrokenError as error:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.footage import write
 from vidmine_db.algorithms.signatures.default import DefaultScheme
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 SCHEME = DefaultScheme()
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.footage import HEIGHT, WIDTH, Clip, scene, still, studio, texture, tune, write
 from vidmine_db.algorithms.signatures.default import DefaultScheme
-from vidmine_db.media import read_video
+from vidmine_db.media.reader import read_video
 
 
 def spans(links):

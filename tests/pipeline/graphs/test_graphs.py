@@ -158,7 +158,7 @@ def test_a_new_video_changes_only_rows_of_its_own_component(planted):
     stamps = "SELECT xmin::text, video_id, source_id FROM vidmine_data.copy_edges"
     before = set(planted.rows(stamps))
     planted.add("z", (5, 0, 10), detail=30)
-    due = planted.conn.execute("SELECT DISTINCT content_id FROM vidmine_data.graph_changes")
+    due = planted.conn.execute("SELECT item FROM vidmine_data.due_marks WHERE stage = 'graphs'")
     assert {content for (content,) in due} == {planted.contents[name] for name in "xyz"}
     assert before < set(planted.rows(stamps))
     assert GRAPHS.pending(planted.conn) == []

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.keywords.stages import STAGES
+from vidmine_db.pipeline.stages import ADOPT
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -25,7 +26,7 @@ def copy_of(conn, video, source, share=1.0):
 def work(conn):
     """Run the text stages until nothing is due, and give the jobs that were done."""
     done = []
-    while due := next(((s, parts) for s in STAGES if (parts := s.pending(conn))), None):
+    while due := next(((s, parts) for s in (ADOPT, *STAGES) if (parts := s.pending(conn))), None):
         for part in due[1]:
             due[0].run(conn, part)
             done.append((due[0].name, part))

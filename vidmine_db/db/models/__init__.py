@@ -1,6 +1,6 @@
 """The tables. They are private: users read the views in schema `vidmine`."""
 
-from vidmine_db.db.models import catalog, classes, copies, events, graphs, jobs, keywords
+from vidmine_db.db.models import catalog, classes, copies, events, graphs, keywords, workers
 from vidmine_db.db.models.base import SCHEMA, metadata
 
 __all__ = [
@@ -10,7 +10,7 @@ __all__ = [
     "copies",
     "events",
     "graphs",
-    "jobs",
     "keywords",
     "metadata",
+    "workers",
 ]

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, SmallInteger, func
+from sqlalchemy import CheckConstraint, ForeignKey, SmallInteger, func
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
@@ -76,12 +76,3 @@ class Prediction(Base):
     )
     number: Mapped[int] = mapped_column(SmallInteger)
     confidence: Mapped[float]
-
-
-class UnclassifiedVideo(Base):
-    """A video that is new or has changed. Marks are only added and removed, so none is lost."""
-
-    __tablename__ = "unclassified_videos"
-
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    video_id: Mapped[int]

@@ -90,22 +90,3 @@ class EventVideo(Base):
     """A hash of the channel's name, or 0."""
     similarity: Mapped[float]
     by_copy: Mapped[bool]
-
-
-class UnplacedVideo(Base):
-    """A video that is new or has changed. Marks are only added and removed, so none is lost."""
-
-    __tablename__ = "unplaced_videos"
-    __table_args__ = (Index(None, "published_at", "video_id"),)
-
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    video_id: Mapped[int]
-    published_at: Mapped[datetime | None]
-
-
-class EventRecipe(Base):
-    """The settings with which the stored events were found. There is at most one row."""
-
-    __tablename__ = "event_recipes"
-
-    recipe: Mapped[str] = mapped_column(primary_key=True)

@@ -1,6 +1,6 @@
 """What follows from the links, and what people say of them."""
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, text
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from vidmine_db.db.models.base import Base
@@ -46,17 +46,6 @@ class ProtectedFolder(Base):
     location: Mapped[bytes] = mapped_column(primary_key=True)
     """As the file system has it, with a slash at the end."""
     path: Mapped[str]
-
-
-class GraphChange(Base):
-    """A content whose component must be worked out again. It may be gone already."""
-
-    __tablename__ = "graph_changes"
-
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    content_id: Mapped[int] = mapped_column(index=True)
-    video_id: Mapped[int | None]
-    """The video that had this content, where that is the change."""
 
 
 class Sequence(Base):

@@ -81,15 +81,6 @@ class Spelling(Base):
     uses: Mapped[int]
 
 
-class UnreadText(Base):
-    """A video whose title and tags are due to be split into words."""
-
-    __tablename__ = "unread_texts"
-
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    video_id: Mapped[int] = mapped_column(index=True)
-
-
 class VideoWords(Base):
     """The words of a video's title and tags, in order."""
 
@@ -121,19 +112,6 @@ class TimeWindow(Base):
     videos: Mapped[int]
     collection_size: Mapped[int]
     """The number of all videos when its weights were last due."""
-
-
-class DueWindow(Base):
-    """A step that a window is due for. Marks are only added and removed, so none is lost."""
-
-    __tablename__ = "due_windows"
-    __table_args__ = (
-        CheckConstraint("step IN ('noise', 'neighbours', 'propagation')", name="step"),
-    )
-
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    time_window: Mapped[int]
-    step: Mapped[str]
 
 
 class NoisyTag(Base):

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, ForeignKey, Identity, SmallInteger, func
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, SmallInteger, Text, func
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
@@ -16,6 +16,28 @@ class StoredSetting(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[str]
+
+
+class AdoptedSetting(Base):
+    """A setting as the stages follow it. It lags until the work that it undoes has been marked."""
+
+    __tablename__ = "adopted_settings"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class DueMark(Base):
+    """An item that a stage has yet to do. See `db.due`."""
+
+    __tablename__ = "due_marks"
+    __table_args__ = (Index(None, "stage", "at", "item"),)
+
+    stage: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
+    item: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    at: Mapped[datetime | None]
+    """Marks are taken in this order, those without a time last."""
 
 
 class StageBacklog(Base):

@@ -8,8 +8,8 @@ from vidmine_db.algorithms.arrays import Floats, Ints, numbered
 from vidmine_db.algorithms.classes.models import Model, blend, verdicts
 from vidmine_db.algorithms.events.features import inverse_frequency
 from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
-from vidmine_db.db import Connection, bulk, queries
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db import Connection, bulk, due, queries
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.events.tables import collection_size, load_words
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
@@ -36,8 +36,9 @@ def label_due(conn: Connection) -> None:
     """Label some of the videos that are new or have changed."""
     with conn.transaction():
         lock_until_commit(conn, Lock.CLASSES)
-        if due := [id_ for (id_,) in conn.execute(SQL["take"], [BATCH])]:
-            label(conn, np.array(due))
+        taken = due.take(conn, "classes", BATCH)
+        if len(unlabelled := bulk.read_ids(conn, SQL["unlabelled"], {"videos": taken})):
+            label(conn, unlabelled)
 
 
 def label(conn: Connection, video_ids: Ints) -> None:

@@ -1,11 +1,7 @@
 """The stage that labels new videos with the stored model."""
 
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.pipeline.stage import Stage
-
-
-def _due(conn: Connection) -> list[str]:
-    return ["next"] if scalar(conn, queries("classes")["due"]) else []
+from vidmine_db.db import Connection
+from vidmine_db.pipeline.stage import Stage, when_marked
 
 
 def _run(conn: Connection, part: str) -> None:
@@ -14,4 +10,5 @@ def _run(conn: Connection, part: str) -> None:
     label_due(conn)
 
 
-CLASSES = Stage("classes", _due, _run)
+CLASSES = Stage("classes", when_marked("classes"), _run)
+STAGES = [CLASSES]

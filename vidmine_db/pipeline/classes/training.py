@@ -15,7 +15,8 @@ from vidmine_db.algorithms.events.features import with_pieces
 from vidmine_db.algorithms.sparse import Matrix, packed, renumbered
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.db.bulk import write_rows
-from vidmine_db.db.connection import Lock, lock_until_commit, untimed_transaction
+from vidmine_db.db.connection import untimed_transaction
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import VidmineError
 from vidmine_db.pipeline.classes.labelling import BATCH, SQL, label, vectors_of
 from vidmine_db.pipeline.events.tables import collection_size, load_words
@@ -59,7 +60,7 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
         conn.execute(SQL["store_classifier"], [method, paper, model.neighbours, sharpness])
         _store_categories(conn, names, model, labels, guesses)
         _store_weights(conn, model, ids, words.ids)
-        unlabelled = bulk.read_ids(conn, SQL["unlabelled"], [])
+        unlabelled = bulk.read_ids(conn, SQL["unlabelled"], {"videos": None})
         for start in range(0, len(unlabelled), BATCH):
             label(conn, unlabelled[start : start + BATCH])
     conn.execute("SELECT vidmine_data.refresh_statistics('predictions', 'categories')")

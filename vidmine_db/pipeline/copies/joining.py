@@ -16,9 +16,9 @@ from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed, Longs
 from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.db.bulk import write_rows
-from vidmine_db.db.connection import lock_until_commit
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies.contents import Contents
-from vidmine_db.pipeline.copies.recipe import PARTITION_LOCK, PARTITIONS, hold_recipe
+from vidmine_db.pipeline.copies.recipe import PARTITIONS, hold_recipe
 
 ROUND_BYTES = 192 << 20
 """One transaction files at most about this much of a partition's arrivals. It bounds memory."""
@@ -37,7 +37,7 @@ def join_partitions(conn: Connection, part: int, parts: int) -> None:
             recipe = hold_recipe(conn)
             if contents is None or contents.recipe != recipe:
                 contents = Contents(conn, recipe)
-            lock_until_commit(conn, PARTITION_LOCK, number)
+            lock_until_commit(conn, Lock.PARTITION, number)
             row = conn.execute(queries("copies")["partition"], [number]).fetchone()
             if row:
                 conn.execute(queries("copies")["plan_for_blocks"])

@@ -4,9 +4,9 @@ import numpy as np
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
-from vidmine_db.db.connection import lock_until_commit
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies.contents import Contents
-from vidmine_db.pipeline.copies.recipe import PARTITIONS, SHARD_LOCK, hold_recipe
+from vidmine_db.pipeline.copies.recipe import PARTITIONS, hold_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
@@ -35,7 +35,7 @@ def link_shards(conn: Connection, part: int, parts: int) -> None:
     with conn.transaction():
         contents = Contents(conn, hold_recipe(conn))
         for shard in shards:
-            lock_until_commit(conn, SHARD_LOCK, shard)
+            lock_until_commit(conn, Lock.SHARD, shard)
         rows = conn.execute(sql["take_candidates"], [shards], binary=True)
         packed = b"".join(pairs for (pairs,) in rows)
         candidates = np.frombuffer(packed, "<i4").astype(np.int32, copy=False).reshape(-1, 4)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vidmine_db.algorithms.signatures import default, paper
 from vidmine_db.db import Connection, queries
-from vidmine_db.db.connection import lock_until_commit
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import VidmineError
 from vidmine_db.pipeline.copies import settings
 
@@ -22,9 +22,6 @@ BUCKET_CAP = 64
 """Keyframes. Chance collisions cost at most this much a posting, at any size of collection."""
 PAPER_BUCKET_CAP = 4096
 """The paper scheme has few sentences, so hundreds of keyframes in a bucket are usual."""
-RECIPE_LOCK = 0x76690101
-PARTITION_LOCK = 0x76690102
-SHARD_LOCK = 0x76690103
 
 
 @dataclass(frozen=True)
@@ -98,7 +95,7 @@ def adopted_recipe(conn: Connection) -> Recipe | None:
 
 def hold_recipe(conn: Connection) -> Recipe:
     """Read the adopted recipe, and keep it from changing until this transaction ends."""
-    conn.execute("SELECT pg_advisory_xact_lock_shared(%s, 0)", [RECIPE_LOCK])
+    lock_until_commit(conn, Lock.SETTINGS, shared=True)
     return adopted_recipe(conn) or wanted_recipe(conn)
 
 
@@ -106,7 +103,7 @@ def adopt_recipe(conn: Connection) -> None:
     """Take up the settings, and make due whatever work their change undoes."""
     sql = queries("copies")
     with conn.transaction():
-        lock_until_commit(conn, RECIPE_LOCK)
+        lock_until_commit(conn, Lock.SETTINGS)
         old, new = adopted_recipe(conn), wanted_recipe(conn)
         if old == new:
             return

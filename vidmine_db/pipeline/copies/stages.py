@@ -8,6 +8,7 @@ from vidmine_db.pipeline.copies.recipe import (
     hold_recipe,
     wanted_recipe,
 )
+from vidmine_db.pipeline.copies.settings import SETTINGS
 from vidmine_db.pipeline.stage import Stage
 
 PART_BYTES = 32 << 20
@@ -62,7 +63,7 @@ def _sweep(conn: Connection, part: str) -> None:
 
 
 STAGES = [
-    Stage("recipe", _recipe_due, lambda conn, _: adopt_recipe(conn)),
+    Stage("recipe", _recipe_due, lambda conn, _: adopt_recipe(conn), SETTINGS),
     Stage("index", lambda conn: _parts(conn, "index_backlog"), _index),
     Stage("join", lambda conn: _parts(conn, "join_backlog"), _join),
     Stage("link", lambda conn: _parts(conn, "link_backlog"), _link),

@@ -10,7 +10,7 @@ from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, heirs
 from vidmine_db.algorithms.sparse import Matrix, heaviest
 from vidmine_db.db import Connection, bulk
-from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, Recipe
+from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, EventSettings
 from vidmine_db.pipeline.events.tables import SQL, load_groups, load_words, number, store_groups
 
 # The top keywords to which the vector of an event or a topic is cut.
@@ -39,7 +39,7 @@ def track(
     shown: Matrix,
     former: Ints,
     frozen: Flags,
-    recipe: Recipe,
+    settings: EventSettings,
 ) -> tuple[Ints, Ints]:
     """Store the topics of events that are about to be written, and give the id of each one's.
 
@@ -49,7 +49,7 @@ def track(
     shaken = np.union1d(former[former > 0], bulk.read_ids(conn, SQL["stale_topics"], [MOST_STALE]))
     asked = {"topics": shaken, "events": event_ids, "each": MOST_EVENTS}
     rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
-    asked = {"keywords": listed(np.unique(heaviest(shown, KEYS).indices)), "each": TOPICS_A_KEY}
+    asked = {"keywords": np.unique(heaviest(shown, KEYS).indices), "each": TOPICS_A_KEY}
     filed = bulk.read_ids(conn, SQL["topics_under"], asked)
     filed = np.setdiff1d(
         np.r_[filed, bulk.read_ids(conn, SQL["latest_topics"], [LATEST_TOPICS])], shaken
@@ -64,7 +64,7 @@ def track(
     own = rows[len(pool_ids) :]
     ties = numbered(np.r_[rows[: len(pool_ids)], np.where(pinned > 0, pinned, own)])
     tied = units.grouped(ties, KEYWORDS)
-    groups = single_pass(tied, _thresholds(tied.sizes, recipe), np.inf, KEYWORDS, RIVALS)[ties]
+    groups = single_pass(tied, _thresholds(tied.sizes, settings), np.inf, KEYWORDS, RIVALS)[ties]
     of_pool, of_events = np.split(groups, [len(pool_ids)])
 
     ids: Ints = np.zeros(groups.max(initial=-1) + 1, np.int64)
@@ -78,7 +78,7 @@ def track(
     return ids[of_events], np.setdiff1d(shaken, ids)
 
 
-def _thresholds(sizes: Ints, recipe: Recipe) -> Floats:
-    if recipe.paper or recipe.topic_similarity:
-        return np.full(len(sizes), recipe.topic_similarity or PAPER_SIMILARITY)
+def _thresholds(sizes: Ints, settings: EventSettings) -> Floats:
+    if settings.paper or settings.topic_similarity:
+        return np.full(len(sizes), settings.topic_similarity or PAPER_SIMILARITY)
     return np.interp(np.log(sizes), np.log(EVENT_SIZES), THRESHOLDS)

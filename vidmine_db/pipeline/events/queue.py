@@ -10,7 +10,7 @@ from vidmine_db.algorithms.events.units import Units
 from vidmine_db.algorithms.sparse import Matrix, scale_rows, stacked, sums
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.pipeline.events.pool import KEYWORDS
-from vidmine_db.pipeline.events.settings import Recipe
+from vidmine_db.pipeline.events.settings import EventSettings
 from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, load_groups
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
@@ -64,10 +64,10 @@ def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
     return videos + Videos.load(conn, reopened)
 
 
-def load(conn: Connection, videos: Videos, left: Ints, recipe: Recipe) -> Known:
+def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) -> Known:
     """Read the events within reach of `videos`, those that they have `left`, and stale ones."""
     nearby = bulk.read_ids(
-        conn, SQL["events_within"], _periods(videos, recipe.idle_days) | {"most": MOST_NEARBY}
+        conn, SQL["events_within"], _periods(videos, settings.idle_days) | {"most": MOST_NEARBY}
     )
     everyone = len(nearby) == MOST_NEARBY or scalar(conn, SQL["any_undated"])
     askers = videos.ids[np.isnan(videos.seconds) | everyone]
@@ -81,15 +81,15 @@ def load(conn: Connection, videos: Videos, left: Ints, recipe: Recipe) -> Known:
     )
     units = replace(units, middle=middle / DAY_SECONDS, variance=variance / DAY_SECONDS**2)
     if stale.any():
-        fresh = _added_up(conn, ids[stale], units.sizes[stale], recipe)
+        fresh = _added_up(conn, ids[stale], units.sizes[stale], settings)
         rows = np.where(stale, len(ids) + np.cumsum(stale) - 1, np.arange(len(ids)))
         units = replace(units, vectors=stacked(units.vectors, fresh)[rows])
     return Known(ids, units, topics, frozen, stale, twins, of_twins)
 
 
-def vectors_of(conn: Connection, videos: Videos, recipe: Recipe) -> Matrix:
+def vectors_of(conn: Connection, videos: Videos, settings: EventSettings) -> Matrix:
     """The vectors by which videos are grouped, with a column for each keyword id."""
-    if recipe.paper:
+    if settings.paper:
         return load_vectors(conn, videos.ids).propagated
     channels, counts = np.unique(videos.channels[videos.channels != 0], return_counts=True)
     asked = {"channels": channels[counts < CHANNEL_HISTORY], "each": CHANNEL_HISTORY}
@@ -104,13 +104,13 @@ def vectors_of(conn: Connection, videos: Videos, recipe: Recipe) -> Matrix:
     )[: len(videos.ids)]
 
 
-def _added_up(conn: Connection, event_ids: Ints, sizes: Ints, recipe: Recipe) -> Matrix:
+def _added_up(conn: Connection, event_ids: Ints, sizes: Ints, settings: EventSettings) -> Matrix:
     """The vectors of some events, in ascending order of id, from their videos."""
     asked = {"events": event_ids, "each": MOST_MEMBERS}
     members, owners = bulk.read(conn, SQL["members"], asked, int, int)
     videos = Videos.load(conn, members)
     groups = numbered(look_up(members, owners, videos.ids))
-    totals = sums(vectors_of(conn, videos, recipe), groups, len(event_ids), KEYWORDS)
+    totals = sums(vectors_of(conn, videos, settings), groups, len(event_ids), KEYWORDS)
     return scale_rows(totals, sizes / np.bincount(groups))
 
 

@@ -1,11 +1,10 @@
 """The settings of topic detection and tracking."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from vidmine_db.db import Connection
 from vidmine_db.pipeline.keywords import settings as text
-from vidmine_db.pipeline.settings import Setting, between
+from vidmine_db.pipeline.settings import Setting, between, or_auto
 
 # The paper gives no threshold. This one suits a sparse stream; a dense one wants less.
 PAPER_SIMILARITY = 0.3
@@ -22,36 +21,32 @@ IDLE_DAYS = Setting(
 EVENT_SIMILARITY: Setting[float | str] = Setting(
     "events.similarity",
     "auto",
-    text.or_auto(0.05, 1.0),
+    or_auto(0.05, 1.0),
     "The least similarity within an event. auto follows the stream; paper: 0.3.",
     _AGAIN,
 )
 TOPIC_SIMILARITY: Setting[float | str] = Setting(
     "topics.similarity",
     "auto",
-    text.or_auto(0.05, 1.0),
+    or_auto(0.05, 1.0),
     "The least similarity of an event to its topic. auto is 0.27 to 0.45; paper: 0.3.",
     _AGAIN,
 )
 
-SETTINGS: list[Setting[Any]] = [IDLE_DAYS, EVENT_SIMILARITY, TOPIC_SIMILARITY]
-
 
 @dataclass(frozen=True)
-class Recipe:
-    """All the settings that events depend on. When they change, detection starts over."""
+class EventSettings:
+    """The values of the settings that events depend on."""
 
     paper: bool
     idle_days: int
     # None for auto.
     event_similarity: float | None
     topic_similarity: float | None
-    # The paper's method takes its vectors as they were propagated.
-    propagation: tuple[float | str, ...]
 
     @classmethod
-    def current(cls, conn: Connection) -> "Recipe":
-        """The recipe in force."""
+    def current(cls, conn: Connection) -> "EventSettings":
+        """Those that the stages follow."""
         paper = text.METHOD.get(conn) == "paper"
         event, topic = EVENT_SIMILARITY.get(conn), TOPIC_SIMILARITY.get(conn)
         return cls(
@@ -59,8 +54,4 @@ class Recipe:
             IDLE_DAYS.get(conn),
             None if isinstance(event, str) else event,
             None if isinstance(topic, str) else topic,
-            tuple(it.get(conn) for it in text.SETTINGS) if paper else (),
         )
-
-    def __str__(self) -> str:
-        return " ".join(map(str, vars(self).values()))

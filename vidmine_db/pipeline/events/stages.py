@@ -1,13 +1,22 @@
 """The stage that detects events and tracks topics. Its work is imported only when there is some."""
 
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.pipeline.events.settings import Recipe
+from collections.abc import Collection
+from typing import Any
+
+from vidmine_db.db import Connection, due, queries, scalar
+from vidmine_db.db.locks import Lock, lock_until_commit
+from vidmine_db.pipeline.events.settings import EVENT_SIMILARITY, IDLE_DAYS, TOPIC_SIMILARITY
+from vidmine_db.pipeline.keywords.settings import ALPHA, ITERATIONS, METHOD, REACH
+from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
 
+_OWN: list[Setting[Any]] = [METHOD, IDLE_DAYS, EVENT_SIMILARITY, TOPIC_SIMILARITY]
 
-def _due(conn: Connection) -> list[str]:
+
+def _pending(conn: Connection) -> list[str]:
     # Each step goes on from the queue and pool that the last one left, so there is one part.
-    return ["next"] if scalar(conn, queries("events")["due"], [str(Recipe.current(conn))]) else []
+    waiting = due.earliest(conn, "events") or scalar(conn, queries("events")["any_stale"])
+    return ["next"] if waiting else []
 
 
 def _run(conn: Connection, part: str) -> None:
@@ -16,4 +25,12 @@ def _run(conn: Connection, part: str) -> None:
     take_step(conn)
 
 
-EVENTS = Stage("events", _due, _run)
+def _start_over(conn: Connection, changed: Collection[Setting[Any]]) -> None:
+    # Only the paper's method takes its vectors as they were propagated.
+    if METHOD.get(conn) == "paper" or any(setting in changed for setting in _OWN):
+        lock_until_commit(conn, Lock.EVENTS)
+        conn.execute(queries("events")["start_over"])
+
+
+EVENTS = Stage("events", _pending, _run, [*_OWN, ALPHA, ITERATIONS, REACH], _start_over)
+STAGES = [EVENTS]

@@ -15,11 +15,11 @@ from vidmine_db.algorithms.events.names import Words, shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, heirs
 from vidmine_db.algorithms.sparse import renumbered, row_sums, unit_rows
-from vidmine_db.db import Connection, bulk, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db import Connection, bulk, due
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.events import copies, queue
 from vidmine_db.pipeline.events.pool import KEYWORDS, track
-from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, Recipe
+from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, EventSettings
 from vidmine_db.pipeline.events.tables import (
     DAY_SECONDS,
     SQL,
@@ -41,36 +41,32 @@ def take_step(conn: Connection) -> None:
     with conn.transaction():
         lock_until_commit(conn, Lock.EVENTS)
         conn.execute(SQL["by_index"])
-        recipe, stored = Recipe.current(conn), scalar(conn, SQL["recipe"])
-        if stored != str(recipe):
-            if stored:
-                conn.execute(SQL["start_over"])
-            conn.execute(SQL["record_recipe"], [str(recipe)])
+        settings = EventSettings.current(conn)
         conn.execute(SQL["staging"])
-        due = bulk.read_ids(conn, SQL["take"], [STEP_VIDEOS])
-        followers = np.array(list(copies.sources_of(conn, due)), np.int64)
-        videos = Videos.load(conn, np.setdiff1d(due, followers))
-        if not recipe.paper:
-            videos = queue.with_reopened(conn, videos, recipe.idle_days)
-        _place(conn, videos, recipe)
+        taken = np.array(due.take(conn, "events", STEP_VIDEOS), np.int64)
+        followers = np.array(list(copies.sources_of(conn, taken)), np.int64)
+        videos = Videos.load(conn, np.setdiff1d(taken, followers))
+        if not settings.paper:
+            videos = queue.with_reopened(conn, videos, settings.idle_days)
+        _place(conn, videos, settings)
         copies.follow(conn, followers, videos.ids)
 
 
-def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
+def _place(conn: Connection, videos: Videos, settings: EventSettings) -> None:
     detached, old_events, old_topics, old_frozen = bulk.read(
         conn, SQL["detach"], [videos.ids], int, int, int, bool
     )
-    vectors = queue.vectors_of(conn, videos, recipe)
+    vectors = queue.vectors_of(conn, videos, settings)
     # Of a file with neither words nor a date there is nothing to say.
     placeable = np.flatnonzero((vectors.getnnz(axis=1) > 0) | np.isfinite(videos.seconds))
     videos, vectors = videos[placeable], vectors[placeable]
-    known = queue.load(conn, videos, np.unique(old_events), recipe)
+    known = queue.load(conn, videos, np.unique(old_events), settings)
 
     # The rows are the known events, and then the videos.
     units = known.units + Units.of_videos(vectors, videos.days)
     narrow, words = load_words(conn, units.vectors)
     units = replace(units, vectors=narrow)
-    groups = _group(conn, units, words, known.tied_to(videos.twins), recipe)
+    groups = _group(conn, units, words, known.tied_to(videos.twins), settings)
     of_known, of_videos = np.split(groups, [len(known.ids)])
     events = units.grouped(groups, KEYWORDS)
 
@@ -89,12 +85,12 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
     columns = words.ids[stored.vectors.indices]
     stored = replace(stored, vectors=renumbered(stored.vectors, columns, shown.shape[1]))
     topics, emptied = track(
-        conn, ids[changed], stored, shown, topics[changed], frozen[changed], recipe
+        conn, ids[changed], stored, shown, topics[changed], frozen[changed], settings
     )
 
     latest, possible = conn.execute(SQL["clock"]).fetchall()[0]
     latest = videos.seconds[videos.seconds <= possible].max(initial=latest)
-    idle_since = latest - recipe.idle_days * DAY_SECONDS
+    idle_since = latest - settings.idle_days * DAY_SECONDS
     frozen = frozen[changed] | (stored.last * DAY_SECONDS < idle_since)
     store_groups(conn, "events", ids[changed], stored, shown, topic_id=topics, frozen=frozen)
     conn.execute(SQL["freeze"], [float(idle_since)])
@@ -115,14 +111,16 @@ def _place(conn: Connection, videos: Videos, recipe: Recipe) -> None:
     conn.execute(SQL["store_members"])
 
 
-def _group(conn: Connection, units: Units, words: Words, ties: Ints, recipe: Recipe) -> Ints:
+def _group(
+    conn: Connection, units: Units, words: Words, ties: Ints, settings: EventSettings
+) -> Ints:
     """Give each unit the number of its event. Units with equal `ties` stay together."""
     ties = numbered(ties)
     tied = units.grouped(ties)
     if tied.fixed.all():
         return ties
-    if recipe.paper:
-        thresholds = np.full(len(tied), recipe.event_similarity or PAPER_SIMILARITY)
-        return single_pass(tied, thresholds, recipe.idle_days, KEYWORDS, RIVALS)[ties]
+    if settings.paper:
+        thresholds = np.full(len(tied), settings.event_similarity or PAPER_SIMILARITY)
+        return single_pass(tied, thresholds, settings.idle_days, KEYWORDS, RIVALS)[ties]
     features = with_pieces(words.stems, words.videos, collection_size(conn))
-    return detect(tied, features, recipe.idle_days, recipe.event_similarity)[ties]
+    return detect(tied, features, settings.idle_days, settings.event_similarity)[ties]

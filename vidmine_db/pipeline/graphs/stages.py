@@ -1,12 +1,7 @@
 """The stage that brings the graphs up to date."""
 
-from vidmine_db.db import Connection, scalar
-from vidmine_db.pipeline.stage import Stage
-
-
-def _pending(conn: Connection) -> list[str]:
-    due = scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.graph_changes)")
-    return ["changed"] if due else []
+from vidmine_db.db import Connection
+from vidmine_db.pipeline.stage import Stage, when_marked
 
 
 def _run(conn: Connection, part: str) -> None:
@@ -15,4 +10,5 @@ def _run(conn: Connection, part: str) -> None:
     update_changed(conn)
 
 
-GRAPHS = Stage("graphs", _pending, _run)
+GRAPHS = Stage("graphs", when_marked("graphs"), _run)
+STAGES = [GRAPHS]

@@ -11,9 +11,9 @@ from vidmine_db.algorithms.duplicates.keeping import Adviser, Alignment, File
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.algorithms.graphs.spans import Link, Span
-from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db import Connection, due, queries, scalar
 from vidmine_db.db.bulk import replace_rows
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.stage import refresh_statistics
 
 SEEDS = 5_000
@@ -43,7 +43,7 @@ class ContentLink(NamedTuple):
 
 def update_changed(conn: Connection) -> None:
     """Go on until no change is left, committing whole components at a time."""
-    while seeds := scalar(conn, queries("graphs")["changed"], [SEEDS]):
+    while seeds := due.earliest(conn, "graphs", SEEDS):
         update(conn, seeds)
 
 
@@ -54,7 +54,8 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         lock_until_commit(conn, Lock.GRAPHS)
         scope = {"contents": _reach(conn, seeds)}
         # Taken first, so that whatever changes after this read leaves a mark of its own.
-        emptied = scalar(conn, sql["take_changes"], scope) or []
+        due.take_items(conn, "graphs", scope["contents"])
+        emptied = scalar(conn, sql["without_content"], [due.take(conn, "graphs.videos")])
         rows = conn.execute(sql["videos"], scope).fetchall()
         content_of = {row[0]: row[1] for row in rows}
         contents = {row[0]: Content(*row) for row in conn.execute(sql["contents"], scope)}

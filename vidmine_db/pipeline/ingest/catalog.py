@@ -4,12 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import (
-    Lock,
-    lock_until_commit,
-    require_temporary_tables,
-    untimed_transaction,
-)
+from vidmine_db.db.connection import require_temporary_tables, untimed_transaction
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.columns import Columns

@@ -10,8 +10,8 @@ import psycopg
 from vidmine_db.algorithms.arrays import Ints, Lists, rows_of
 from vidmine_db.algorithms.keywords.letters import foldings
 from vidmine_db.algorithms.keywords.words import Tokeniser, Word, split_texts
-from vidmine_db.db import Connection, bulk, queries, scalar
-from vidmine_db.db.connection import Lock, lock_until_commit
+from vidmine_db.db import Connection, bulk, due, queries, scalar
+from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.keywords.loading import VIDEO_COLUMNS, current_method, snapshot
 from vidmine_db.pipeline.stage import refresh_statistics
 
@@ -21,12 +21,12 @@ SQL = queries("keywords")
 def read_texts(conn: Connection, first: int, last: int) -> None:
     """Store the words of the videos in a range of ids that are marked as unread."""
     with snapshot(conn):
-        marks, marked = bulk.read_packed(conn, SQL["unread"], [first, last], "i8", "i4")
-        video_ids = np.unique(marked)
+        marks = due.between(conn, "words", first, last)
+        video_ids = np.array(marks.items, np.int32)
         entries = conn.execute(SQL["dictionary"]).fetchall()
         modifiers = current_method(conn).modifiers
         videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
-    if not len(marks):
+    if not marks.ids:
         return
     tokeniser = _tokeniser(tuple(entries), modifiers)
     words, starts, indexes, fields = split_texts((video[5] for video in videos), tokeniser)
@@ -35,8 +35,7 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
         lock_until_commit(conn, Lock.VOCABULARY)
         # If another job took some of these marks, what it stored may be newer.
-        taken = conn.execute(SQL["unmark_texts"], [first, last, marks]).rowcount
-        if taken < len(marks):
+        if not due.answer(conn, marks):
             raise psycopg.Rollback
         if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
             columns = {"point": "int4", "folded": "text"}

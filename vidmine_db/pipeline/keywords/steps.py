@@ -23,7 +23,7 @@ from vidmine_db.pipeline.keywords.loading import (
     snapshot,
     videos_in,
 )
-from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, Span
+from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, WindowSpan
 from vidmine_db.pipeline.search.postings import posting_blocks
 
 SQL = queries("keywords")
@@ -32,7 +32,7 @@ SQL = queries("keywords")
 NOISE_POOL = 50_000
 
 
-def _distances(conn: Connection, span: Span) -> tuple[Ints, Ints, Ints]:
+def _distances(conn: Connection, span: WindowSpan) -> tuple[Ints, Ints, Ints]:
     """All windows, their sizes, and how many windows each is away from the span's nearest."""
     numbers, sizes, _ = np.array(conn.execute(SQL["windows"], [span.step]).fetchall()).T
     own = np.array(span.windows)
@@ -40,7 +40,7 @@ def _distances(conn: Connection, span: Span) -> tuple[Ints, Ints, Ints]:
     return numbers, sizes, np.minimum(abs(own[after] - numbers), abs(own[after - 1] - numbers))
 
 
-def judge_tags(conn: Connection, span: Span) -> None:
+def judge_tags(conn: Connection, span: WindowSpan) -> None:
     """Find the noisy tags of a span's videos."""
     with snapshot(conn):
         own = videos_in(conn, span.windows)
@@ -62,13 +62,13 @@ def judge_tags(conn: Connection, span: Span) -> None:
         span.finish(conn)
 
 
-def _store_noise(conn: Connection, pool: Pool, span: Span, noise: NoisyTags) -> None:
+def _store_noise(conn: Connection, pool: Pool, span: WindowSpan, noise: NoisyTags) -> None:
     inside = np.isin(pool.windows[noise.rows], span.windows)
     columns = (pool.video_ids[noise.rows], noise.fields, noise.scores)
     conn.execute(SQL["store_noise"], [column[inside] for column in columns])
 
 
-def find_neighbours(conn: Connection, span: Span) -> None:
+def find_neighbours(conn: Connection, span: WindowSpan) -> None:
     """Find the neighbours of a span's videos, among all that are within reach."""
     with snapshot(conn):
         method = current_method(conn)
@@ -116,7 +116,7 @@ def _load_graph(
     return np.sort(reached), neighbours, copies
 
 
-def spread_keywords(conn: Connection, span: Span) -> None:
+def spread_keywords(conn: Connection, span: WindowSpan) -> None:
     """Propagate keywords to a span's videos, and rebuild its part of the search index."""
     with snapshot(conn):
         method = current_method(conn)
@@ -132,7 +132,7 @@ def spread_keywords(conn: Connection, span: Span) -> None:
         for window in np.unique(pool.windows[rows]).tolist():
             chosen = np.flatnonzero(pool.windows[rows] == window)
             video_ids, weights = pool.video_ids[rows[chosen]], enrichment.weights(chosen)
-            starts, origins = weights.starts, weights.origins
+            starts, origins = weights.starts, weights.origins.astype(np.int32)
             columns: dict[str, Any] = {
                 "video_id": video_ids,
                 "keyword_ids": Lists(starts, pool.keyword_ids[weights.keywords]),
@@ -151,7 +151,7 @@ def spread_keywords(conn: Connection, span: Span) -> None:
         span.finish(conn)
 
 
-WORK: dict[str, Callable[[Connection, Span], None]] = {
+WORK: dict[str, Callable[[Connection, WindowSpan], None]] = {
     "noise": judge_tags,
     "neighbours": find_neighbours,
     "propagation": spread_keywords,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock
+from vidmine_db.db import Connection, due, queries
+from vidmine_db.db.locks import Lock, locked
 
 # These two are also in `vidmine_data.time_window`. Undated videos' windows are numbered from the
 # second, which is beyond any date.
@@ -29,8 +29,8 @@ def due_spans(conn: Connection, step: str) -> list[str]:
     largest = SPAN_VIDEOS if step == "noise" else max(SPAN_VIDEOS, undated)
     spans: list[list[int]] = []
     size = gap = 0
-    for number, videos, due in windows:
-        if not due:
+    for number, videos, marked in windows:
+        if not marked:
             gap += videos
             continue
         if (
@@ -47,35 +47,34 @@ def due_spans(conn: Connection, step: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Span:
+class WindowSpan:
     """The windows of a job, and the marks that it answers."""
 
-    step: str
-    windows: list[int]
-    marks: list[int]
+    marks: due.Marks
+
+    @property
+    def step(self) -> str:
+        return self.marks.stage
+
+    @property
+    def windows(self) -> list[int]:
+        return self.marks.items
 
     def finish(self, conn: Connection) -> None:
         """Pass the windows on to the next step. Call it in the transaction that stores results."""
-        following = STEPS[STEPS.index(self.step) + 1 :]
-        conn.execute(queries("keywords")["unmark_windows"], [self.marks])
-        if following:
-            conn.execute(queries("keywords")["mark_windows"], [self.windows, following[0]])
+        due.answer(conn, self.marks)
+        for following in STEPS[STEPS.index(self.step) + 1 :][:1]:
+            due.mark(conn, following, self.windows)
 
 
 @contextmanager
-def claim(conn: Connection, step: str, part: str) -> Iterator[Span]:
+def claim(conn: Connection, step: str, part: str) -> Iterator[WindowSpan]:
     """Keep other jobs off the due windows of a span, so that older results never replace newer."""
     first, last = map(int, part.split(":"))
-
-    def marks() -> list[tuple[int, ...]]:
-        return conn.execute(queries("keywords")["marks"], [step, first, last]).fetchall()
-
-    locked = sorted({window for _, window in marks()})
-    each = "SELECT count(pg_advisory_{}(%s::int, w)) FROM unnest(%s::int[]) w"
-    try:
-        scalar(conn, each.format("lock"), [int(Lock.WINDOW), locked])
-        due = [(mark, window) for mark, window in marks() if window in locked]
-        yield Span(step, sorted({window for _, window in due}), [mark for mark, _ in due])
-    finally:
-        if not conn.broken:
-            scalar(conn, each.format("unlock"), [int(Lock.WINDOW), locked])
+    while True:
+        windows = due.between(conn, step, first, last).items
+        with locked(conn, Lock.WINDOW, windows):
+            # More windows may have become due during the wait, and those are not locked.
+            if set((marks := due.between(conn, step, first, last)).items) <= set(windows):
+                yield WindowSpan(marks)
+                return

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.db.connection import Lock
+from vidmine_db.db.locks import Lock, locked
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.media.mounts import Mounts, local_path
 from vidmine_db.pipeline import copies
 from vidmine_db.pipeline.read import settings
+from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class File(NamedTuple):
 
 
 def _execute(conn: Connection, name: str, **params: Any) -> list[tuple[Any, ...]]:
-    sql = queries("reading")
+    sql = queries("read")
     common = {"scheme": copies.current_scheme_name(conn), "large": LARGE_BYTES, "run": RUN_OF_IDS}
     return conn.execute(sql[name].format(due=sql["due"]), common | params).fetchall()
 
@@ -81,16 +82,17 @@ class Reader:
                 self._read(conn, file, path, scheme, limits)
             except OSError as error:
                 reason = f"worker {self._worker} could not read it: {error.strerror}"
-                conn.execute(queries("reading")["hand_over"], {"id": file.id, "reason": reason})
+                conn.execute(queries("read")["hand_over"], {"id": file.id, "reason": reason})
                 log.info("Left %s to another worker: %s", path, error.strerror)
 
     def _read(self, conn: Connection, file: File, path: Path, scheme: str, limits: Limits) -> None:
-        sql, digest = queries("reading"), b""
+        sql, digest = queries("read"), b""
         try:
             with _unchanged(path):
                 digest = self._decoder.digest(path, limits)
                 before = path.stat()
-            with _one_worker_at_a_time(conn, digest):
+            # A worker with equal bytes waits for this one's result, and does not decode them too.
+            with locked(conn, Lock.DECODE, [int.from_bytes(digest[:4], signed=True)]):
                 decoded = None
                 if not scalar(conn, sql["is_signed"], {"digest": digest, "scheme": scheme}):
                     with _unchanged(path, before):
@@ -121,22 +123,10 @@ def _unchanged(path: Path, before: os.stat_result | None = None) -> Iterator[Non
             raise OSError(0, "it was being written to")
 
 
-@contextmanager
-def _one_worker_at_a_time(conn: Connection, digest: bytes) -> Iterator[None]:
-    """Make a worker with equal bytes wait for this one's result, rather than decode them too."""
-    key = [Lock.DECODE.value, int.from_bytes(digest[:4], signed=True)]
-    conn.execute("SELECT pg_advisory_lock(%s::int, %s::int)", key)
-    try:
-        yield
-    finally:
-        if not conn.broken:
-            conn.execute("SELECT pg_advisory_unlock(%s::int, %s::int)", key)
-
-
 def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> int:
     values = {field.name: getattr(facts, field.name) for field in dataclasses.fields(facts)}
     values |= {"digest": digest, "size": size}
-    content_id = int(scalar(conn, queries("reading")["add_content"], values))
+    content_id = int(scalar(conn, queries("read")["add_content"], values))
     conn.cursor().executemany(
         "INSERT INTO vidmine_data.pictures VALUES (%s, %s, %s, %b)",
         [(content_id, position, *picture) for position, picture in enumerate(facts.pictures)],
@@ -146,16 +136,19 @@ def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> 
 
 def _conclude(conn: Connection, file: File, content_id: int | None, problem: str | None) -> None:
     outcome = {"content_id": content_id, "status": "failed" if problem else "ready"}
-    conn.execute(queries("reading")["conclude"], file._asdict() | outcome | {"problem": problem})
+    conn.execute(queries("read")["conclude"], file._asdict() | outcome | {"problem": problem})
 
 
 def forget_unused_contents(conn: Connection, ids: list[int] | None = None) -> None:
     """Forget contents that no video has any more, with all that was derived from them."""
-    conn.execute(queries("reading")["forget_unused_contents"], {"ids": ids})
+    conn.execute(queries("read")["forget_unused_contents"], {"ids": ids})
 
+
+SETTINGS: list[Setting[Any]] = [settings.MEMORY_MB, settings.STALL_SECONDS]
 
 TIDY = Stage(
     "tidy",
-    lambda conn: ["all"] if scalar(conn, queries("reading")["any_unused_content"]) else [],
+    lambda conn: ["all"] if scalar(conn, queries("read")["any_unused_content"]) else [],
     lambda conn, _: forget_unused_contents(conn),
 )
+STAGES = [TIDY]
