@@ -40,7 +40,7 @@ def load_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", os.devnull)
     source = tmp_path / "doubling.py"
     source.write_text(
-        "from vidmine_db.compiled import kernel\n@kernel\ndef double(x): return 2 * x"
+        "from vidmine_db.algorithms.compiled import kernel\n@kernel\ndef double(x): return 2 * x"
     )
     return lambda: runpy.run_path(str(source), run_name=__name__)["double"]
 

@@ -48,7 +48,7 @@ SETTINGS = {it.name: it for stage in MINING for it in (*stage.settings, *read.SE
 
 def setting_named(name: str) -> Setting[Any]:
     """Look a setting up by the name that users know."""
-    if name not in SETTINGS:
+    if not isinstance(name, str) or name not in SETTINGS:
         raise UsageError(
             f"There is no setting with the name {name!r}. `vidmine settings` lists them."
         )

@@ -1,10 +1,11 @@
 import pytest
 
 from vidmine_db.pipeline.copies.settings import METHOD
+from vidmine_db.pipeline.stages import change_setting
 
 
 @pytest.fixture
 def conn(collection):
     """A collection under the paper method, whose signatures are simple to plant."""
-    METHOD.change(collection.conn, "paper")
+    change_setting(collection.conn, METHOD, "paper")
     return collection.conn

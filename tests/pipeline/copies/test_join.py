@@ -19,6 +19,7 @@ from vidmine_db.algorithms.copies.buckets import (
 )
 from vidmine_db.pipeline.copies import joining
 from vidmine_db.pipeline.copies.settings import SENTENCE_LENGTH, SIMILARITY
+from vidmine_db.pipeline.stages import change_setting
 
 keyframe = st.sets(st.integers(0, 9), max_size=7).map(sorted)
 video = st.lists(keyframe, max_size=4)
@@ -52,8 +53,8 @@ def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monke
     monkeypatch.setattr(lists, "BLOCK_POSTINGS", 1)
     monkeypatch.setattr(joining, "SLICE_DEPTH", 1)
     with conn.transaction(force_rollback=True):
-        SIMILARITY.change(conn, "0.01")
-        SENTENCE_LENGTH.change(conn, "2")
+        change_setting(conn, SIMILARITY, "0.01")
+        change_setting(conn, SENTENCE_LENGTH, "2")
         keyframes = {}
         for videos in rounds:
             for words in videos:

@@ -15,6 +15,7 @@ from vidmine_db.pipeline.copies import settings
 from vidmine_db.pipeline.copies.joining import join_partitions
 from vidmine_db.pipeline.copies.linking import link_shards
 from vidmine_db.pipeline.copies.stages import STAGES
+from vidmine_db.pipeline.stages import change_setting
 
 VIDEOS = {
     "a": [footage(1, 20)],
@@ -31,7 +32,7 @@ PAIRS = ["a-b", "a-excerpt", "a-reel", "b-excerpt", "b-reel", "c-reel"]
 @pytest.fixture(scope="module")
 def expected(new_collection):
     with new_collection() as collection:
-        settings.METHOD.change(collection.conn, "paper")
+        change_setting(collection.conn, settings.METHOD, "paper")
         for name, parts in VIDEOS.items():
             plant(collection.conn, name, *parts)
         return mine(collection.conn)
@@ -110,28 +111,28 @@ def test_a_new_video_leaves_old_links_alone(conn, mined):
 
 def test_old_links_stay_until_a_new_threshold_replaces_them(conn, mined, expected):
     signatures = versions_of_rows(conn, "signatures")
-    settings.SIMILARITY.change(conn, "0.99")
+    change_setting(conn, settings.SIMILARITY, "0.99")
     for stage in ("recipe", "index", "join", "link"):
         run_stage(conn, stage)
         assert pairs(links(conn)) == PAIRS
     assert pairs(mine(conn)) == ["a-reel"]
     assert versions_of_rows(conn, "signatures") == signatures
-    settings.SIMILARITY.change(conn, None)
+    change_setting(conn, settings.SIMILARITY, None)
     assert mine(conn) == expected
 
 
 def test_the_least_length_and_the_sentence_length_are_settings(conn, mined):
-    settings.LENGTH.change(conn, "10")
-    settings.SENTENCE_LENGTH.change(conn, "2")
+    change_setting(conn, settings.LENGTH, "10")
+    change_setting(conn, settings.SENTENCE_LENGTH, "2")
     assert pairs(mine(conn)) == ["a-b", "c-reel"]
     assert scalar(conn, "SELECT max(cardinality(words)) FROM vidmine.buckets") == 2
 
 
 def test_links_stay_while_their_files_cannot_be_decoded_for_a_new_scheme(conn, mined, expected):
-    settings.DEPTH.change(conn, "9")
+    change_setting(conn, settings.DEPTH, "9")
     assert mine(conn) == expected
     assert scalar(conn, "SELECT count(*) FROM vidmine.buckets") == 0
-    settings.DEPTH.change(conn, "8")
+    change_setting(conn, settings.DEPTH, "8")
     assert mine(conn) == expected
 
 
@@ -149,7 +150,7 @@ def test_a_removed_video_leaves_nothing_behind_at_any_point(collection, conn, st
 
 
 def test_a_crowd_of_copies_makes_few_links_and_one_group(collection, conn):
-    settings.BUCKET_CAP.change(conn, "64")
+    change_setting(conn, settings.BUCKET_CAP, "64")
     for batch in range(2):
         for copy in range(150 * batch, 150 * batch + 150):
             plant(conn, f"copy{copy}", altered(footage(1, 6), copy), detail=1 + copy % 7)

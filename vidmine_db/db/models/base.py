@@ -1,11 +1,12 @@
 """What all tables share: the private schema, the names of constraints and the column types."""
 
+import re
 from datetime import datetime
 from typing import Any, ClassVar
 
 from sqlalchemy import REAL, DateTime, MetaData, Text
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import DeclarativeBase
+from sqlalchemy.orm import DeclarativeBase, declared_attr
 
 SCHEMA = "vidmine_data"
 
@@ -22,7 +23,7 @@ metadata = MetaData(
 
 
 class Base(DeclarativeBase):
-    """A table in the private schema."""
+    """A table in the private schema. The class `VideoWordsTable` declares `video_words`."""
 
     metadata = metadata
     type_annotation_map: ClassVar[dict[Any, Any]] = {
@@ -31,3 +32,7 @@ class Base(DeclarativeBase):
         datetime: DateTime(timezone=True),
         list[str]: ARRAY(Text()),
     }
+
+    @declared_attr.directive
+    def __tablename__(cls) -> str:
+        return re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__.removesuffix("Table")).lower()

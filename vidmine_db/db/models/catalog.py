@@ -17,10 +17,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from vidmine_db.db.models.base import Base
 
 
-class Content(Base):
+class ContentsTable(Base):
     """The bytes of a video file, however many paths hold them."""
 
-    __tablename__ = "contents"
     __table_args__ = (
         CheckConstraint("seconds >= 0 AND width > 0 AND height > 0", name="measures"),
     )
@@ -41,23 +40,20 @@ class Content(Base):
     problem: Mapped[str | None]
 
 
-class Picture(Base):
+class PicturesTable(Base):
     """A small still, kept so that a video can be shown while its file is offline."""
 
-    __tablename__ = "pictures"
-
     content_id: Mapped[int] = mapped_column(
-        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True
     )
     position: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     seconds: Mapped[float]
     jpeg: Mapped[bytes]
 
 
-class Video(Base):
+class VideosTable(Base):
     """An upload: metadata, a file, or both."""
 
-    __tablename__ = "videos"
     __table_args__ = (
         CheckConstraint("status IN ('pending', 'ready', 'failed', 'missing')", name="status"),
         CheckConstraint("(path IS NULL) = (location IS NULL)", name="location"),
@@ -88,36 +84,34 @@ class Video(Base):
     """The absolute path as the file system has it, which need not be UTF-8."""
     size: Mapped[int | None] = mapped_column(BigInteger)
     modified_ns: Mapped[int | None] = mapped_column(BigInteger)
-    content_id: Mapped[int | None] = mapped_column(ForeignKey(Content.id))
+    content_id: Mapped[int | None] = mapped_column(ForeignKey(ContentsTable.id))
     status: Mapped[str] = mapped_column(server_default="ready")
     problem: Mapped[str | None]
     link: Mapped[bytes | None]
     """A symlink that leads to the file; or the location itself, if the file has hard links."""
 
 
-class FormerLocation(Base):
+class FormerLocationsTable(Base):
     """Where a moved file was, so that metadata that still names that path finds it."""
-
-    __tablename__ = "former_locations"
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     location: Mapped[bytes]
-    video_id: Mapped[int] = mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), index=True)
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), index=True
+    )
 
 
-class KeyAlias(Base):
+class KeyAliasesTable(Base):
     """The key of a row without an id that was once matched to a video by title, and stays so."""
 
-    __tablename__ = "key_aliases"
-
     key: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
-    video_id: Mapped[int] = mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), index=True)
+    video_id: Mapped[int] = mapped_column(
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), index=True
+    )
 
 
-class Problem(Base):
+class ProblemsTable(Base):
     """A metadata file, row, value or folder that could not be read."""
-
-    __tablename__ = "problems"
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     path: Mapped[str]

@@ -6,13 +6,12 @@ from sqlalchemy import CheckConstraint, ForeignKey, SmallInteger, func
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import Video
+from vidmine_db.db.models.catalog import VideosTable
 
 
-class Classifier(Base):
+class ClassifiersTable(Base):
     """The model in force. There is at most one row."""
 
-    __tablename__ = "classifiers"
     __table_args__ = (
         CheckConstraint("method IN ('linear', 'rbf', 'knn')", name="method"),
         CheckConstraint("only_one", name="only_one"),
@@ -28,10 +27,8 @@ class Classifier(Base):
     trained_at: Mapped[datetime] = mapped_column(server_default=func.now())
 
 
-class Category(Base):
+class CategoriesTable(Base):
     """A class, and how it fared in cross-validation."""
-
-    __tablename__ = "categories"
 
     number: Mapped[int] = mapped_column(SmallInteger, primary_key=True, autoincrement=False)
     category: Mapped[str]
@@ -41,23 +38,19 @@ class Category(Base):
     correct: Mapped[int]
 
 
-class KeywordClassWeights(Base):
+class KeywordClassWeightsTable(Base):
     """A row of the linear model."""
-
-    __tablename__ = "keyword_class_weights"
 
     keyword_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     weights: Mapped[bytes]
     """A little-endian float4 for each category."""
 
 
-class ClassExample(Base):
+class ClassExamplesTable(Base):
     """A support vector, or a labelled video that may be a nearest neighbour."""
 
-    __tablename__ = "class_examples"
-
     video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
     )
     vector: Mapped[bytes]
     """Pairs of int4 keyword id and float4 weight."""
@@ -65,14 +58,13 @@ class ClassExample(Base):
     """A little-endian float4 for each category."""
 
 
-class Prediction(Base):
+class PredictionsTable(Base):
     """The likeliest category of a video that has none."""
 
-    __tablename__ = "predictions"
     __table_args__ = (CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),)
 
     video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
     )
     number: Mapped[int] = mapped_column(SmallInteger)
     confidence: Mapped[float]

@@ -18,7 +18,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import SCHEMA, Base
-from vidmine_db.db.models.catalog import Content
+from vidmine_db.db.models.catalog import ContentsTable
 
 
 def _uncompressed(table: str, *columns: str) -> dict[str, Any]:
@@ -28,10 +28,9 @@ def _uncompressed(table: str, *columns: str) -> dict[str, Any]:
     return {"info": {"after_create": [f"{statement}, SET (toast_tuple_target = 8160)"]}}
 
 
-class MiningRecipe(Base):
+class MiningRecipeTable(Base):
     """The one row of settings under which the lists were built and the links are being made."""
 
-    __tablename__ = "mining_recipe"
     __table_args__ = (CheckConstraint("singleton", name="singleton"),)
 
     singleton: Mapped[bool] = mapped_column(primary_key=True, server_default="true")
@@ -47,17 +46,16 @@ class MiningRecipe(Base):
     bucket_cap: Mapped[int | None]
 
 
-class Signature(Base):
+class SignaturesTable(Base):
     """The keyframes of one content under one scheme."""
 
-    __tablename__ = "signatures"
     __table_args__ = (
         Index(None, "scheme", "content_id", postgresql_where=text("NOT indexed")),
-        _uncompressed(__tablename__, "seconds", "glocal", "trace"),
+        _uncompressed("signatures", "seconds", "glocal", "trace"),
     )
 
     content_id: Mapped[int] = mapped_column(
-        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True
     )
     scheme: Mapped[str] = mapped_column(primary_key=True)
     indexed: Mapped[bool] = mapped_column(server_default="false")
@@ -68,10 +66,8 @@ class Signature(Base):
     trace: Mapped[bytes]
 
 
-class RetiredSignature(Base):
+class RetiredSignaturesTable(Base):
     """A removed content's signature, kept until it has shown which lists must forget it."""
-
-    __tablename__ = "retired_signatures"
 
     content_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     width: Mapped[int]
@@ -79,11 +75,10 @@ class RetiredSignature(Base):
     glocal: Mapped[bytes]
 
 
-class Arrival(Base):
+class ArrivalsTable(Base):
     """Postings that wait to enter, or to leave, one partition of the lists."""
 
-    __tablename__ = "arrivals"
-    __table_args__ = _uncompressed(__tablename__, "postings")
+    __table_args__ = _uncompressed("arrivals", "postings")
 
     partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
@@ -91,10 +86,8 @@ class Arrival(Base):
     postings: Mapped[bytes]
 
 
-class ListPartition(Base):
+class ListPartitionsTable(Base):
     """A share of the sentences, which one worker at a time files and joins."""
-
-    __tablename__ = "list_partitions"
 
     partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True, autoincrement=False)
     generation: Mapped[int]
@@ -106,11 +99,10 @@ class ListPartition(Base):
     postings: Mapped[int] = mapped_column(BigInteger, server_default="0")
 
 
-class ListBlock(Base):
+class ListBlocksTable(Base):
     """What one round of arrivals added to the inverted lists of sentences that hash alike."""
 
-    __tablename__ = "list_blocks"
-    __table_args__ = _uncompressed(__tablename__, "sentences", "bounds", "postings")
+    __table_args__ = _uncompressed("list_blocks", "sentences", "bounds", "postings")
 
     block: Mapped[int] = mapped_column(primary_key=True)
     """The partition times 2 ** 26, plus the block's number within it."""
@@ -122,24 +114,22 @@ class ListBlock(Base):
     """16 bytes each, little-endian: content id (4), keyframe (4) and check bits (8)."""
 
 
-class Candidates(Base):
+class CandidatesTable(Base):
     """Keyframe pairs that met in a bucket and wait to be verified and linked."""
 
-    __tablename__ = "candidates"
-    __table_args__ = _uncompressed(__tablename__, "pairs")
+    __table_args__ = _uncompressed("candidates", "pairs")
 
     shard: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     pairs: Mapped[bytes]
 
 
-class Link(Base):
+class LinksTable(Base):
     """A sequence that two contents share.
 
     Side a is the one with more detail, or else the lower digest: ids depend on arrival.
     """
 
-    __tablename__ = "links"
     __table_args__ = (
         CheckConstraint("content_a <> content_b", name="sides"),
         CheckConstraint("start_a <= end_a AND start_b <= end_b", name="times"),
@@ -148,8 +138,12 @@ class Link(Base):
     )
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
-    content_a: Mapped[int] = mapped_column(ForeignKey(Content.id, ondelete="CASCADE"), index=True)
-    content_b: Mapped[int] = mapped_column(ForeignKey(Content.id, ondelete="CASCADE"), index=True)
+    content_a: Mapped[int] = mapped_column(
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), index=True
+    )
+    content_b: Mapped[int] = mapped_column(
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), index=True
+    )
     start_a: Mapped[float]
     end_a: Mapped[float]
     start_b: Mapped[float]
@@ -166,12 +160,12 @@ class Link(Base):
     generation: Mapped[int] = mapped_column(server_default="1", index=True)
 
 
-class KeyframePairs(Base):
+class KeyframePairsTable(Base):
     """The keyframe pairs of one link, as parallel arrays in order of time."""
 
-    __tablename__ = "keyframe_pairs"
-
-    link_id: Mapped[int] = mapped_column(ForeignKey(Link.id, ondelete="CASCADE"), primary_key=True)
+    link_id: Mapped[int] = mapped_column(
+        ForeignKey(LinksTable.id, ondelete="CASCADE"), primary_key=True
+    )
     keyframes_a: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     keyframes_b: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     seconds_a: Mapped[list[float]] = mapped_column(ARRAY(REAL))

@@ -7,7 +7,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import Video
+from vidmine_db.db.models.catalog import VideosTable
 
 
 class _Group:
@@ -36,10 +36,9 @@ def _group_rules(table: str) -> tuple[CheckConstraint | Index, ...]:
     )
 
 
-class Topic(_Group, Base):
+class TopicsTable(_Group, Base):
     """Events on one subject, however far apart in time. All topics together are the pool."""
 
-    __tablename__ = "topics"
     __table_args__ = (
         *_group_rules("topics"),
         # An event looks for its topic under these.
@@ -52,24 +51,22 @@ class Topic(_Group, Base):
     second_keyword: Mapped[int | None]
 
 
-class Event(_Group, Base):
+class EventsTable(_Group, Base):
     """Videos about one happening, close in time. Those not yet frozen are the queue."""
 
-    __tablename__ = "events"
     __table_args__ = (
         *_group_rules("events"),
         Index(None, "topic_id", "size"),
         Index("events_queue_idx", "last_at", postgresql_where=text("NOT frozen")),
     )
 
-    topic_id: Mapped[int] = mapped_column(ForeignKey(Topic.id))
+    topic_id: Mapped[int] = mapped_column(ForeignKey(TopicsTable.id))
     frozen: Mapped[bool]
 
 
-class EventVideo(Base):
+class EventVideosTable(Base):
     """A video's place in an event."""
 
-    __tablename__ = "event_videos"
     __table_args__ = (
         Index(None, "event_id", "published_at"),
         Index(None, "published_at", postgresql_where=text("published_at IS NOT NULL")),
@@ -79,9 +76,9 @@ class EventVideo(Base):
     )
 
     video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
     )
-    event_id: Mapped[int] = mapped_column(ForeignKey(Event.id, ondelete="CASCADE"))
+    event_id: Mapped[int] = mapped_column(ForeignKey(EventsTable.id, ondelete="CASCADE"))
     published_at: Mapped[datetime | None]
     """Null for a copy, whose date says nothing of when the event took place."""
     twins: Mapped[int] = mapped_column(BigInteger)

@@ -4,18 +4,19 @@ from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import Content, Video
+from vidmine_db.db.models.catalog import ContentsTable, VideosTable
 
 
 def _video(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
     """A reference to a video. In a derived table, the first column names the row's owner."""
-    return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=key, index=index)
+    return mapped_column(
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=key, index=index
+    )
 
 
-class LastingVerdict(Base):
+class LastingVerdictsTable(Base):
     """A person's word on whether two files show the same footage. It outlives their removal."""
 
-    __tablename__ = "lasting_verdicts"
     __table_args__ = (CheckConstraint("digest_a <= digest_b", name="ordered"),)
 
     digest_a: Mapped[bytes] = mapped_column(primary_key=True)
@@ -23,35 +24,30 @@ class LastingVerdict(Base):
     same: Mapped[bool]
 
 
-class Verdict(Base):
+class VerdictsTable(Base):
     """A lasting verdict whose two contents are both in the collection, by their ids."""
 
-    __tablename__ = "verdicts"
     __table_args__ = (CheckConstraint("content_a <= content_b", name="ordered"),)
 
     content_a: Mapped[int] = mapped_column(
-        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True
     )
     content_b: Mapped[int] = mapped_column(
-        ForeignKey(Content.id, ondelete="CASCADE"), primary_key=True, index=True
+        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True, index=True
     )
     same: Mapped[bool]
 
 
-class ProtectedFolder(Base):
+class ProtectedFoldersTable(Base):
     """A folder whose files are never advised to be dropped."""
-
-    __tablename__ = "protected_folders"
 
     location: Mapped[bytes] = mapped_column(primary_key=True)
     """As the file system has it, with a slash at the end."""
     path: Mapped[str]
 
 
-class Sequence(Base):
+class SequencesTable(Base):
     """A vertex of the sequence graph."""
-
-    __tablename__ = "sequences"
 
     video_id: Mapped[int] = _video(index=True)
     id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
@@ -61,10 +57,8 @@ class Sequence(Base):
     boilerplate: Mapped[bool]
 
 
-class SequenceEdge(Base):
+class SequenceEdgesTable(Base):
     """The links between two sequences."""
-
-    __tablename__ = "sequence_edges"
 
     video_a: Mapped[int] = _video(index=True)
     video_b: Mapped[int] = _video(index=True)
@@ -75,10 +69,9 @@ class SequenceEdge(Base):
     boilerplate: Mapped[bool]
 
 
-class VideoEdge(Base):
+class VideoEdgesTable(Base):
     """Two videos that share more than boilerplate."""
 
-    __tablename__ = "video_edges"
     __table_args__ = (CheckConstraint("video_a < video_b", name="ordered"),)
 
     video_a: Mapped[int] = _video(key=True)
@@ -89,10 +82,8 @@ class VideoEdge(Base):
     component_id: Mapped[int] = mapped_column(index=True)
 
 
-class Containment(Base):
+class ContainmentsTable(Base):
     """A video that another shows entirely."""
-
-    __tablename__ = "containments"
 
     video_id: Mapped[int] = _video(key=True)
     container_id: Mapped[int] = _video(key=True, index=True)
@@ -102,10 +93,9 @@ class Containment(Base):
     component_id: Mapped[int] = mapped_column(index=True)
 
 
-class Passage(Base):
+class PassagesTable(Base):
     """A stretch of footage that several videos show, and the best place to watch it."""
 
-    __tablename__ = "passages"
     __table_args__ = (Index(None, "uses", "videos"),)
 
     video_id: Mapped[int] = _video(key=True)
@@ -117,10 +107,9 @@ class Passage(Base):
     boilerplate: Mapped[bool]
 
 
-class Occurrence(Base):
+class OccurrencesTable(Base):
     """Where a video shows a passage."""
 
-    __tablename__ = "occurrences"
     __table_args__ = (Index(None, "video_id", postgresql_where=text("boilerplate")),)
 
     video_id: Mapped[int] = _video(key=True)
@@ -130,10 +119,8 @@ class Occurrence(Base):
     boilerplate: Mapped[bool]
 
 
-class CompilationPart(Base):
+class CompilationPartsTable(Base):
     """A part of a compilation, and one video that shows it."""
-
-    __tablename__ = "compilation_parts"
 
     compilation_id: Mapped[int] = _video(key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
@@ -144,10 +131,9 @@ class CompilationPart(Base):
     part_end: Mapped[float]
 
 
-class Advice(Base):
+class AdviceTable(Base):
     """A member of a group of duplicates. It holds only while both videos have these contents."""
 
-    __tablename__ = "advice"
     __table_args__ = (CheckConstraint("keep OR video_id <> keeper_id", name="keeper"),)
 
     video_id: Mapped[int] = _video(key=True)
@@ -160,10 +146,9 @@ class Advice(Base):
     earliest: Mapped[bool]
 
 
-class CopyEdge(Base):
+class CopyEdgesTable(Base):
     """A video receives keywords from another that holds a share of its footage."""
 
-    __tablename__ = "copy_edges"
     __table_args__ = (CheckConstraint("share > 0 AND share <= 1", name="share"),)
 
     video_id: Mapped[int] = _video(key=True)
@@ -171,10 +156,8 @@ class CopyEdge(Base):
     share: Mapped[float]
 
 
-class FootageVersion(Base):
+class FootageVersionsTable(Base):
     """A video that is one of several versions of a piece of footage."""
-
-    __tablename__ = "footage_versions"
 
     video_id: Mapped[int] = _video(key=True)
     footage_id: Mapped[int] = mapped_column(index=True)

@@ -16,11 +16,13 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import Video
+from vidmine_db.db.models.catalog import VideosTable
 
 
 def _video_key() -> Mapped[int]:
-    return mapped_column(ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True, sort_order=-1)
+    return mapped_column(
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True, sort_order=-1
+    )
 
 
 def _unanalysed(table: str, *columns: str) -> dict[str, Any]:
@@ -29,28 +31,23 @@ def _unanalysed(table: str, *columns: str) -> dict[str, Any]:
     return {"info": {"after_create": [f"ALTER TABLE vidmine_data.{table} {changes}"]}}
 
 
-class DictionaryEntry(Base):
+class DictionaryTable(Base):
     """A user's name or phrase to keep whole, or word to drop."""
-
-    __tablename__ = "dictionary"
 
     entry: Mapped[str] = mapped_column(primary_key=True)
     stop: Mapped[bool]
 
 
-class Letter(Base):
+class LettersTable(Base):
     """How the tokeniser folds a character, for `search` to do the same."""
-
-    __tablename__ = "letters"
 
     point: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     folded: Mapped[str]
 
 
-class Keyword(Base):
+class VocabularyTable(Base):
     """All the spellings that have one stem. It lasts as long as a video uses it."""
 
-    __tablename__ = "vocabulary"
     __table_args__ = (
         CheckConstraint(
             "kind IN ('word', 'person', 'place', 'organisation', 'modifier', 'code')", name="kind"
@@ -66,14 +63,13 @@ class Keyword(Base):
     videos: Mapped[int]
 
 
-class Spelling(Base):
+class SpellingsTable(Base):
     """A keyword as someone wrote it, in lower case."""
 
-    __tablename__ = "spellings"
     __table_args__ = (UniqueConstraint("keyword_id", "spelling"),)
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
-    keyword_id: Mapped[int] = mapped_column(ForeignKey(Keyword.id, ondelete="CASCADE"))
+    keyword_id: Mapped[int] = mapped_column(ForeignKey(VocabularyTable.id, ondelete="CASCADE"))
     spelling: Mapped[str]
     folded: Mapped[str] = mapped_column(index=True)
     root: Mapped[str | None] = mapped_column(index=True)
@@ -81,10 +77,9 @@ class Spelling(Base):
     uses: Mapped[int]
 
 
-class VideoWords(Base):
+class VideoWordsTable(Base):
     """The words of a video's title and tags, in order."""
 
-    __tablename__ = "video_words"
     __table_args__ = (
         CheckConstraint("cardinality(spelling_ids) = cardinality(fields)", name="lengths"),
         _unanalysed("video_words", "spelling_ids", "fields"),
@@ -103,10 +98,8 @@ class VideoWords(Base):
     """Twice the tag's place, or 0 for the title; plus 1 for a word inside a longer one."""
 
 
-class TimeWindow(Base):
+class TimeWindowsTable(Base):
     """Thirty days of videos, or a range of ids of undated ones: the unit of work."""
-
-    __tablename__ = "time_windows"
 
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     videos: Mapped[int]
@@ -114,10 +107,8 @@ class TimeWindow(Base):
     """The number of all videos when its weights were last due."""
 
 
-class NoisyTag(Base):
+class NoisyTagsTable(Base):
     """A tag that does not belong on its video."""
-
-    __tablename__ = "noisy_tags"
 
     video_id: Mapped[int] = _video_key()
     place: Mapped[int] = mapped_column(primary_key=True)
@@ -125,10 +116,9 @@ class NoisyTag(Base):
     score: Mapped[float]
 
 
-class Neighbours(Base):
+class NeighboursTable(Base):
     """A video's edges in the graph, nearest first."""
 
-    __tablename__ = "neighbours"
     __table_args__ = (
         CheckConstraint("cardinality(neighbour_ids) = cardinality(similarities)", name="lengths"),
         _unanalysed("neighbours", "neighbour_ids", "similarities"),
@@ -141,13 +131,12 @@ class Neighbours(Base):
     similarities: Mapped[list[float]] = mapped_column(ARRAY(REAL))
 
 
-class KeywordWeights(Base):
+class KeywordWeightsTable(Base):
     """A video's sparse vectors, as `text.enrichment.Weights` lays them out.
 
     The arrays run side by side, and each ends with its last entry that is not zero.
     """
 
-    __tablename__ = "keyword_weights"
     __table_args__ = (
         CheckConstraint(
             "cardinality(propagated) = cardinality(keyword_ids)"
@@ -169,14 +158,13 @@ class KeywordWeights(Base):
     origins: Mapped[list[int]] = mapped_column(ARRAY(Integer))
 
 
-class PostingBlock(Base):
+class PostingBlocksTable(Base):
     """Part of the list of a window's videos that have a keyword, heaviest first.
 
     A weight is 1 plus the strength of an own or copied word, or else the propagated weight. Blocks
     only nominate videos, so one that has been removed may stay until the window is rebuilt.
     """
 
-    __tablename__ = "posting_blocks"
     __table_args__ = (_unanalysed("posting_blocks", "video_ids", "weights"),)
 
     keyword_id: Mapped[int] = mapped_column(primary_key=True)

@@ -6,31 +6,26 @@ from sqlalchemy import BigInteger, ForeignKey, Identity, Index, SmallInteger, Te
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import Video
+from vidmine_db.db.models.catalog import VideosTable
 
 
-class StoredSetting(Base):
+class SettingsTable(Base):
     """A setting that was changed from its default."""
 
-    __tablename__ = "settings"
-
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[str]
 
 
-class AdoptedSetting(Base):
+class AdoptedSettingsTable(Base):
     """A setting as the stages follow it. It lags until the work that it undoes has been marked."""
 
-    __tablename__ = "adopted_settings"
-
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[str]
 
 
-class DueMark(Base):
+class DueMarksTable(Base):
     """An item that a stage has yet to do. See `db.due`."""
 
-    __tablename__ = "due_marks"
     __table_args__ = (Index(None, "stage", "at", "item"),)
 
     stage: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
@@ -40,20 +35,16 @@ class DueMark(Base):
     """Marks are taken in this order, those without a time last."""
 
 
-class StageBacklog(Base):
+class StageBacklogsTable(Base):
     """How many parts of a stage were due when work was last planned, queued or not."""
-
-    __tablename__ = "stage_backlogs"
 
     stage: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(SmallInteger)
     unqueued: Mapped[int]
 
 
-class FinishedJob(Base):
+class FinishedJobsTable(Base):
     """A job of the last day, kept to measure throughput."""
-
-    __tablename__ = "finished_jobs"
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     stage: Mapped[str]
@@ -61,10 +52,8 @@ class FinishedJob(Base):
     seconds: Mapped[float]
 
 
-class JobTrouble(Base):
+class JobTroublesTable(Base):
     """What has gone wrong with a job that is still in the queue."""
-
-    __tablename__ = "job_troubles"
 
     job_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
     errors: Mapped[int] = mapped_column(server_default="0")
@@ -72,12 +61,10 @@ class JobTrouble(Base):
     reason: Mapped[str]
 
 
-class UnseenFile(Base):
+class UnseenFilesTable(Base):
     """A file that a worker could not open. It waits for one that can."""
 
-    __tablename__ = "unseen_files"
-
     video_id: Mapped[int] = mapped_column(
-        ForeignKey(Video.id, ondelete="CASCADE"), primary_key=True
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
     )
     reason: Mapped[str]

@@ -1,0 +1,3 @@
+from tests.pipeline.graphs.conftest import planted
+
+__all__ = ["planted"]
