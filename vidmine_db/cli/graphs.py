@@ -114,7 +114,7 @@ def graph(
     ] = GraphFormat.GRAPHML,
 ) -> None:
     """Export the graph between videos, between sequences, or of videos contained in others."""
-    from vidmine_db.formats import graph_files as formats
+    from vidmine_db.formats.results import graph_files as formats
 
     found = collection(ctx).graph(kind, videos or None, around=around or len(videos or ()) == 1)
     if form is GraphFormat.GRAPHML:

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vidmine_db.formats import export
+from vidmine_db.formats.results import export
 
 
 class Format(StrEnum):

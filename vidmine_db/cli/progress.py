@@ -11,7 +11,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from vidmine_db.cli.output import say
-from vidmine_db.formats.export import one_line
+from vidmine_db.formats.results.export import one_line
 from vidmine_db.pipeline.read.stages import READ
 from vidmine_db.workers.progress import Progress
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from vidmine_db.formats.values import tidy
+from vidmine_db.formats.metadata.values import tidy
 
 
 def _suffixes(words: str) -> frozenset[str]:

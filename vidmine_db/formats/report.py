@@ -20,6 +20,11 @@ class Problem:
         return f"{place}: {self.cause}"
 
 
+def cannot_read(error: OSError) -> str:
+    """The cause of a problem with a file or folder that the system will not open."""
+    return f"it cannot be read ({error.strerror or error})"
+
+
 @dataclass(frozen=True)
 class MetadataFile:
     """A metadata file that was read."""

@@ -11,7 +11,7 @@ from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 from rich.filesize import decimal
 
-from vidmine_db.formats.export import printable
+from vidmine_db.formats.results.export import printable
 
 PAGE_SIZE = 24
 

@@ -6,7 +6,7 @@ import json
 
 import openpyxl
 
-from vidmine_db.formats.metadata import MetadataReader
+from vidmine_db.formats.metadata.reader import MetadataReader
 
 
 def as_csv(rows, **dialect):

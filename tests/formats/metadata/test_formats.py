@@ -8,11 +8,11 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.samples import as_csv, as_lines, read, save, save_workbook
+from tests.formats.metadata.samples import as_csv, as_lines, read, save, save_workbook
 from vidmine_db.errors import UnreadableError, UsageError
-from vidmine_db.formats import json_files, values
-from vidmine_db.formats.columns import Columns
-from vidmine_db.formats.metadata import MetadataReader, UnrelatedError
+from vidmine_db.formats.metadata import json_files, values
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.reader import MetadataReader, UnrelatedError
 
 HEADER = ["id", "title", "tags", "published_at"]
 TABLE = [

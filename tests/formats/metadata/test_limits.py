@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from tests.formats.samples import as_lines, read, save, save_workbook
+from tests.formats.metadata.samples import as_lines, read, save, save_workbook
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import limits
+from vidmine_db.formats.metadata import limits
 
 
 @pytest.mark.parametrize(

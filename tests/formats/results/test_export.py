@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from vidmine_db.formats import export
+from vidmine_db.formats.results import export
 
 HOSTILE = "=1+1 \x1b[2J\x9b\x07 [bold]<script>'; --\r\n视频"
 

@@ -3,7 +3,7 @@
 import io
 from xml.etree import ElementTree
 
-from vidmine_db.formats.graph_files import write_graphml
+from vidmine_db.formats.results.graph_files import write_graphml
 from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from vidmine_db.errors import UsageError
-from vidmine_db.formats import graph_files as formats
+from vidmine_db.formats.results import graph_files as formats
 from vidmine_db.pipeline.graphs.stages import GRAPHS
 
 OPENING, ADVERT = (90, 0, 6), (91, 0, 5)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from psycopg.conninfo import make_conninfo
 
-from tests.formats.samples import as_lines, row_versions, save, stored
+from tests.formats.metadata.samples import as_lines, row_versions, save, stored
 from vidmine_db.db.connection import open_connection
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.ingest.catalog import add

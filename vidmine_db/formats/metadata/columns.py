@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from vidmine_db.errors import UsageError
-from vidmine_db.formats.values import tidy
+from vidmine_db.formats.metadata.values import tidy
 
 # For each field, its usual names, best first. Letter case, spaces and punctuation do not count.
 # The dotted names are those of nested JSON: the YouTube Data API's and Bilibili's.

@@ -10,10 +10,10 @@ from typing import TextIO
 import clevercsv
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import limits, streams
-from vidmine_db.formats.columns import Columns
-from vidmine_db.formats.records import BadRecord, Record
-from vidmine_db.formats.tables import Cells, table_records
+from vidmine_db.formats.metadata import limits, streams
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.tables import Cells, table_records
 
 DELIMITERS = ",;\t|"
 # Characters of a line that are searched for column names.

@@ -7,9 +7,9 @@ from collections.abc import Generator, Iterator
 from typing import Any, TextIO
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import limits, streams
-from vidmine_db.formats.columns import Columns
-from vidmine_db.formats.records import BadRecord, Record
+from vidmine_db.formats.metadata import limits, streams
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.records import BadRecord, Record
 
 # The keys under which replies and exports hold their videos. One video may have a vague key too.
 VAGUE_KEYS = frozenset({"archives", "data", "list", "records", "result", "results", "rows"})

@@ -15,12 +15,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import json_files, limits, names, streams, values
-from vidmine_db.formats.columns import FIELDS, Columns, Layout, no_columns_message, plain
-from vidmine_db.formats.dates import Dates
-from vidmine_db.formats.records import BadRecord, BadValueError, Record
-from vidmine_db.formats.report import MetadataFile, Problem
-from vidmine_db.pipeline.ingest.scan import describe
+from vidmine_db.formats import names
+from vidmine_db.formats.metadata import json_files, limits, streams, values
+from vidmine_db.formats.metadata.columns import FIELDS, Columns, Layout, no_columns_message, plain
+from vidmine_db.formats.metadata.dates import Dates
+from vidmine_db.formats.metadata.records import BadRecord, BadValueError, Record
+from vidmine_db.formats.report import MetadataFile, Problem, cannot_read
 
 # Characters read to tell JSON from CSV, and JSON Lines from a document.
 START_CHARS = 1 << 16
@@ -122,7 +122,7 @@ class MetadataReader:
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
             raise self._failure(f"it is damaged or cut short ({error})") from None
         except OSError as error:
-            raise UnreadableError(describe(error)) from None
+            raise UnreadableError(cannot_read(error)) from None
         except UnicodeError as error:
             raise self._failure(f"its text is damaged or cut short ({error})") from None
         except (UnreadableError, csv.Error) as error:
@@ -157,7 +157,7 @@ class MetadataReader:
         with open(self.path, "rb") as raw:
             is_workbook = raw.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
         if is_workbook:
-            from vidmine_db.formats.workbooks import workbook_records
+            from vidmine_db.formats.metadata.workbooks import workbook_records
 
             yield from workbook_records(self.path, self.columns)
             return
@@ -171,7 +171,7 @@ class MetadataReader:
                 self._is_table = False
                 yield from json_files.records(file, self.columns, start, suffix in names.JSON_LINES)
             else:
-                from vidmine_db.formats.csv_files import csv_records
+                from vidmine_db.formats.metadata.csv_files import csv_records
 
                 yield from csv_records(file, self.columns)
 

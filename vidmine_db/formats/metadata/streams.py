@@ -11,7 +11,7 @@ from typing import BinaryIO, TextIO, cast
 import chardet
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import limits
+from vidmine_db.formats.metadata import limits
 
 # Each further candidate costs accuracy on short files: with Korean among them, one GBK file of
 # a single row in ten was taken for Korean.

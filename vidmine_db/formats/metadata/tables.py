@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats.columns import Columns, Layout, no_columns_message, plain
-from vidmine_db.formats.limits import MAX_NAME_CHARS, MAX_ROWS_ABOVE_HEADER
-from vidmine_db.formats.records import BadRecord, Record
+from vidmine_db.formats.metadata.columns import Columns, Layout, no_columns_message, plain
+from vidmine_db.formats.metadata.limits import MAX_NAME_CHARS, MAX_ROWS_ABOVE_HEADER
+from vidmine_db.formats.metadata.records import BadRecord, Record
 
 Cells = tuple[int, Sequence[object]]
 """A row's line and its cells."""

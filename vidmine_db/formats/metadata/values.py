@@ -8,8 +8,8 @@ import unicodedata
 from datetime import datetime
 from typing import Any
 
-from vidmine_db.formats import limits
-from vidmine_db.formats.records import BadValueError
+from vidmine_db.formats.metadata import limits
+from vidmine_db.formats.metadata.records import BadValueError
 
 # How programs write "no value". In a title these are words like any other.
 NULLS = frozenset({"", "nan", "nat", "null", "none", "n/a", "na", "<na>", "\\n", "-", "#n/a"})

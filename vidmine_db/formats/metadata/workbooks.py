@@ -11,11 +11,11 @@ import xlrd
 from openpyxl.utils.escape import unescape
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats import limits, streams
-from vidmine_db.formats.columns import Columns
-from vidmine_db.formats.records import BadRecord, Record
-from vidmine_db.formats.tables import Cells, NoHeaderError, table_records
-from vidmine_db.formats.values import EXACT_NUMBERS
+from vidmine_db.formats.metadata import limits, streams
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.tables import Cells, NoHeaderError, table_records
+from vidmine_db.formats.metadata.values import EXACT_NUMBERS
 
 Sheets = Iterator[tuple[str, Iterator[Cells]]]
 

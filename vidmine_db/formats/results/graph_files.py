@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import TextIO
 from xml.sax.saxutils import escape
 
-from vidmine_db.formats import export
+from vidmine_db.formats.results import export
 from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 GRAPHML_TYPES = {int: "long", float: "double", bool: "boolean"}

@@ -8,8 +8,8 @@ from vidmine_db.db.connection import require_temporary_tables, untimed_transacti
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
-from vidmine_db.formats.columns import Columns
-from vidmine_db.formats.metadata import MetadataReader
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.reader import MetadataReader
 from vidmine_db.formats.report import Added, Problem
 from vidmine_db.pipeline.ingest.files import Change, File, Files
 from vidmine_db.pipeline.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table

@@ -11,7 +11,7 @@ from psycopg import Copy
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats import names
-from vidmine_db.formats.metadata import MetadataReader, Row, UnrelatedError
+from vidmine_db.formats.metadata.reader import MetadataReader, Row, UnrelatedError
 from vidmine_db.formats.report import Problem
 from vidmine_db.pipeline.ingest.files import File, Files
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from vidmine_db.formats import names
-from vidmine_db.formats.report import Problem
+from vidmine_db.formats.report import Problem, cannot_read
 
 # Bins, thumbnail caches and the like. So is any folder whose name starts with a dot.
 SYSTEM_FOLDERS = frozenset(
@@ -45,7 +45,7 @@ class Scan:
             return
         except OSError as error:
             self.roots.append(path)
-            self._refuse(path, describe(error))
+            self._refuse(path, cannot_read(error))
             return
         self.roots.append(os.path.realpath(path) if stat.S_ISDIR(mode) else path)
         if stat.S_ISDIR(mode):
@@ -89,7 +89,7 @@ class Scan:
 
     def _scan_folder(self, folder: str) -> Iterator[str]:
         """Take a folder's files, and give its subfolders."""
-        for entry in _entries(folder, lambda error: self._refuse(folder, describe(error))):
+        for entry in _entries(folder, lambda error: self._refuse(folder, cannot_read(error))):
             if os.path.isdir(entry):
                 if not entry.name.startswith(".") and entry.name.lower() not in SYSTEM_FOLDERS:
                     yield entry.path
@@ -102,10 +102,6 @@ class Scan:
 
     def _refuse(self, path: str, cause: str) -> None:
         self.problems.append(Problem(names.shown(path), None, cause, refused=True))
-
-
-def describe(error: OSError) -> str:
-    return f"it cannot be read ({error.strerror or error})"
 
 
 def _entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEntry[str]]:

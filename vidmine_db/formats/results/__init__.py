@@ -1,0 +1,1 @@
+"""Results out: rows as CSV or JSON, and graphs for other programs."""
