@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 import vidmine_db
-from tests.db.test_roles import ARGUMENTS
+from tests.db.roles import ARGUMENTS
 from tests.pipeline.graphs.planted import Planted
 from vidmine_db import Collection, UsageError
 

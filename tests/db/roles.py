@@ -5,6 +5,15 @@ from psycopg.conninfo import make_conninfo
 
 from vidmine_db.db.connection import open_connection
 
+# An argument of each type that the public functions require.
+ARGUMENTS = {
+    "bigint": "1::bigint",
+    "integer": "1",
+    "integer[]": "'{1,2,3}'::int[]",
+    "text": "'rocket'",
+    "bigint[]": "'{1,2,3}'::bigint[]",
+}
+
 
 @contextmanager
 def as_new_role(url):

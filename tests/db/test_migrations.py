@@ -11,8 +11,8 @@ from alembic.migration import MigrationContext
 from procrastinate.schema import SchemaManager
 
 import vidmine_db
-from tests.conftest import database
 from tests.db.roles import as_new_role
+from tests.support.databases import database
 from vidmine_db.db import migrate, scalar
 from vidmine_db.db.address import Address
 from vidmine_db.db.connection import open_connection

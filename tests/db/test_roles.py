@@ -2,19 +2,11 @@ import psycopg
 import pytest
 
 import vidmine_db
-from tests.db.roles import as_new_role
+from tests.db.roles import ARGUMENTS, as_new_role
 from tests.support.sample import all_rows, relations
 from vidmine_db.db.address import Address
 from vidmine_db.errors import UsageError, VidmineError
 
-# An argument of each type that the public functions require.
-ARGUMENTS = {
-    "bigint": "1::bigint",
-    "integer": "1",
-    "integer[]": "'{1,2,3}'::int[]",
-    "text": "'rocket'",
-    "bigint[]": "'{1,2,3}'::bigint[]",
-}
 CALLS = """
     SELECT proname, ARRAY(SELECT format_type(type, NULL)
                           FROM unnest(proargtypes[:pronargs - pronargdefaults - 1]) type)

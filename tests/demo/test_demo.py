@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.conftest import serving
+from tests.support.explorer import serving
 from vidmine_db.api.demo import FOLDER
 from vidmine_db.demo import film
 from vidmine_db.errors import UsageError

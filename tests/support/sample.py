@@ -4,9 +4,11 @@ import json
 import random
 from collections import Counter
 
+import pytest
 from psycopg import sql
 
 from tests.support.footage import scene, tune, write
+from tests.support.settling import settle
 
 SUBJECTS = {
     "space": "rocket launch orbit astronauts station 神舟 航天员 发射",
@@ -39,6 +41,20 @@ def write_sample(folder):
                 }
                 print(json.dumps(row, ensure_ascii=False), file=table)
     return folder
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The folder of a small collection. Tests must leave it as it is."""
+    return write_sample(tmp_path_factory.mktemp("sample"))
+
+
+@pytest.fixture(scope="session")
+def mined_sample(new_collection, sample):
+    """That collection, mined. Tests must leave it as it is."""
+    with new_collection() as opened:
+        settle(opened, sample)
+        yield opened
 
 
 def relations(conn, schema, kind):

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from tests.support.explorer import HOSTILE, TOKEN
 from tests.support.settling import STAGES
-from tests.web.conftest import HOSTILE, TOKEN
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
 expect = playwright.expect

@@ -6,8 +6,8 @@ import av
 import numpy as np
 import pytest
 
+from tests.support.explorer import serving
 from tests.support.footage import scene, tune, write
-from tests.web.conftest import serving
 from vidmine_db.errors import UnreadableError
 from vidmine_db.web import media
 from vidmine_db.web.converter import SAMPLE_RATE, convert

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from tests.pipeline.graphs.planted import Planted
-from tests.web.conftest import HOSTILE, serving
+from tests.support.explorer import HOSTILE, serving
 
 LISTS = ["/", "/search", "/links", "/duplicates", "/graph", "/events", "/topics", "/failures"]
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tests.db.roles import as_new_role
-from tests.web.conftest import OUR_PAGE, TOKEN, serving
+from tests.support.explorer import OUR_PAGE, TOKEN, serving
 
 
 @pytest.mark.parametrize("address", ["/", "/nowhere", "/static/graph.js", "/media/1/picture"])

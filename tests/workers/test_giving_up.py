@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 import pytest
 
 import vidmine_db
-from tests.conftest import database
+from tests.support.databases import database
 from tests.support.settling import STAGES, settle
 from vidmine_db.db import scalar
 from vidmine_db.media.decoder import Decoder

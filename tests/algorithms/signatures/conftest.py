@@ -3,11 +3,9 @@ from itertools import count
 import numpy as np
 import pytest
 
+from tests.algorithms.signatures.candidates import SCHEME, colliding
 from tests.support.footage import write
-from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media.reader import read_video
-
-SCHEME = DefaultScheme()
 
 
 @pytest.fixture(scope="session")
@@ -20,14 +18,6 @@ def sign(tmp_path_factory):
         return read_video(path, SCHEME.extractor())[0]
 
     return signature
-
-
-def colliding(a, b):
-    """The candidates that the join would give."""
-    a, b = SCHEME.postings(a), SCHEME.postings(b)
-    near = np.bitwise_count((a.check[:, None] ^ b.check).view(np.uint64)) <= SCHEME.check_distance
-    rows, columns = np.nonzero((a.sentence[:, None] == b.sentence) & near)
-    return np.stack([a.keyframe[rows], b.keyframe[columns]], 1)
 
 
 @pytest.fixture(scope="session")

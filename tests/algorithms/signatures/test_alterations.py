@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.algorithms.signatures.conftest import colliding
+from tests.algorithms.signatures.candidates import colliding
 from tests.support.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
 from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse

@@ -92,3 +92,11 @@ def links(conn):
 def pairs(rows):
     """The linked pairs, as sorted strings such as `a-b`."""
     return sorted({"-".join(sorted([a[1:], b[1:]])) for a, b, *_ in rows})
+
+
+def sentences(words, length):
+    return {
+        tuple(words[start::stride][:length])
+        for stride in (1, 2, 3, 4)
+        for start in range(len(words) - stride * (length - 1))
+    }

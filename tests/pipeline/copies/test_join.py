@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.pipeline.copies.planted import plant, run_stage
+from tests.pipeline.copies.planted import plant, run_stage, sentences
 from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import (
     GONE,
@@ -25,14 +25,6 @@ keyframe = st.sets(st.integers(0, 9), max_size=7).map(sorted)
 video = st.lists(keyframe, max_size=4)
 posting = st.tuples(st.integers(0, 5), st.integers(1, 8), st.integers(0, 3), st.integers(0, 31))
 postings = st.lists(posting, max_size=60, unique_by=lambda posting: posting[:3])
-
-
-def sentences(words, length):
-    return {
-        tuple(words[start::stride][:length])
-        for stride in (1, 2, 3, 4)
-        for start in range(len(words) - stride * (length - 1))
-    }
 
 
 def filed(rows):

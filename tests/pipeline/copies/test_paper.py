@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.pipeline.copies.test_join import sentences as obvious_sentences
+from tests.pipeline.copies.planted import sentences as obvious_sentences
 from tests.support.footage import scene, still, texture
 from vidmine_db.algorithms.signatures.paper import cells, points
 from vidmine_db.algorithms.signatures.paper.keyframes import Keyframe, KeyframeFinder

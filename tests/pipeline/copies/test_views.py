@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.pipeline.copies.planted import altered, footage, mine, plant, twin
-from tests.pipeline.copies.test_join import sentences
+from tests.pipeline.copies.planted import altered, footage, mine, plant, sentences, twin
 from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError

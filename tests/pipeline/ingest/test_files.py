@@ -7,8 +7,8 @@ from itertools import permutations
 
 import pytest
 
-from tests.conftest import open_folder
 from tests.formats.metadata.samples import row_versions, save, stored
+from tests.support.databases import open_folder
 from tests.support.footage import scene, write
 from tests.support.settling import STAGES
 from vidmine_db.pipeline.ingest.catalog import add

@@ -1,3 +1,0 @@
-from tests.pipeline.graphs.conftest import planted
-
-__all__ = ["planted"]
