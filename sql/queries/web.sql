@@ -183,7 +183,7 @@ ORDER BY g.bytes_freed DESC, g.group_id;
 SELECT * FROM vidmine.videos WHERE id = ANY (%(ids)s::bigint[]);
 
 -- name: components
--- A page of a graph's components, those with most edges first. graph_calls.sql has the edges.
+-- A page of a graph's components, those with most edges first. graphs_views.sql has the edges.
 SELECT component_id FROM ({edges}) edges
 GROUP BY component_id
 ORDER BY count(*) DESC, component_id

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from vidmine_db import arguments
 from vidmine_db.api.running import JobsApi, crew_size
+from vidmine_db.api.status import Summary
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
 from vidmine_db.workers.progress import Progress
-from vidmine_db.workers.report import Summary
 
 FOLDER = "synthetic-demo"
 METADATA = Path(__file__).parents[1] / "demo" / "metadata.csv"

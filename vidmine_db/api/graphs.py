@@ -45,7 +45,7 @@ class GraphsApi(Session):
         the whole components that they are in.
         """
         arguments.choice("kind", kind, get_args(GraphKind))
-        sql = queries("graph_calls")
+        sql = queries("graphs_views")
         ids = None if videos is None else self._video_ids(arguments.several(videos))
         chosen = sql["edges_around" if around and ids is not None else "edges_between"]
         edges = self._rows(Edge, chosen.format(edges=sql[f"{kind}_edges"]), {"videos": ids})
@@ -62,13 +62,13 @@ class GraphsApi(Session):
     def compilations(self, video: VideoRef | None = None) -> list[CompilationPart]:
         """The parts of all compilations; or of those that a video is, or is a part of."""
         wanted = {"video": None if video is None else self.video_id(video)}
-        return self._rows(CompilationPart, queries("graph_calls")["compilations"], wanted)
+        return self._rows(CompilationPart, queries("graphs_views")["compilations"], wanted)
 
     def reused_sequences(
         self, max_results: int = 20, *, boilerplate: bool = False
     ) -> list[ReusedSequence]:
         """The footage that is in most videos; or with `boilerplate`, the openings and adverts."""
-        query = queries("graph_calls")["reused_sequences"]
+        query = queries("graphs_views")["reused_sequences"]
         return self._rows(
             ReusedSequence, query, [boilerplate, arguments.limit("max_results", max_results)]
         )
@@ -81,7 +81,7 @@ class GraphsApi(Session):
         """
         if groups is not None:
             groups = [arguments.count("groups", it) for it in arguments.several(groups)]
-        rows = self.conn.execute(queries("graph_calls")["duplicates"], {"groups": groups})
+        rows = self.conn.execute(queries("graphs_views")["duplicates"], {"groups": groups})
         stored = (Stamped(Duplicate(*row), location, ns) for *row, location, ns in rows)
         found = (still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id))
         ranked = sorted(filter(None, found), key=lambda group: (-_freed(group), group[0].path))

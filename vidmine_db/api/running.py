@@ -7,6 +7,7 @@ from typing import NoReturn, TypeAlias
 
 from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
+from vidmine_db.api.status import Failure, SettingValue, StageStatus, Summary, Totals, WorkerStatus
 from vidmine_db.db import queries
 from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.formats.report import Added
@@ -15,14 +16,6 @@ from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
 from vidmine_db.pipeline.stages import SETTINGS, change_setting, setting_named
 from vidmine_db.workers.progress import Progress
-from vidmine_db.workers.report import (
-    Failure,
-    SettingValue,
-    StageStatus,
-    Summary,
-    Totals,
-    WorkerStatus,
-)
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 """One path, or several."""

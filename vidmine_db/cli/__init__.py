@@ -16,8 +16,8 @@ from vidmine_db.cli import (
     demo,
     events,
     graphs,
-    jobs,
     keywords,
+    running,
     status,
     web,
 )
@@ -28,7 +28,7 @@ from vidmine_db.errors import UsageError, VidmineError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (
-    jobs.commands,
+    running.commands,
     demo.commands,
     status.commands,
     keywords.commands,

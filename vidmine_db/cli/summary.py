@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import typer
 
+from vidmine_db.api.status import Summary, Totals
 from vidmine_db.cli.context import REFUSED_SOME
 from vidmine_db.cli.output import counted
 from vidmine_db.formats.report import Added
 from vidmine_db.formats.results.export import one_line
-from vidmine_db.workers.report import Summary, Totals
 
 LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.
 

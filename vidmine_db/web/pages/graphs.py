@@ -101,7 +101,7 @@ def nearest(pairs: Iterable[Pair], most: int, first: Iterable[int] = ()) -> list
 
 
 def _ask(db: Collection, name: str, kind: GraphKind, **params: Any) -> list[tuple[Any, ...]]:
-    query = queries("web")[name].format(edges=queries("graph_calls")[f"{kind}_edges"])
+    query = queries("web")[name].format(edges=queries("graphs_views")[f"{kind}_edges"])
     return db.sql(query, params).rows
 
 
