@@ -12,11 +12,11 @@ from harness import measured, scratch_home
 from score_copies import score
 
 import vidmine_db
+from vidmine_db.api.copies import Link
 from vidmine_db.db import scalar
 from vidmine_db.media.facts import MINIATURE_SIDE
 from vidmine_db.pipeline.copies import current_scheme_name, store_signature
 from vidmine_db.pipeline.copies.contents import Footage
-from vidmine_db.pipeline.copies.results import Link
 from vidmine_db.pipeline.copies.stages import STAGES
 
 ADD = """

@@ -62,7 +62,7 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
     with measured(place.home) as cost:
         matched = match_footage(place.conn, Recipe(default.NAME), later[2][1])
     times = {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
-    report("match", times | {"found": [row.other_path for row in matched]})
+    report("match", times | {"found": [row.path for row in matched]})
 
 
 def _block_rows_read(place: Scratch) -> int:

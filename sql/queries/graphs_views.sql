@@ -1,4 +1,4 @@
--- The queries behind the calls on graphs and duplicates. They read public views only.
+-- The queries behind the calls on graphs. They read public views only.
 
 -- name: sequences_edges
 -- Each graph's edges, in one shape.
@@ -73,12 +73,3 @@ JOIN vidmine.videos v ON v.id = r.video_id
 WHERE r.boilerplate = %s
 ORDER BY r.uses DESC, r.videos DESC, r.seconds DESC, r.passage_id
 LIMIT %s;
-
--- name: duplicates
--- Group by group, each led by its keeper.
-SELECT d.group_id, d.video_id, d.path, d.keep, d.covered_by, d.reason, d.bytes, d.earliest,
-       v.published_at, d.location, d.modified_ns
-FROM vidmine.duplicates d
-JOIN vidmine.videos v ON v.id = d.video_id
-WHERE %(groups)s::bigint[] IS NULL OR d.group_id = ANY (%(groups)s::bigint[])
-ORDER BY d.group_id, d.video_id <> d.group_id, NOT d.keep, d.location;

@@ -11,7 +11,7 @@ from tests.pipeline.graphs.planted import draw, shared
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.spans import Link, Span, covered_seconds
+from vidmine_db.algorithms.graphs.spans import Span, SpanLink, covered_seconds
 from vidmine_db.media.miniatures import MiniatureMeter, cell_means
 
 pairs = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=16)
@@ -47,7 +47,7 @@ def test_covered_seconds_counts_each_second_once(ends):
 def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, random):
     def analysed(ids):
         links = [
-            Link(Span(ids[a], *times[:2]), Span(ids[b], *times[2:]))
+            SpanLink(Span(ids[a], *times[:2]), Span(ids[b], *times[2:]))
             for b in range(len(videos))
             for a in range(b)
             for times in shared(videos[a], videos[b])

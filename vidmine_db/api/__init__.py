@@ -6,22 +6,26 @@ from vidmine_db.api.classes import ClassesApi
 from vidmine_db.api.copies import CopiesApi
 from vidmine_db.api.database import DatabaseApi
 from vidmine_db.api.demo import DemoApi
+from vidmine_db.api.duplicates import DuplicatesApi
 from vidmine_db.api.events import EventsApi
 from vidmine_db.api.graphs import GraphsApi
 from vidmine_db.api.keywords import KeywordsApi
-from vidmine_db.api.running import JobsApi
+from vidmine_db.api.running import RunningApi
+from vidmine_db.api.search import SearchApi
 from vidmine_db.db.address import Address
 
 
 class Collection(
     DatabaseApi,
     DemoApi,
-    JobsApi,
+    RunningApi,
     KeywordsApi,
+    SearchApi,
     CopiesApi,
     EventsApi,
     ClassesApi,
     GraphsApi,
+    DuplicatesApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""
 

@@ -1,9 +1,14 @@
-"""The calls on shared footage: stored links, a list of videos, and a file from outside."""
+"""The calls on shared footage: stored links, a list of videos, and a file from outside.
+
+Times are seconds, as a player shows them.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from psycopg.errors import InsufficientPrivilege
 
@@ -12,13 +17,94 @@ from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError, VidmineError
 from vidmine_db.pipeline.copies.recipe import adopted_recipe, wanted_recipe
-from vidmine_db.pipeline.copies.results import Link, Ranked, Reranking, SharedSequence
+
+if TYPE_CHECKING:
+    from vidmine_db.pipeline.copies.verifying import Found
 
 MOST_VIDEOS = 10_000
 """In one list to rerank."""
-LINK_KINDS = ("identical", "whole", "a_in_b", "b_in_a", "partial")
-_LINKS = f"SELECT {', '.join(Link.__annotations__)} FROM vidmine.links"
+LinkKind = Literal["identical", "whole", "a_in_b", "b_in_a", "partial"]
+KIND_FROM_A = {"a_in_b": "inside", "b_in_a": "contains"}
+"""What these kinds of link are called when seen from video a."""
 _LINK_ORDER = "ORDER BY path_a, path_b, start_a, start_b, video_a, video_b"
+
+
+@dataclass(frozen=True)
+class Link:
+    """A sequence that two videos share: a row of `vidmine.links`."""
+
+    id: int | None
+    """None for a link that was mined in memory."""
+    video_a: int
+    video_b: int
+    path_a: str | None
+    path_b: str | None
+    start_a: float
+    end_a: float
+    start_b: float
+    end_b: float
+    kind: str
+    """identical, whole, a_in_b, b_in_a or partial."""
+    speed: float
+    mirrored: bool
+    min_similarity: float | None
+    mean_similarity: float | None
+    max_similarity: float | None
+    turns: int
+
+
+@dataclass(frozen=True)
+class SharedSequence:
+    """A link as seen from one video or file: a row of `vidmine.links_of`."""
+
+    link_id: int | None
+    """None for a file that was only matched."""
+    other_id: int
+    other_path: str | None
+    start_seconds: float
+    end_seconds: float
+    other_start: float
+    other_end: float
+    kind: str
+    """identical, whole, inside (this one lies in the other), contains or partial."""
+    speed: float
+    """This, `mirrored` and `turns` say how the other video shows the sequence."""
+    mirrored: bool
+    turns: int
+    min_similarity: float | None
+    mean_similarity: float | None
+    max_similarity: float | None
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A video's place in a list that was put in a new order: a row of `vidmine.rerank`."""
+
+    rank: int
+    video_id: int
+    title: str
+    group_id: int
+    """The video that came first among the versions of its footage, and now stands for them."""
+    versions: int
+    old_rank: int
+
+
+@dataclass(frozen=True)
+class Reranking:
+    """The links within a list of videos, and its new order."""
+
+    order: list[Ranked]
+    links: list[Link]
+    stored: bool
+    """True if the links came from the tables, and False if they were mined for this call."""
+
+    @property
+    def groups(self) -> list[list[int]]:
+        """The ids of the versions of each piece of footage, best first."""
+        groups: dict[int, list[int]] = {}
+        for ranked in self.order:
+            groups.setdefault(ranked.group_id, []).append(ranked.video_id)
+        return list(groups.values())
 
 
 class CopiesApi(Session):
@@ -27,15 +113,13 @@ class CopiesApi(Session):
     def links(self, *, kind: str | None = None, limit: int | None = None) -> list[Link]:
         """The stored links, by path: all, or those of one kind."""
         if kind is not None:
-            arguments.choice("kind", kind, LINK_KINDS)
-        query = f"{_LINKS} WHERE kind = coalesce(%s, kind) {_LINK_ORDER} LIMIT %s"
-        return self._rows(Link, query, [kind, arguments.limit("limit", limit)])
+            arguments.choice("kind", kind, get_args(LinkKind))
+        query = f"vidmine.links WHERE kind = coalesce(%s, kind) {_LINK_ORDER} LIMIT %s"
+        return self._select(Link, query, [kind, arguments.limit("limit", limit)])
 
     def links_of(self, video: VideoRef) -> list[SharedSequence]:
         """One video's links, seen from its side and in order of time."""
-        columns = ", ".join(SharedSequence.__annotations__)
-        query = f"SELECT {columns} FROM vidmine.links_of(%s)"
-        return self._rows(SharedSequence, query, [self.video_id(video)])
+        return self._select(SharedSequence, "vidmine.links_of(%s)", [self.video_id(video)])
 
     def match(self, file: str | Path) -> list[SharedSequence]:
         """What a file shares with the videos that have been mined. The file is not added."""
@@ -46,7 +130,9 @@ class CopiesApi(Session):
             recipe = adopted_recipe(self.conn) or wanted_recipe(self.conn)
             from vidmine_db.pipeline.copies.matching import match_file
 
-            return match_file(self.conn, recipe, path)
+            matches = match_file(self.conn, recipe, path)
+        shared = [_shared_sequence(*match) for match in matches]
+        return sorted(shared, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
 
     def rerank(
         self,
@@ -69,8 +155,8 @@ class CopiesApi(Session):
             bucket_cap = arguments.count("bucket_cap", bucket_cap, least=2)
         if online is None:
             online = not scalar(self.conn, "SELECT vidmine.is_mined(%b::bigint[])", [ids])
-        among = f"{_LINKS} WHERE video_a = ANY (%(ids)b::int[]) AND video_b = ANY (%(ids)b::int[])"
-        links = self._rows(Link, f"{among} {_LINK_ORDER}", {"ids": ids})
+        among = "WHERE video_a = ANY (%(ids)b::int[]) AND video_b = ANY (%(ids)b::int[])"
+        links = self._select(Link, f"vidmine.links {among} {_LINK_ORDER}", {"ids": ids})
         groups = None
         if online:
             with _reading_signatures("Mining a list that the workers have not finished"):
@@ -81,10 +167,14 @@ class CopiesApi(Session):
     def _mine(
         self, ids: list[int], stored: list[Link], bucket_cap: int | None
     ) -> tuple[list[Link], list[int | None]]:
+        from vidmine_db.algorithms.graphs.spans import Span, SpanLink
         from vidmine_db.pipeline.copies.online import OnlineMiner
 
         miner = OnlineMiner(self.conn, ids)
-        links = miner.links(bucket_cap)
+        links = [
+            Link(None, a, b, path_a, path_b, *_times(found), found.kind, **_measures(found))
+            for (a, path_a), (b, path_b), found in miner.links(bucket_cap)
+        ]
         linked = {(link.video_a, link.video_b) for link in links}
         # Equal bytes and verdicts link videos without any mining.
         links += [
@@ -93,8 +183,39 @@ class CopiesApi(Session):
             if link.id and link.id < 0 and (link.video_a, link.video_b) not in linked
         ]
         links.sort(key=lambda link: (link.path_a or "", link.path_b or "", link.start_a))
-        groups = miner.groups(links)
+        groups = miner.groups(
+            [
+                SpanLink(
+                    Span(it.video_a, it.start_a, it.end_a),
+                    Span(it.video_b, it.start_b, it.end_b),
+                    it.mean_similarity,
+                )
+                for it in links
+            ]
+        )
         return links, [groups.get(id_) for id_ in ids]
+
+
+def _times(found: "Found") -> tuple[float, float, float, float]:
+    return found.link.start_a, found.link.end_a, found.link.start_b, found.link.end_b
+
+
+def _measures(found: "Found") -> dict[str, Any]:
+    """The last fields of a `Link` or `SharedSequence` that was mined in memory."""
+    link, names = found.link, ("min_similarity", "mean_similarity", "max_similarity")
+    similarities = dict(zip(names, found.similarities, strict=True))
+    return {"speed": link.speed, "mirrored": link.mirrored, "turns": link.turns, **similarities}
+
+
+def _shared_sequence(
+    video_id: int, path: str | None, seconds: float, found: "Found | None"
+) -> SharedSequence:
+    other = None, video_id, path
+    if found is None:
+        times = 0.0, seconds, 0.0, seconds
+        return SharedSequence(*other, *times, "identical", 1.0, False, 0, 1.0, 1.0, 1.0)
+    kind = KIND_FROM_A.get(found.kind, found.kind)
+    return SharedSequence(*other, *_times(found), kind, **_measures(found))
 
 
 @contextmanager

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from vidmine_db import arguments
-from vidmine_db.api.running import JobsApi, crew_size
-from vidmine_db.api.status import Summary
+from vidmine_db.api.running import RunningApi, Summary, worker_count
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
 from vidmine_db.workers.progress import Progress
@@ -17,7 +16,7 @@ FIRST_ID = b"synthetic-01"  # Tells the metadata of any release's demo from a us
 UNTITLED = "IMG_0042.mp4"  # The one file that the metadata does not name.
 
 
-class DemoApi(JobsApi):
+class DemoApi(RunningApi):
     """A small synthetic collection, to try vidmine on."""
 
     def demo(
@@ -33,7 +32,7 @@ class DemoApi(JobsApi):
         """
         from vidmine_db.demo import film
 
-        folder, size = Path(arguments.path("parent", parent), FOLDER), crew_size(workers)
+        folder, size = Path(arguments.path("parent", parent), FOLDER), worker_count(workers)
         others = "SELECT EXISTS (SELECT FROM vidmine.videos WHERE id <> ALL (%s::int[]))"
         if scalar(self.conn, others, [self.demo_videos()]):
             raise UsageError(

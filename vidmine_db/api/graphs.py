@@ -1,32 +1,84 @@
-"""Graphs, compilations, duplicates and verdicts."""
+"""Graphs, compilations, reused sequences and verdicts."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from itertools import groupby
-from pathlib import Path
-from typing import get_args
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from vidmine_db import arguments
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.api.session import Session, VideoRef
-from vidmine_db.db import queries, scalar
-from vidmine_db.db.connection import untimed_transaction
-from vidmine_db.db.locks import Lock, lock_until_commit
+from vidmine_db.db import queries
 from vidmine_db.errors import UsageError
-from vidmine_db.pipeline.duplicates.disk import Stamped, still_true
-from vidmine_db.pipeline.graphs.results import (
-    CompilationPart,
-    Duplicate,
-    DuplicateGroup,
-    Edge,
-    Graph,
-    GraphKind,
-    ReusedSequence,
-    Verdict,
-    Vertex,
-)
+
+GraphKind = Literal["sequences", "videos", "containment"]
+Verdict = Literal["same", "different", "undo"]
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """A sequence, or a whole video, whose `id` is then the video's."""
+
+    id: int
+    video_id: int
+    title: str
+    path: str | None
+    start: float
+    end: float
+    component_id: int
+    boilerplate: bool
+
+
+@dataclass(frozen=True)
+class Edge:
+    """Shared footage. In the containment graph, all of `source` is in `target`."""
+
+    source: int
+    target: int
+    seconds: float
+    boilerplate: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Vertices in order of component, and the edges between them."""
+
+    kind: GraphKind
+    vertices: tuple[Vertex, ...]
+    edges: tuple[Edge, ...]
+
+    @property
+    def directed(self) -> bool:
+        return self.kind == "containment"
+
+
+@dataclass(frozen=True)
+class CompilationPart:
+    """A part of a compilation, and a video that shows it."""
+
+    compilation_id: int
+    compilation: str
+    position: int
+    start_seconds: float
+    end_seconds: float
+    video_id: int
+    title: str
+    part_start: float
+    part_end: float
+
+
+@dataclass(frozen=True)
+class ReusedSequence:
+    """A row of `vidmine.reused_sequences`, with the title of the video to watch it in."""
+
+    passage_id: int
+    uses: int
+    videos: int
+    seconds: float
+    boilerplate: bool
+    video_id: int
+    title: str
+    start_seconds: float
+    end_seconds: float
 
 
 class GraphsApi(Session):
@@ -73,59 +125,13 @@ class GraphsApi(Session):
             ReusedSequence, query, [boilerplate, arguments.limit("max_results", max_results)]
         )
 
-    def duplicates(self, groups: int | Iterable[int] | None = None) -> list[Duplicate]:
-        """All groups or some, those that free most space first, each led by the video to keep.
-
-        Files that this machine finds gone or changed since the last run are left out, and if a
-        keeper is, so is its group.
-        """
-        if groups is not None:
-            groups = [arguments.count("groups", it) for it in arguments.several(groups)]
-        rows = self.conn.execute(queries("graphs_views")["duplicates"], {"groups": groups})
-        stored = (Stamped(Duplicate(*row), location, ns) for *row, location, ns in rows)
-        found = (still_true(list(group)) for _, group in groupby(stored, lambda m: m.row.group_id))
-        ranked = sorted(filter(None, found), key=lambda group: (-_freed(group), group[0].path))
-        return [row for group in ranked for row in group]
-
-    def duplicate_groups(self) -> list[DuplicateGroup]:
-        """The same advice as `duplicates`, a row a group."""
-        found = []
-        for group_id, rows in groupby(self.duplicates(), lambda row: row.group_id):
-            group = list(rows)
-            dated = [(row.published_at, row.video_id) for row in group if row.published_at]
-            marked = [(row.published_at, row.video_id) for row in group if row.earliest]
-            at, earliest = marked[0] if marked else min(dated, default=(None, None))
-            found.append(
-                DuplicateGroup(group_id, group[0].path, len(group), _freed(group), earliest, at)
-            )
-        return found
-
-    def protected_folders(self) -> list[str]:
-        """The folders whose files are always kept."""
-        query = 'SELECT path FROM vidmine.protected_folders ORDER BY path COLLATE "C"'
-        return [path for (path,) in self.conn.execute(query)]
-
-    def protect(self, folder: str | Path, *, undo: bool = False) -> None:
-        """Never advise dropping a file in this folder or below it; or `undo` that."""
-        real = os.fsencode(os.path.realpath(arguments.path("folder", folder)))
-        location, shown = os.path.join(real, b""), real.decode(errors="backslashreplace")
-        sql = queries("graphs")
-        with self._changing() as changed:
-            changed += scalar(self.conn, sql["contents_in_folder"], {"folder": location})
-            if undo:
-                if not self.conn.execute(sql["unprotect"], [location]).rowcount:
-                    raise UsageError(f"{shown} is not a protected folder.")
-            elif changed or os.path.isdir(real):
-                self.conn.execute(sql["protect"], [location, shown])
-            else:
-                raise UsageError(f"{shown} is no folder, and no known file lies under it.")
-
     def verdict(self, a: VideoRef, b: VideoRef, verdict: Verdict, *, wait: bool = True) -> None:
         """Overrule the miner on whether two videos show the same footage; or `undo` that.
 
         Links, graphs and duplicates follow at once. So do keywords and events, unless `wait` is
         false or files are still to be read, which leaves them to the workers.
         """
+        from vidmine_db.pipeline.graphs.update import updating
         from vidmine_db.workers import planner, supervisor
 
         arguments.choice("verdict", verdict, get_args(Verdict))
@@ -133,7 +139,7 @@ class GraphsApi(Session):
         if videos[0] == videos[1]:
             raise UsageError("A verdict takes two videos, and these are one and the same.")
         conn, sql = self.conn, queries("graphs")
-        with self._changing() as pair:
+        with updating(conn) as pair:
             contents: dict[int, int] = dict(conn.execute(sql["judged_contents"], videos).fetchall())
             for video in videos:
                 if contents.get(video) is None:
@@ -144,18 +150,3 @@ class GraphsApi(Session):
         planner.plan(conn)
         if wait:
             supervisor.catch_up(self)
-
-    @contextmanager
-    def _changing(self) -> Iterator[list[int]]:
-        """A transaction that ends by working out the contents that were put in the list."""
-        from vidmine_db.pipeline.graphs.update import update
-
-        contents: list[int] = []
-        with untimed_transaction(self.conn):
-            lock_until_commit(self.conn, Lock.GRAPHS)
-            yield contents
-            update(self.conn, contents)
-
-
-def _freed(group: Iterable[Duplicate]) -> int:
-    return sum(row.bytes for row in group if not row.keep)

@@ -1,31 +1,42 @@
-"""Add input, do the work, and see how it goes."""
+"""Add input, and do the work."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from vidmine_db import arguments
-from vidmine_db.api.session import Session, VideoRef
-from vidmine_db.api.status import Failure, SettingValue, StageStatus, Summary, Totals, WorkerStatus
+from vidmine_db.api.session import VideoRef
+from vidmine_db.api.status import Failure, StatusApi, Totals
 from vidmine_db.db import queries
 from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.formats.report import Added
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
-from vidmine_db.pipeline.stages import SETTINGS, change_setting, setting_named
 from vidmine_db.workers.progress import Progress
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 """One path, or several."""
 
 MOST_WORKERS = 1024  # On one machine. Each is a process with its own connection.
-FAILURE_KINDS = ("file", "unseen", "input", "value", "job")
 UNREAD = ("file", "unseen")  # The kinds of failure that befall a video's file.
 
 
-class JobsApi(Session):
+@dataclass(frozen=True)
+class Summary:
+    """The outcome of a run."""
+
+    added: Added
+    totals: Totals
+    refused: tuple[Failure, ...]
+    """The files and rows of this run that were left out."""
+    given_up: tuple[Failure, ...]
+    """Jobs that kept failing. Their results are missing until a later run succeeds."""
+
+
+class RunningApi(StatusApi):
     """The main job, and the calls that operate a collection."""
 
     def add(
@@ -69,7 +80,7 @@ class JobsApi(Session):
         """`add`, then run local workers, by default one a core, until nothing is left to do."""
         from vidmine_db.workers import planner, supervisor
 
-        size, given = crew_size(workers), arguments.paths("paths", *paths)
+        size, given = worker_count(workers), arguments.paths("paths", *paths)
         planner.forget_failed_jobs(self.conn)
         failed_before = set(self.failures(["file"]))
         added = self.add(given, columns=columns, day_first=day_first, on_progress=on_progress)
@@ -91,7 +102,7 @@ class JobsApi(Session):
         """
         from vidmine_db.workers import supervisor
 
-        size, mounts = crew_size(workers), arguments.mapping("mounts", mounts)
+        size, mounts = worker_count(workers), arguments.mapping("mounts", mounts)
         self.close()
         supervisor.work_for_good(self.url, size, mounts)
 
@@ -128,53 +139,7 @@ class JobsApi(Session):
             planner.plan(conn)
         return len(gone)
 
-    def totals(self) -> Totals:
-        """Count the videos, their hours, their links and the keywords that were added."""
-        return self._rows(Totals, queries("status")["totals"])[0]
 
-    def stages(self) -> list[StageStatus]:
-        """The backlog and throughput of each stage."""
-        return self._rows(StageStatus, queries("status")["stages"])
-
-    def workers(self) -> list[WorkerStatus]:
-        """The workers that are connected, on any machine."""
-        return self._rows(WorkerStatus, queries("status")["workers"])
-
-    def failures(self, kinds: Sequence[str] | None = None) -> list[Failure]:
-        """What could not be read or done, and why."""
-        if kinds is not None:
-            kinds = [
-                arguments.choice("kinds", it, FAILURE_KINDS) for it in arguments.several(kinds)
-            ]
-        return self._rows(Failure, queries("status")["failures"], {"kinds": kinds})
-
-    def settings(self, name: str | None = None) -> list[SettingValue]:
-        """All settings, or one, with the values in force."""
-        rows = self.conn.execute("SELECT name, value FROM vidmine.settings")
-        stored: dict[str, str] = dict(rows.fetchall())
-        return [
-            SettingValue(
-                it.name,
-                it.parse(stored[it.name]) if it.name in stored else it.default,
-                it.default,
-                it.help,
-            )
-            for it in (
-                map(setting_named, sorted(SETTINGS)) if name is None else [setting_named(name)]
-            )
-        ]
-
-    def change_setting(self, name: str, value: object | None) -> str:
-        """Change a setting, or with None reset it. Returns what the next run will recompute."""
-        from vidmine_db.workers import planner
-
-        setting, conn = setting_named(name), self.conn
-        with untimed_transaction(conn):
-            changed = change_setting(conn, setting, None if value is None else str(value))
-            planner.plan(conn, reading_first=True)
-        return setting.recomputes if changed else ""
-
-
-def crew_size(workers: int | None) -> int:
+def worker_count(workers: int | None) -> int:
     """How many local workers to start: those asked for, or one a core."""
     return cores() if workers is None else arguments.whole("workers", workers, 1, MOST_WORKERS)

@@ -90,6 +90,10 @@ class Session:
             ).fetchall()
         )
 
+    def _select(self, kind: type[Row], source: str, params: Params | None = None) -> list[Row]:
+        """Select the fields of the dataclass `kind`. `source` is all that follows FROM."""
+        return self._rows(kind, f"SELECT {', '.join(kind.__annotations__)} FROM {source}", params)
+
     def _rows(
         self, kind: Callable[..., Row], query: str, params: Params | None = None
     ) -> list[Row]:

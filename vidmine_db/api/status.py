@@ -1,9 +1,16 @@
-"""What a collection holds, what is left to do, and what went wrong."""
+"""What a collection holds, what is left to do, what went wrong, and the settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from vidmine_db.formats.report import Added
+from vidmine_db import arguments
+from vidmine_db.api.session import Session
+from vidmine_db.db import queries
+from vidmine_db.db.connection import untimed_transaction
+from vidmine_db.pipeline.stages import SETTINGS, change_setting, setting_named
+
+FAILURE_KINDS = ("file", "unseen", "input", "value", "job")
 
 
 @dataclass(frozen=True)
@@ -58,18 +65,6 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Summary:
-    """The outcome of a run."""
-
-    added: Added
-    totals: Totals
-    refused: tuple[Failure, ...]
-    """The files and rows of this run that were left out."""
-    given_up: tuple[Failure, ...]
-    """Jobs that kept failing. Their results are missing until a later run succeeds."""
-
-
-@dataclass(frozen=True)
 class SettingValue:
     """A setting as it stands."""
 
@@ -77,3 +72,53 @@ class SettingValue:
     value: object
     default: object
     help: str
+
+
+class StatusApi(Session):
+    """The state of a collection, and its settings."""
+
+    def totals(self) -> Totals:
+        """Count the videos, their hours, their links and the keywords that were added."""
+        return self._rows(Totals, queries("status")["totals"])[0]
+
+    def stages(self) -> list[StageStatus]:
+        """The backlog and throughput of each stage."""
+        return self._rows(StageStatus, queries("status")["stages"])
+
+    def workers(self) -> list[WorkerStatus]:
+        """The workers that are connected, on any machine."""
+        return self._rows(WorkerStatus, queries("status")["workers"])
+
+    def failures(self, kinds: Sequence[str] | None = None) -> list[Failure]:
+        """What could not be read or done, and why."""
+        if kinds is not None:
+            kinds = [
+                arguments.choice("kinds", it, FAILURE_KINDS) for it in arguments.several(kinds)
+            ]
+        return self._rows(Failure, queries("status")["failures"], {"kinds": kinds})
+
+    def settings(self, name: str | None = None) -> list[SettingValue]:
+        """All settings, or one, with the values in force."""
+        rows = self.conn.execute("SELECT name, value FROM vidmine.settings")
+        stored: dict[str, str] = dict(rows.fetchall())
+        return [
+            SettingValue(
+                it.name,
+                it.parse(stored[it.name]) if it.name in stored else it.default,
+                it.default,
+                it.help,
+            )
+            for it in (
+                map(setting_named, sorted(SETTINGS)) if name is None else [setting_named(name)]
+            )
+        ]
+
+    def change_setting(self, name: str, value: object | None) -> str:
+        """Change a setting, or with None reset it. Returns what the next run will recompute."""
+        from vidmine_db.workers import planner
+
+        setting, conn = setting_named(name), self.conn
+        with untimed_transaction(conn):
+            changed = change_setting(conn, setting, None if value is None else str(value))
+            planner.plan(conn, reading_first=True)
+        return setting.recomputes if changed else ""

@@ -1,18 +1,11 @@
 """Carry the global options to the commands."""
 
-from typing import Annotated
-
 import typer
 
 from vidmine_db.api import Collection
 from vidmine_db.db.address import Address
 
 REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
-
-MountOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="ADDED=HERE", help="Where this machine has a folder that was added."),
-]
 
 
 def address(ctx: typer.Context) -> Address:

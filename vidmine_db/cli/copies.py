@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
+from vidmine_db.api.copies import Link, Ranked, SharedSequence
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
-from vidmine_db.pipeline.copies.results import Link, Ranked, SharedSequence
 
 commands = typer.Typer()
 

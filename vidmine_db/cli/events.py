@@ -8,7 +8,7 @@ import typer
 
 from vidmine_db.api.events import Day, Event, EventVideo, Order, RisingTopic, Topic
 from vidmine_db.cli.context import collection
-from vidmine_db.cli.keywords import parse_time
+from vidmine_db.cli.options import Limit, Since, Until
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows
 from vidmine_db.errors import UsageError
 
@@ -17,15 +17,8 @@ commands = typer.Typer()
 TABLE_KEYWORDS = 5
 LONGEST_BAR = 40  # Characters.
 
-Since = Annotated[
-    datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="From this time, in UTC.")
-]
-Until = Annotated[
-    datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="Before this time.")
-]
 MinSize = Annotated[int, typer.Option(min=1, help="The fewest videos.")]
 OrderOption = Annotated[Order | None, typer.Option(help="By default the largest come first.")]
-Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most rows to list.")]
 Timeline = Annotated[bool, typer.Option("--timeline", help="Count its videos day by day.")]
 
 

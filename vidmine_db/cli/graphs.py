@@ -1,29 +1,18 @@
-"""`vidmine duplicates`, `protect`, `verdict`, `graph`, `compilations` and `reused`."""
+"""`vidmine verdict`, `graph`, `compilations` and `reused`."""
 
 import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
-from rich.filesize import decimal
 
-from vidmine_db import arguments
+from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Verdict
 from vidmine_db.cli.context import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
-from vidmine_db.errors import UsageError
-from vidmine_db.pipeline.graphs.results import (
-    CompilationPart,
-    Duplicate,
-    DuplicateGroup,
-    GraphKind,
-    ReusedSequence,
-    Verdict,
-)
 
 commands = typer.Typer()
 
 VIDEO = "An id, external id or path."
-NO_DUPLICATES = "No video is made redundant by another."
 
 
 class GraphFormat(StrEnum):
@@ -33,58 +22,6 @@ class GraphFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     TABLE = "table"
-
-
-@commands.command()
-def duplicates(
-    ctx: typer.Context,
-    groups: Annotated[bool, typer.Option("--groups", help="Print one row a group.")] = False,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Advise which copies to keep and which may be dropped. No file is touched."""
-    if groups:
-        print_records(DuplicateGroup, collection(ctx).duplicate_groups(), form, empty=NO_DUPLICATES)
-        return
-    rows = collection(ctx).duplicates()
-    if form is Format.TABLE:
-        dated = any(row.earliest for row in rows)
-        shown = [
-            [
-                row.group_id,
-                row.video_id,
-                "keep" if row.keep else "drop",
-                decimal(row.bytes),
-                row.reason,
-                *([row.published_at if row.earliest else None] if dated else []),
-                row.path,
-            ]
-            for row in rows
-        ]
-        columns = ["group", "video", "advice", "size", "reason", *["earliest"] * dated, "path"]
-        print_rows(columns, shown, form, empty=NO_DUPLICATES)
-    else:
-        print_records(Duplicate, rows, form, empty=NO_DUPLICATES)
-    if rows:
-        sizes = [row.bytes for row in rows if not row.keep]
-        found = counted(len({row.group_id for row in rows}), "group")
-        say(f"{found}. Dropping {counted(len(sizes), 'video')} would free {decimal(sum(sizes))}.")
-
-
-@commands.command()
-def protect(
-    ctx: typer.Context,
-    folders: Annotated[list[str] | None, typer.Argument(help="Without any, list them.")] = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Protect them no longer.")] = False,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Always keep the files in these folders."""
-    if undo and not folders:
-        raise UsageError("Name the folders that are to be protected no longer.")
-    opened = collection(ctx, create=bool(folders))
-    for folder in arguments.paths("folders", folders or ()):
-        opened.protect(folder, undo=undo)
-    rows = [[path] for path in opened.protected_folders()]
-    print_rows(["path"], rows, form, empty="No folder is protected.")
 
 
 @commands.command()
@@ -117,18 +54,19 @@ def graph(
     from vidmine_db.formats.results import graph_files as formats
 
     found = collection(ctx).graph(kind, videos or None, around=around or len(videos or ()) == 1)
+    rows = [vars(it) for it in found.vertices], [vars(it) for it in found.edges]
     if form is GraphFormat.GRAPHML:
-        formats.write_graphml(found, sys.stdout)
+        formats.write_graphml(*rows, sys.stdout, kind=kind, directed=found.directed)
     elif form is GraphFormat.JSON:
-        formats.write_json(found, sys.stdout)
+        formats.write_json(*rows, sys.stdout, kind=kind, directed=found.directed)
     else:
         ends = {vertex.id: vertex for vertex in found.vertices}
         columns = ["component_id", "source", "target", "seconds", "source_title", "target_title"]
-        rows = [
+        edges = [
             [a.component_id, a.id, b.id, seconds, a.title, b.title]
             for a, b, seconds in ((ends[e.source], ends[e.target], e.seconds) for e in found.edges)
         ]
-        print_rows(columns, sorted(rows), Format(form.value))
+        print_rows(columns, sorted(edges), Format(form.value))
     components = counted(len({vertex.component_id for vertex in found.vertices}), "component")
     vertices = counted(len(found.vertices), "vertex", "vertices")
     say(f"{vertices} and {counted(len(found.edges), 'edge')} in {components}.")

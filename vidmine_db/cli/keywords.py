@@ -1,93 +1,17 @@
-"""`vidmine search`, `related`, `keywords` and `dictionary`."""
+"""`vidmine keywords` and `dictionary`."""
 
-from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vidmine_db.api.keywords import DictionaryEntry, Hit, Keyword, RelatedVideo
+from vidmine_db.api.keywords import DictionaryEntry, Keyword
 from vidmine_db.cli.context import collection
+from vidmine_db.cli.options import VideoArgument
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
 
 commands = typer.Typer()
-
-VideoArgument = Annotated[str, typer.Argument(help="An id, an external id or a path.")]
-LimitOption = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most videos to show.")]
-
-
-def parse_time(text: str) -> datetime:
-    """Read the value of a date option."""
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        raise typer.BadParameter(f"Write 2024-05-31 or 2024-05-31T18:00, not {text!r}.") from None
-
-
-@commands.command()
-def search(
-    ctx: typer.Context,
-    words: Annotated[list[str], typer.Argument(help="In any language; Chinese needs no spaces.")],
-    limit: LimitOption = 20,
-    since: Annotated[
-        datetime | None,
-        typer.Option(parser=parse_time, metavar="DATE", help="From this time, in UTC."),
-    ] = None,
-    until: Annotated[
-        datetime | None, typer.Option(parser=parse_time, metavar="DATE", help="Before this time.")
-    ] = None,
-    distinct: Annotated[
-        bool, typer.Option("--distinct", help="One video for each piece of footage.")
-    ] = False,
-    original: Annotated[
-        bool, typer.Option("--original", help="Only titles and tags, without added keywords.")
-    ] = False,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Find videos by their own keywords and by those of their neighbours and copies."""
-    hits = collection(ctx).search(
-        " ".join(words),
-        limit,
-        since=since,
-        until=until,
-        distinct_footage=distinct,
-        enriched=not original,
-    )
-    if form is not Format.TABLE or not hits:
-        print_records(Hit, hits, form, empty="No video matches.")
-        return
-    columns: dict[str, Sequence[object]] = {
-        "video_id": [hit.video_id for hit in hits],
-        "score": [round(hit.score, 2) for hit in hits],
-        "published": [hit.published_at and hit.published_at.date() for hit in hits],
-        "versions": [hit.versions for hit in hits] if distinct else [],
-        "title": [hit.title for hit in hits],
-        "matched (+added)": [
-            [f"+{word}" if word in hit.added_keywords else word for word in hit.matched_keywords]
-            for hit in hits
-        ],
-    }
-    shown = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
-    print_rows(list(shown), list(zip(*shown.values(), strict=True)), form)
-
-
-@commands.command()
-def related(
-    ctx: typer.Context,
-    video: VideoArgument,
-    limit: LimitOption = 20,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """List videos on the same subject as this one."""
-    print_records(
-        RelatedVideo,
-        collection(ctx).related(video, limit),
-        form,
-        brief=["video_id", "score", "title", "shared_keywords"],
-        empty="No video is related to it.",
-    )
 
 
 @commands.command()

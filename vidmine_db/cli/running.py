@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from vidmine_db.cli import summary
-from vidmine_db.cli.context import REFUSED_SOME, MountOption, collection
+from vidmine_db.cli.context import REFUSED_SOME, collection
+from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import counted, say
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.errors import UsageError
@@ -26,9 +27,6 @@ Columns = Annotated[
 DayFirst = Annotated[
     bool | None,
     typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024."),
-]
-Workers = Annotated[
-    int | None, typer.Option(min=1, help="How many processes.", show_default="one a core")
 ]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import typer
 
-from vidmine_db.api.status import Summary, Totals
+from vidmine_db.api.running import Summary
+from vidmine_db.api.status import Totals
 from vidmine_db.cli.context import REFUSED_SOME
 from vidmine_db.cli.output import counted
 from vidmine_db.formats.report import Added

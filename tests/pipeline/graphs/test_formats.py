@@ -3,14 +3,20 @@
 import io
 from xml.etree import ElementTree
 
+from vidmine_db.api.graphs import Edge, Vertex
 from vidmine_db.formats.results.graph_files import write_graphml
-from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 
 def test_graphml_has_the_label_and_the_weight_that_gephi_looks_for():
     vertices = tuple(Vertex(n, n, f"<火箭> {n}", None, 0, 8, 1, False) for n in (1, 2))
     out = io.StringIO()
-    write_graphml(Graph("videos", vertices, (Edge(1, 2, 7.5, False),)), out)
+    write_graphml(
+        [vars(it) for it in vertices],
+        [vars(Edge(1, 2, 7.5, False))],
+        out,
+        kind="videos",
+        directed=False,
+    )
     root = ElementTree.fromstring(out.getvalue())
 
     def attribute(name):

@@ -213,7 +213,9 @@ def test_titles_stay_text_in_both_formats(planted, vidmine):
     assert (len(graph.findall("{*}node")), len(graph.findall("{*}edge"))) == (3, 2)
     assert graph.findtext("{*}node/{*}data[@key='node_title']") == '<b>&"]]>\ufffd[31m\ufffd 航天'
 
-    formats.write_json(planted.collection.graph("sequences"), out := io.StringIO())
+    graph = planted.collection.graph("sequences")
+    rows = [vars(it) for it in graph.vertices], [vars(it) for it in graph.edges]
+    formats.write_json(*rows, out := io.StringIO(), kind=graph.kind, directed=graph.directed)
     assert "\x1b" not in out.getvalue()
     loaded = json.loads(out.getvalue())
     assert loaded["nodes"][0]["title"] == title

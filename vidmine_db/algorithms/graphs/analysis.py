@@ -20,7 +20,7 @@ from vidmine_db.algorithms.graphs.overlaps import (
 )
 from vidmine_db.algorithms.graphs.passages import boilerplate_links, find_passages, is_boilerplate
 from vidmine_db.algorithms.graphs.sequences import Edge, Vertex, sequence_graph
-from vidmine_db.algorithms.graphs.spans import Lengths, Link
+from vidmine_db.algorithms.graphs.spans import Lengths, SpanLink
 from vidmine_db.algorithms.graphs.versions import CopyEdge, Version, Versions
 
 MOSTLY_BORROWED = 0.5
@@ -65,7 +65,7 @@ class Analysis:
 
 
 def analyse(
-    links: Sequence[Link],
+    links: Sequence[SpanLink],
     lengths: Lengths,
     cuts_at: CutsAt,
     order: Mapping[int, int],

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from vidmine_db.algorithms.graphs.spans import Lengths, Link, Span, both_ways, covered_seconds
+from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, both_ways, covered_seconds
 
 EDGE_S = 1.5
 """A span that comes this close to an end of its video reaches that end."""
@@ -44,7 +44,7 @@ class PartRow(NamedTuple):
     part_end: float
 
 
-def find_compilations(links: Iterable[Link], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
+def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
     """A compilation has two or more parts, set off by cuts, which no single video supplies."""
     borrowed: dict[int, dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
     for span, source in both_ways(links):

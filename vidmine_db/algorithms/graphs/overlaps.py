@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.spans import Lengths, Link, Span, covered_seconds
+from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, covered_seconds
 
 ENTIRE = 0.9
 """The share of a video that must be found in another for it to count as contained."""
@@ -50,7 +50,7 @@ class Containment(NamedTuple):
     component_id: int
 
 
-def measure_overlaps(links: Iterable[Link], lengths: Lengths) -> Overlaps:
+def measure_overlaps(links: Iterable[SpanLink], lengths: Lengths) -> Overlaps:
     """Add up the links of each pair of videos."""
     parallel: dict[tuple[int, int], list[Span]] = defaultdict(list)
     shown: dict[tuple[int, int], float] = defaultdict(float)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from vidmine_db.algorithms.graphs.compilations import EDGE_S
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.overlaps import Overlaps
-from vidmine_db.algorithms.graphs.spans import STRETCHES_A_VIDEO, Lengths, Link, Span, by_video
+from vidmine_db.algorithms.graphs.spans import STRETCHES_A_VIDEO, Lengths, Span, SpanLink, by_video
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
 """Two spans' ends may differ by this time, or by this share of their length if that is more."""
@@ -31,7 +31,7 @@ class Passage:
     spans: list[Span]
 
 
-def find_passages(links: Sequence[Link]) -> list[Passage]:
+def find_passages(links: Sequence[SpanLink]) -> list[Passage]:
     stretch_of: dict[Span, int] = {}
     stretches: dict[int, Span] = {}
     for video, spans in by_video(links).items():
@@ -82,8 +82,8 @@ def is_boilerplate(
 
 
 def boilerplate_links(
-    links: Iterable[Link], boilerplate: Iterable[Passage], lengths: Lengths
-) -> set[Link]:
+    links: Iterable[SpanLink], boilerplate: Iterable[Passage], lengths: Lengths
+) -> set[SpanLink]:
     """The links that show little else. Two uploads of the ident itself are still copies."""
     marked: dict[int, list[Span]] = defaultdict(list)
     for passage in boilerplate:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.spans import (
     STRETCHES_A_VIDEO,
-    Link,
     Span,
+    SpanLink,
     by_video,
     covered_seconds,
 )
@@ -38,7 +38,7 @@ class Edge(NamedTuple):
 
 
 def sequence_graph(
-    links: Sequence[Link], boilerplate: Container[Link]
+    links: Sequence[SpanLink], boilerplate: Container[SpanLink]
 ) -> tuple[list[Vertex], list[Edge]]:
     """A vertex or an edge is boilerplate when all of its links are."""
     vertex_of: dict[Span, int] = {}
@@ -49,7 +49,7 @@ def sequence_graph(
             extents[vertex] = Span(video, run[0].start, max(span.end for span in run))
             vertex_of.update(dict.fromkeys(run, vertex))
 
-    joined: dict[tuple[int, int], list[Link]] = defaultdict(list)
+    joined: dict[tuple[int, int], list[SpanLink]] = defaultdict(list)
     for link in links:
         joined[vertex_of[link.a], vertex_of[link.b]].append(link)
     edges = []

@@ -23,7 +23,7 @@ class Span(NamedTuple):
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
 
-class Link(NamedTuple):
+class SpanLink(NamedTuple):
     """Two spans that show the same footage."""
 
     a: Span
@@ -38,14 +38,14 @@ Lengths = Mapping[int, float]
 """The seconds of each video."""
 
 
-def both_ways(links: Iterable[Link]) -> Iterator[tuple[Span, Span]]:
+def both_ways(links: Iterable[SpanLink]) -> Iterator[tuple[Span, Span]]:
     """Each link as seen from either side."""
     for link in links:
         yield link.a, link.b
         yield link.b, link.a
 
 
-def by_video(links: Iterable[Link]) -> dict[int, list[Span]]:
+def by_video(links: Iterable[SpanLink]) -> dict[int, list[Span]]:
     """The distinct spans that the links touch in each video, in order of time."""
     spans: dict[int, set[Span]] = defaultdict(set)
     for span, _ in both_ways(links):

@@ -36,3 +36,9 @@ class Base(DeclarativeBase):
     @declared_attr.directive
     def __tablename__(cls) -> str:
         return re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__.removesuffix("Table")).lower()
+
+
+def unanalysed(table: str, *columns: str) -> dict[str, Any]:
+    """No query filters on these arrays, and their statistics take seconds to gather."""
+    changes = ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
+    return {"info": {"after_create": [f"ALTER TABLE vidmine_data.{table} {changes}"]}}

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
     text,
 )
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from vidmine_db.db.models.base import Base
 
@@ -119,3 +119,10 @@ class ProblemsTable(Base):
     cause: Mapped[str]
     refused: Mapped[bool]
     """False when the row was kept, with one value left empty."""
+
+
+def video_reference(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
+    """A reference to a video. In a derived table, the first column names the row's owner."""
+    return mapped_column(
+        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=key, index=index
+    )

@@ -1,17 +1,10 @@
 """What follows from the links, and what people say of them."""
 
 from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, text
-from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
 from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import ContentsTable, VideosTable
-
-
-def _video(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
-    """A reference to a video. In a derived table, the first column names the row's owner."""
-    return mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=key, index=index
-    )
+from vidmine_db.db.models.catalog import ContentsTable, video_reference
 
 
 class LastingVerdictsTable(Base):
@@ -38,18 +31,10 @@ class VerdictsTable(Base):
     same: Mapped[bool]
 
 
-class ProtectedFoldersTable(Base):
-    """A folder whose files are never advised to be dropped."""
-
-    location: Mapped[bytes] = mapped_column(primary_key=True)
-    """As the file system has it, with a slash at the end."""
-    path: Mapped[str]
-
-
 class SequencesTable(Base):
     """A vertex of the sequence graph."""
 
-    video_id: Mapped[int] = _video(index=True)
+    video_id: Mapped[int] = video_reference(index=True)
     id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
@@ -60,8 +45,8 @@ class SequencesTable(Base):
 class SequenceEdgesTable(Base):
     """The links between two sequences."""
 
-    video_a: Mapped[int] = _video(index=True)
-    video_b: Mapped[int] = _video(index=True)
+    video_a: Mapped[int] = video_reference(index=True)
+    video_b: Mapped[int] = video_reference(index=True)
     sequence_a: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     sequence_b: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     seconds: Mapped[float]
@@ -74,8 +59,8 @@ class VideoEdgesTable(Base):
 
     __table_args__ = (CheckConstraint("video_a < video_b", name="ordered"),)
 
-    video_a: Mapped[int] = _video(key=True)
-    video_b: Mapped[int] = _video(key=True, index=True)
+    video_a: Mapped[int] = video_reference(key=True)
+    video_b: Mapped[int] = video_reference(key=True, index=True)
     seconds: Mapped[float]
     share_a: Mapped[float]
     share_b: Mapped[float]
@@ -85,8 +70,8 @@ class VideoEdgesTable(Base):
 class ContainmentsTable(Base):
     """A video that another shows entirely."""
 
-    video_id: Mapped[int] = _video(key=True)
-    container_id: Mapped[int] = _video(key=True, index=True)
+    video_id: Mapped[int] = video_reference(key=True)
+    container_id: Mapped[int] = video_reference(key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
     mutual: Mapped[bool]
@@ -98,7 +83,7 @@ class PassagesTable(Base):
 
     __table_args__ = (Index(None, "uses", "videos"),)
 
-    video_id: Mapped[int] = _video(key=True)
+    video_id: Mapped[int] = video_reference(key=True)
     id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
@@ -112,7 +97,7 @@ class OccurrencesTable(Base):
 
     __table_args__ = (Index(None, "video_id", postgresql_where=text("boilerplate")),)
 
-    video_id: Mapped[int] = _video(key=True)
+    video_id: Mapped[int] = video_reference(key=True)
     passage_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
     start_seconds: Mapped[float] = mapped_column(primary_key=True)
     end_seconds: Mapped[float] = mapped_column(primary_key=True)
@@ -122,28 +107,13 @@ class OccurrencesTable(Base):
 class CompilationPartsTable(Base):
     """A part of a compilation, and one video that shows it."""
 
-    compilation_id: Mapped[int] = _video(key=True)
+    compilation_id: Mapped[int] = video_reference(key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    video_id: Mapped[int] = _video(key=True, index=True)
+    video_id: Mapped[int] = video_reference(key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
     part_start: Mapped[float]
     part_end: Mapped[float]
-
-
-class AdviceTable(Base):
-    """A member of a group of duplicates. It holds only while both videos have these contents."""
-
-    __table_args__ = (CheckConstraint("keep OR video_id <> keeper_id", name="keeper"),)
-
-    video_id: Mapped[int] = _video(key=True)
-    content_id: Mapped[int]
-    keeper_id: Mapped[int] = _video(index=True)
-    keeper_content_id: Mapped[int]
-    keep: Mapped[bool]
-    reason: Mapped[str]
-    start_seconds: Mapped[float]
-    earliest: Mapped[bool]
 
 
 class CopyEdgesTable(Base):
@@ -151,14 +121,14 @@ class CopyEdgesTable(Base):
 
     __table_args__ = (CheckConstraint("share > 0 AND share <= 1", name="share"),)
 
-    video_id: Mapped[int] = _video(key=True)
-    source_id: Mapped[int] = _video(key=True, index=True)
+    video_id: Mapped[int] = video_reference(key=True)
+    source_id: Mapped[int] = video_reference(key=True, index=True)
     share: Mapped[float]
 
 
 class FootageVersionsTable(Base):
     """A video that is one of several versions of a piece of footage."""
 
-    video_id: Mapped[int] = _video(key=True)
+    video_id: Mapped[int] = video_reference(key=True)
     footage_id: Mapped[int] = mapped_column(index=True)
     versions: Mapped[int]

@@ -1,6 +1,4 @@
-"""Keywords: the vocabulary, each video's words, neighbours and weights, and the search index."""
-
-from typing import Any
+"""Keywords: the vocabulary, each video's words, neighbours and weights."""
 
 from sqlalchemy import (
     REAL,
@@ -15,7 +13,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.base import Base, unanalysed
 from vidmine_db.db.models.catalog import VideosTable
 
 
@@ -25,24 +23,11 @@ def _video_key() -> Mapped[int]:
     )
 
 
-def _unanalysed(table: str, *columns: str) -> dict[str, Any]:
-    """No query filters on these arrays, and their statistics take seconds to gather."""
-    changes = ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
-    return {"info": {"after_create": [f"ALTER TABLE vidmine_data.{table} {changes}"]}}
-
-
 class DictionaryTable(Base):
     """A user's name or phrase to keep whole, or word to drop."""
 
     entry: Mapped[str] = mapped_column(primary_key=True)
     stop: Mapped[bool]
-
-
-class LettersTable(Base):
-    """How the tokeniser folds a character, for `search` to do the same."""
-
-    point: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    folded: Mapped[str]
 
 
 class VocabularyTable(Base):
@@ -82,7 +67,7 @@ class VideoWordsTable(Base):
 
     __table_args__ = (
         CheckConstraint("cardinality(spelling_ids) = cardinality(fields)", name="lengths"),
-        _unanalysed("video_words", "spelling_ids", "fields"),
+        unanalysed("video_words", "spelling_ids", "fields"),
     )
 
     video_id: Mapped[int] = _video_key()
@@ -121,7 +106,7 @@ class NeighboursTable(Base):
 
     __table_args__ = (
         CheckConstraint("cardinality(neighbour_ids) = cardinality(similarities)", name="lengths"),
-        _unanalysed("neighbours", "neighbour_ids", "similarities"),
+        unanalysed("neighbours", "neighbour_ids", "similarities"),
     )
 
     video_id: Mapped[int] = _video_key()
@@ -145,7 +130,7 @@ class KeywordWeightsTable(Base):
             " AND cardinality(origins) <= cardinality(keyword_ids)",
             name="lengths",
         ),
-        _unanalysed(
+        unanalysed(
             "keyword_weights", "keyword_ids", "propagated", "original", "strengths", "origins"
         ),
     )
@@ -156,19 +141,3 @@ class KeywordWeightsTable(Base):
     original: Mapped[list[float]] = mapped_column(ARRAY(REAL))
     strengths: Mapped[list[float]] = mapped_column(ARRAY(REAL))
     origins: Mapped[list[int]] = mapped_column(ARRAY(Integer))
-
-
-class PostingBlocksTable(Base):
-    """Part of the list of a window's videos that have a keyword, heaviest first.
-
-    A weight is 1 plus the strength of an own or copied word, or else the propagated weight. Blocks
-    only nominate videos, so one that has been removed may stay until the window is rebuilt.
-    """
-
-    __table_args__ = (_unanalysed("posting_blocks", "video_ids", "weights"),)
-
-    keyword_id: Mapped[int] = mapped_column(primary_key=True)
-    time_window: Mapped[int] = mapped_column(primary_key=True, index=True)
-    block: Mapped[int] = mapped_column(primary_key=True)
-    video_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
-    weights: Mapped[list[float]] = mapped_column(ARRAY(REAL))

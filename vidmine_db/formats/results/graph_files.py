@@ -2,12 +2,11 @@
 
 import json
 import re
-from dataclasses import fields
-from typing import TextIO
+from collections.abc import Mapping, Sequence
+from typing import Any, TextIO
 from xml.sax.saxutils import escape
 
 from vidmine_db.formats.results import export
-from vidmine_db.pipeline.graphs.results import Edge, Graph, Vertex
 
 GRAPHML_TYPES = {int: "long", float: "double", bool: "boolean"}
 ENDS = ("id", "source", "target")
@@ -15,44 +14,47 @@ ENDS = ("id", "source", "target")
 GEPHI_NAMES = {"title": "label", "seconds": "weight"}
 
 
-def write_json(graph: Graph, out: TextIO) -> None:
+Rows = Sequence[Mapping[str, Any]]
+"""Nodes, each with an `id`; or edges, each with a `source` and a `target`."""
+
+
+def write_json(nodes: Rows, edges: Rows, out: TextIO, *, kind: str, directed: bool) -> None:
     """The node-link form, which D3 and NetworkX read."""
-    heading = {"directed": graph.directed, "multigraph": False, "graph": {"kind": graph.kind}}
+    heading = {"directed": directed, "multigraph": False, "graph": {"kind": kind}}
     out.write(json.dumps(heading).removesuffix("}"))
-    for name, kind, items in (("nodes", Vertex, graph.vertices), ("edges", Edge, graph.edges)):
+    for name, rows in (("nodes", nodes), ("edges", edges)):
         out.write(f',\n"{name}": ')
-        columns = [field.name for field in fields(kind)]
-        export.write_json(out, columns, (list(vars(item).values()) for item in items))
+        export.write_json(out, list(rows[0]) if rows else [], (list(row.values()) for row in rows))
     out.write("}\n")
 
 
-def write_graphml(graph: Graph, out: TextIO) -> None:
+def write_graphml(nodes: Rows, edges: Rows, out: TextIO, *, kind: str, directed: bool) -> None:
     """GraphML, which Gephi, yEd and Cytoscape read."""
     out.write('<?xml version="1.0" encoding="UTF-8"?>\n')
     out.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-    for element, kind in (("node", Vertex), ("edge", Edge)):
-        for field in fields(kind):
-            if field.name not in ENDS:
-                type_ = next((t for k, t in GRAPHML_TYPES.items() if field.type is k), "string")
-                for name in _names(field.name):
+    for element, rows in (("node", nodes), ("edge", edges)):
+        for field, value in rows[0].items() if rows else ():
+            if field not in ENDS:
+                type_ = GRAPHML_TYPES.get(type(value), "string")
+                for name in _names(field):
                     out.write(
                         f'<key id="{element}_{name}" for="{element}" '
                         f'attr.name="{name}" attr.type="{type_}"/>\n'
                     )
-    direction = "directed" if graph.directed else "undirected"
-    out.write(f'<graph id="{graph.kind}" edgedefault="{direction}">\n')
-    for vertex in graph.vertices:
-        out.write(f'<node id="{vertex.id}">{_data("node", vertex)}</node>\n')
-    for edge in graph.edges:
-        ends = f'source="{edge.source}" target="{edge.target}"'
+    direction = "directed" if directed else "undirected"
+    out.write(f'<graph id="{kind}" edgedefault="{direction}">\n')
+    for vertex in nodes:
+        out.write(f'<node id="{vertex["id"]}">{_data("node", vertex)}</node>\n')
+    for edge in edges:
+        ends = f'source="{edge["source"]}" target="{edge["target"]}"'
         out.write(f"<edge {ends}>{_data('edge', edge)}</edge>\n")
     out.write("</graph>\n</graphml>\n")
 
 
-def _data(element: str, item: Vertex | Edge) -> str:
+def _data(element: str, item: Mapping[str, Any]) -> str:
     return "".join(
         f'<data key="{element}_{name}">{_text(value)}</data>'
-        for field, value in vars(item).items()
+        for field, value in item.items()
         if field not in ENDS and value is not None
         for name in _names(field)
     )

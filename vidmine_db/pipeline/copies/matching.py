@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,24 @@ from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.pipeline.copies.contents import Contents, Footage
 from vidmine_db.pipeline.copies.recipe import Recipe
-from vidmine_db.pipeline.copies.results import SharedSequence
 from vidmine_db.pipeline.copies.verifying import Found, link_pair, worth_verifying
 from vidmine_db.pipeline.read import settings
 
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""
-_FROM_SIDE_A = {"a_in_b": "inside", "b_in_a": "contains"}
 
 
-def match_file(conn: Connection, recipe: Recipe, path: Path) -> list[SharedSequence]:
+class FileMatch(NamedTuple):
+    """A stored video that shares footage with a file of so many `seconds`."""
+
+    video_id: int
+    path: str | None
+    seconds: float
+    found: Found | None
+    """The file is side a. None if the video has the file's very bytes."""
+
+
+def match_file(conn: Connection, recipe: Recipe, path: Path) -> list[FileMatch]:
     """Decode a file as a worker would, and find what it shares with the indexed videos."""
     limits = Limits(settings.STALL_SECONDS.get(conn), settings.MEMORY_MB.get(conn))
     with closing(Decoder()) as decoder:
@@ -38,7 +47,7 @@ def match_file(conn: Connection, recipe: Recipe, path: Path) -> list[SharedSeque
 
 def match_footage(
     conn: Connection, recipe: Recipe, footage: Footage, digest: bytes = b""
-) -> list[SharedSequence]:
+) -> list[FileMatch]:
     """Find what a signature shares with the indexed videos. It reads only its own buckets."""
     sql = queries("copies")
     with conn.transaction():
@@ -48,13 +57,11 @@ def match_footage(
         for one in _links(Contents(conn, recipe), footage):
             found.setdefault(one.content_b, []).append(one)
         videos = conn.execute(sql["matched_videos"], {"contents": list(found), "digest": digest})
-        rows = []
-        for id_, path, content, identical in videos:
-            if identical:
-                rows.append(_identical(footage.seconds, id_, path))
-            else:
-                rows += [_shared(one, id_, path) for one in found[content]]
-    return sorted(rows, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
+        return [
+            FileMatch(id_, path, footage.seconds, one)
+            for id_, path, content, identical in videos
+            for one in ([None] if identical else found[content])
+        ]
 
 
 def _links(contents: Contents, footage: Footage) -> Iterator[Found]:
@@ -79,15 +86,3 @@ def _look_up(conn: Connection, filed: Filed) -> Filed:
             lists.unpack_lists(*bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8"))
         )
     return np.concatenate(stored)
-
-
-def _identical(seconds: float, video_id: int, path: str | None) -> SharedSequence:
-    times = 0.0, seconds, 0.0, seconds
-    return SharedSequence(None, video_id, path, *times, "identical", 1.0, False, 0, 1.0, 1.0, 1.0)
-
-
-def _shared(found: Found, video_id: int, path: str | None) -> SharedSequence:
-    link, kind = found.link, _FROM_SIDE_A.get(found.kind, found.kind)
-    times = link.start_a, link.end_a, link.start_b, link.end_b
-    shown = link.speed, link.mirrored, link.turns
-    return SharedSequence(None, video_id, path, *times, kind, *shown, *found.similarities)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +18,20 @@ from vidmine_db.errors import UsageError
 from vidmine_db.media.facts import MINIATURE_SIDE
 from vidmine_db.pipeline.copies.contents import Contents
 from vidmine_db.pipeline.copies.recipe import wanted_recipe
-from vidmine_db.pipeline.copies.results import Link
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 2 to 4 MB of memory."""
 BATCH_CONTENTS = 32
 """Signatures are fetched, and their postings partitioned, this many at a time."""
+
+
+class MinedLink(NamedTuple):
+    """A link between two videos, each given by its id and path."""
+
+    a: tuple[int, str]
+    b: tuple[int, str]
+    found: Found
 
 
 class OnlineMiner:
@@ -46,18 +54,18 @@ class OnlineMiner:
         judged = conn.execute(queries("copies")["judged_different"], [list(self._videos)])
         self._different: set[tuple[int, int]] = set(judged)
 
-    def links(self, bucket_cap: int | None = None) -> list[Link]:
+    def links(self, bucket_cap: int | None = None) -> list[MinedLink]:
         """Mine. As in the paper, a bucket that has reached the cap takes no further keyframes."""
         cap = bucket_cap or self._contents.recipe.cap
         candidates = worth_verifying(self._contents, self._candidates(cap))
         return [
-            link
+            MinedLink(a, b, found)
             for found in find_links(self._contents, candidates)
             if (found.content_a, found.content_b) not in self._different
-            for link in self._between_videos(found)
+            for a, b in self._pairs(found.content_a, found.content_b)
         ]
 
-    def groups(self, links: Sequence[Link]) -> dict[int, int]:
+    def groups(self, links: Sequence[spans.SpanLink]) -> dict[int, int]:
         """Give the versions of one piece of footage one number, by the stored groups' rules."""
 
         @cache
@@ -66,16 +74,8 @@ class OnlineMiner:
             # The content may have been removed since it was mined.
             return pictures.miniatures(trace or bytes(MINIATURE_SIDE**2))
 
-        shared = [
-            spans.Link(
-                spans.Span(link.video_a, link.start_a, link.end_a),
-                spans.Span(link.video_b, link.start_b, link.end_b),
-                link.mean_similarity,
-            )
-            for link in links
-        ]
         found = analyse(
-            shared,
+            links,
             self._seconds,
             lambda video, seconds, slack: pictures.cuts_at(miniatures(video), seconds, slack),
             {video: rank for rank, video in enumerate(self._content_of)},
@@ -106,10 +106,3 @@ class OnlineMiner:
 
     def _pairs(self, a: int, b: int) -> Iterator[tuple[tuple[int, str], tuple[int, str]]]:
         return product(self._videos[a], self._videos[b])
-
-    def _between_videos(self, found: Found) -> Iterator[Link]:
-        link, (least, mean, most) = found.link, found.similarities
-        times = link.start_a, link.end_a, link.start_b, link.end_b
-        shared = *times, found.kind, link.speed, link.mirrored, least, mean, most, link.turns
-        for (a, path_a), (b, path_b) in self._pairs(found.content_a, found.content_b):
-            yield Link(None, a, b, path_a, path_b, *shared)

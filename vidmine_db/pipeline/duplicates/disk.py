@@ -1,41 +1,36 @@
-"""Hold stored advice against the files as they are now, which may be long after the last run."""
+"""Check stored advice against the files as they are now, which may be long after the last run."""
 
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
-from vidmine_db.pipeline.graphs.results import Duplicate
+Member = TypeVar("Member")
 
 
-class Stamped(NamedTuple):
-    """A member of a group, and what its file was when it was read."""
+class Stamp(NamedTuple):
+    """A file as it was when it was read."""
 
-    row: Duplicate
     location: bytes
+    size: int
     modified_ns: int
 
 
-def still_true(group: Sequence[Stamped]) -> list[Duplicate]:
-    """What is left of a group, keeper first, without the files that are gone or changed.
+def unchanged(group: Mapping[Member, Stamp]) -> list[Member]:
+    """A group without the files that are gone or changed; nothing if its first, the keeper, is.
 
-    A machine that sees none of the files has nothing to hold against the advice.
+    On a machine that sees none of the files, the whole group stands.
     """
-    found = [_look(member) for member in group]
-    if not any(found):
-        return [member.row for member in group]
-    rows, inodes = [], set()
-    for member, facts in zip(group, found, strict=True):
-        if facts and (facts.st_size, facts.st_mtime_ns) == (member.row.bytes, member.modified_ns):
-            # A file may have been replaced by a link to another of its group.
-            inode = facts.st_dev, facts.st_ino or member.location
-            if inode not in inodes:
-                inodes.add(inode)
-                rows.append(member.row)
-    return rows if len(rows) > 1 and rows[0] is group[0].row else []
-
-
-def _look(member: Stamped) -> os.stat_result | None:
-    try:
-        return os.stat(member.location)
-    except OSError:
-        return None
+    members, seen_any = list(group), False
+    by_inode: dict[object, Member] = {}
+    for member, stamp in group.items():
+        with suppress(OSError):
+            now = os.stat(stamp.location)
+            seen_any = True
+            if (now.st_size, now.st_mtime_ns) == (stamp.size, stamp.modified_ns):
+                # A file may have been replaced by a link to another of its group.
+                by_inode.setdefault((now.st_dev, now.st_ino or stamp.location), member)
+    if not seen_any:
+        return members
+    left = list(by_inode.values())
+    return left if len(left) > 1 and left[0] is members[0] else []

@@ -7,8 +7,8 @@ from itertools import groupby
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from vidmine_db.api import Collection
+from vidmine_db.api.duplicates import Duplicate
 from vidmine_db.formats.results import export
-from vidmine_db.pipeline.graphs.results import Duplicate
 from vidmine_db.web.render import Page, PageNumber, paged, render, window
 from vidmine_db.web.site import Here, Id, Row, rows
 

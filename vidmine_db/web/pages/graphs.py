@@ -11,9 +11,9 @@ from fastapi.responses import JSONResponse
 
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.api import Collection
+from vidmine_db.api.graphs import Edge, GraphKind, Vertex
 from vidmine_db.db import queries
 from vidmine_db.formats.results.export import one_line
-from vidmine_db.pipeline.graphs.results import Edge, GraphKind, Vertex
 from vidmine_db.web.filters import MOST_RESULTS, Filtered
 from vidmine_db.web.layout import Pair, lay_out
 from vidmine_db.web.render import PageNumber, address, clock, paged, render, window

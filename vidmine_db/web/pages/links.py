@@ -9,7 +9,7 @@ import psycopg
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from vidmine_db.pipeline.graphs.results import Verdict
+from vidmine_db.api.graphs import Verdict
 from vidmine_db.web.media import player_for
 from vidmine_db.web.render import PageNumber, address, paged, render, window
 from vidmine_db.web.site import Here, Id, required, row, rows
