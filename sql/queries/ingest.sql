@@ -26,10 +26,7 @@ CREATE TEMP TABLE new_problems (path text, line int, cause text, refused boolean
 DROP TABLE pg_temp.incoming, pg_temp.new_files, pg_temp.changed_files, pg_temp.ids_in_names,
            pg_temp.bindings, pg_temp.numbered, pg_temp.updated, pg_temp.new_problems;
 
--- name: copy_incoming
-COPY pg_temp.incoming FROM STDIN (FORMAT binary)
-
--- name: drop_tables
+-- name: drop_sources
 -- Take back the rows of files that were refused part of the way through.
 DELETE FROM pg_temp.incoming WHERE source = ANY (%s::int[]);
 

@@ -1,8 +1,5 @@
 -- Join incoming rows to video files, by path or by the id in a file's name.
 
--- name: has_renamed_or_new_files
-SELECT EXISTS (SELECT FROM pg_temp.new_files) OR EXISTS (SELECT FROM pg_temp.changed_files);
-
 -- name: follow_moved_files
 -- A row whose path leads nowhere speaks of the file that moved from there, or else of the file
 -- that its id already has. Only the remaining such paths become missing videos.

@@ -55,7 +55,7 @@ SET key = continued.numbering || r.external_id
 FROM continued
 WHERE r.source = %(source)s AND starts_with(r.key, %(own)s);
 
--- name: tell_namesakes_apart
+-- name: tell_same_titles_apart
 -- Without an id, a channel or a time, a title alone does not make two different rows one video.
 UPDATE pg_temp.incoming r
 SET key = r.key || ':' || n.variant
@@ -83,7 +83,7 @@ SELECT EXISTS (SELECT FROM vidmine_data.videos WHERE key > 'text:' AND key < 'te
 -- them if they have one title, contradict each other in nothing, and fit no other. A title that
 -- more than 20 new rows have identifies none of them.
 WITH unmatched AS (
-    SELECT *, count(*) OVER (PARTITION BY title COLLATE "C") AS namesakes
+    SELECT *, count(*) OVER (PARTITION BY title COLLATE "C") AS with_title
     FROM (
         SELECT DISTINCT ON (key) source, key, external_id, title, channel, published_at
         FROM pg_temp.incoming r
@@ -96,7 +96,7 @@ WITH unmatched AS (
            count(*) OVER (PARTITION BY r.key) AS videos, count(*) OVER (PARTITION BY v.key) AS rows
     FROM unmatched r
     JOIN vidmine_data.videos v USING (title)
-    WHERE r.namesakes <= 20 AND v.key IS NOT NULL
+    WHERE r.with_title <= 20 AND v.key IS NOT NULL
       AND (r.channel = v.channel) IS NOT FALSE AND (r.published_at = v.published_at) IS NOT FALSE
       AND CASE num_nulls(r.external_id, v.external_id)
               WHEN 2 THEN true

@@ -88,6 +88,13 @@ def write_rows(
             copy.write_row(row)
 
 
+def append_rows(conn: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Append whole rows as text, which needs no types and is slower than `write_rows`."""
+    with conn.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
 def replace_rows(
     conn: Connection, table: str, owners: Sequence[int], rows: Iterable[Sequence[Any]]
 ) -> None:
@@ -102,9 +109,7 @@ def replace_rows(
     if stale := [place for row, place in stored.items() if row not in new]:
         conn.execute(f"DELETE FROM {table} WHERE ctid = ANY (%s::tid[])", [stale])
     if added := new - stored.keys():
-        with conn.cursor().copy(f"COPY {table} FROM STDIN") as copy:
-            for row in sorted(added, key=lambda row: row[0]):
-                copy.write_row(row)
+        append_rows(conn, table, sorted(added, key=lambda row: row[0]))
 
 
 def read(conn: Connection, query: str, params: Params, *dtypes: DTypeLike) -> list[NDArray[Any]]:

@@ -6,29 +6,20 @@ import re
 from vidmine_db.formats.metadata.values import tidy
 
 
-def _suffixes(words: str) -> frozenset[str]:
+def suffixes(words: str) -> frozenset[str]:
     return frozenset(f".{word}" for word in words.split())
 
 
-VIDEOS = _suffixes(
+VIDEOS = suffixes(
     """264 265 3g2 3gp 3gpp asf avi dif divx dv dvr-ms f4v flv gif h264 h265 hevc ivf m1v m2p m2t
     m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mts mxf ogm ogv qt rm rmvb tod trp ts vob vro webm wmv wtv
     xvid y4m"""
 )
 # Music and source code have these suffixes too. A video has the given bytes near its start.
 VIDEO_MARKS = {".ogg": b"\x80theora", ".ogx": b"\x80theora", ".mod": b"\0\0\1\xba"}
-WORKBOOKS = _suffixes("xls xlsm xlsx")
-JSON_LINES = _suffixes("jsonl ndjson")
-JSON = JSON_LINES | _suffixes("json")
-METADATA = WORKBOOKS | JSON | _suffixes("csv tsv")
 # Read as metadata when they are named, and not when they lie in a folder.
-OTHER_TEXT = _suffixes("dat psv tab txt")
-PACKED = _suffixes("gz xz")
-# What lies beside videos, and what people may take for metadata.
-OTHER_FILES = _suffixes(
-    """7z ass avif bmp bz2 description doc docx heic htm html jpeg jpg lrc md nfo numbers ods
-    parquet pdf png rar srt ssa sub svg tar tif tiff vtt webp xlsb xml yaml yml zip zst"""
-)
+OTHER_TEXT = suffixes("dat psv tab txt")
+PACKED = suffixes("gz xz")
 SIDECAR = ".info.json"
 
 DOWNLOAD_ID = re.compile(r" \[(?:[\w-]{11}|BV\w{10}(?:_p\d+)?|\d{8,})\]$", re.ASCII)

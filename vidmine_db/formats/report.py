@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from vidmine_db.formats.names import shown
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -18,6 +20,11 @@ class Problem:
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}, line {self.line}"
         return f"{place}: {self.cause}"
+
+
+def refusal(path: str, cause: str) -> Problem:
+    """The problem of a file or folder that is left out as a whole."""
+    return Problem(shown(path), None, cause, refused=True)
 
 
 def cannot_read(error: OSError) -> str:

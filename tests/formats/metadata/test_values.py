@@ -10,7 +10,7 @@ from vidmine_db.errors import UnreadableError
 from vidmine_db.formats import names
 from vidmine_db.formats.metadata import values
 from vidmine_db.formats.metadata.dates import Dates
-from vidmine_db.formats.metadata.records import BadValueError
+from vidmine_db.formats.metadata.values import BadValueError
 
 DAY = datetime(2024, 3, 5, tzinfo=UTC)
 TIME = DAY.replace(hour=15, minute=4)

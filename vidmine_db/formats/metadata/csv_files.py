@@ -5,15 +5,13 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import TextIO
-
-import clevercsv
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats.metadata import limits, streams
 from vidmine_db.formats.metadata.columns import Columns
-from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
 from vidmine_db.formats.metadata.tables import Cells, table_records
+from vidmine_db.formats.names import suffixes
 
 DELIMITERS = ",;\t|"
 # Characters of a line that are searched for column names.
@@ -22,20 +20,31 @@ HEADER_CHARS = 20_000
 MAX_REREAD_CHARS = 4 * limits.MAX_RECORD_CHARS
 
 
-def csv_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
+def _records(file: streams.InputFile, columns: Columns) -> Iterator[Record | BadRecord]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MAX_RECORD_CHARS))
-    lines = streams.lines(file)
-    top = list(islice(lines, limits.MAX_ROWS_ABOVE_HEADER + 1))
+    with file.text() as text:
+        lines = streams.lines(text)
+        top = list(islice(lines, limits.MAX_ROWS_ABOVE_HEADER + 1))
+        yield from table_records(
+            _rows(_ParserInput(chain(top, lines)), _delimiter(top, columns)), columns
+        )
+
+
+FORMAT = FileFormat("CSV, TSV", suffixes("csv tsv"), lambda file: True, _records)
+
+
+def _delimiter(top: list[str], columns: Columns) -> str:
+    import clevercsv
+
     # Only the header is shown to the detector: titles above it and lists of tags below mislead.
     starts = [re.sub("[\0\n\ud800-\udfff]", "", line[:HEADER_CHARS]) for line in top]
     header = columns.find_header(re.split(f"[{DELIMITERS}]", line) for line in starts)
     sample = max(starts[:5], key=len, default="") if header is None else starts[header]
     dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITERS))
-    delimiter = (dialect and dialect.delimiter) or ","
-    return table_records(_rows(_Lines(chain(top, lines)), delimiter), columns)
+    return (dialect and dialect.delimiter) or ","
 
 
-class _Lines:
+class _ParserInput:
     """Feeds the CSV parser, and can take back the lines that an unclosed quote swallowed."""
 
     def __init__(self, lines: Iterator[str]) -> None:
@@ -45,7 +54,7 @@ class _Lines:
         self._reread = 0
         self.record: list[str] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> "_ParserInput":
         return self
 
     def __next__(self) -> str:
@@ -68,7 +77,7 @@ class _Lines:
         del self.record[1:]
 
 
-def _rows(lines: _Lines, delimiter: str) -> Iterator[Cells | BadRecord]:
+def _rows(lines: _ParserInput, delimiter: str) -> Iterator[Cells | BadRecord]:
     number = 1
     widths: set[int] = set()
     for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):

@@ -10,8 +10,7 @@ from dateutil import parser
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats.metadata.limits import MAX_NAME_CHARS
-from vidmine_db.formats.metadata.records import BadValueError
-from vidmine_db.formats.metadata.values import is_null
+from vidmine_db.formats.metadata.values import BadValueError, is_null
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")

@@ -1,4 +1,7 @@
-"""Read JSON Lines, and JSON documents that hold a video or a list of videos."""
+"""Read JSON Lines, and JSON documents that hold a video or a list of videos.
+
+ijson would not do: it names no line, and refuses the NaN, bare tabs and stray commas of real files.
+"""
 
 import html
 import json
@@ -7,10 +10,12 @@ from collections.abc import Generator, Iterator
 from typing import Any, TextIO
 
 from vidmine_db.errors import UnreadableError
+from vidmine_db.formats import names
 from vidmine_db.formats.metadata import limits, streams
 from vidmine_db.formats.metadata.columns import Columns
-from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
 
+JSON_LINES = names.suffixes("jsonl ndjson")
 # The keys under which replies and exports hold their videos. One video may have a vague key too.
 VAGUE_KEYS = frozenset({"archives", "data", "list", "records", "result", "results", "rows"})
 LIST_KEYS = VAGUE_KEYS | {"entries", "items", "videos", "vlist"}
@@ -29,21 +34,22 @@ _decoder = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"(?:[\s,\ufeff]+|//[^\n]*\n|```\w*)*")
 
 
-def is_json(start: str) -> bool:
-    """Whether a file that starts so is JSON."""
-    return bool(re.match(r'\{\s*["}]|\[\s*[{\[\]]', _skip_space(start)))
+def _recognises(file: streams.InputFile) -> bool:
+    looks_so = re.match(r'\{\s*["}]|\[\s*[{\[\]]', _skip_space(file.start))
+    return bool(looks_so) or names.inner_suffix(file.path) in FORMAT.suffixes
 
 
-def records(
-    file: TextIO, columns: Columns, start: str, lines: bool
-) -> Iterator[Record | BadRecord]:
-    """Read a file that begins with `start`, and whose name says whether it is JSON Lines."""
-    start = _skip_space(start)
-    if lines:
+def _file_records(file: streams.InputFile, columns: Columns) -> Iterator[Record | BadRecord]:
+    start = _skip_space(file.start)
+    if names.inner_suffix(file.path) in JSON_LINES:
         lines = not re.match(r"\[|\{ *\n", start)
     else:
         lines = bool(re.match(r"\{[^\n]*\} *\n+\{", start))
-    return (_line_records if lines else _document_records)(file, columns)
+    with file.text() as text:
+        yield from (_line_records if lines else _document_records)(text, columns)
+
+
+FORMAT = FileFormat("JSON", JSON_LINES | {".json"}, _recognises, _file_records, is_table=False)
 
 
 def _skip_space(text: str) -> str:

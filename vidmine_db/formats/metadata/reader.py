@@ -10,20 +10,19 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats import names
-from vidmine_db.formats.metadata import json_files, limits, streams, values
+from vidmine_db.formats.metadata import kinds, limits, streams, values
 from vidmine_db.formats.metadata.columns import FIELDS, Columns, Layout, no_columns_message, plain
 from vidmine_db.formats.metadata.dates import Dates
-from vidmine_db.formats.metadata.records import BadRecord, BadValueError, Record
+from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
+from vidmine_db.formats.metadata.values import BadValueError
 from vidmine_db.formats.report import MetadataFile, Problem, cannot_read
 
-# Characters read to tell JSON from CSV, and JSON Lines from a document.
-START_CHARS = 1 << 16
 # Records read to tell a list of videos from another program's data.
 FIRST_RECORDS = 20
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
@@ -70,7 +69,7 @@ class MetadataReader:
 
     def __post_init__(self) -> None:
         self._problems: list[Problem] = []
-        self._unlisted = {True: 0, False: 0}
+        self._unlisted = {True: 0, False: 0}  # Problems past the limit, by whether they refuse.
         self._used: dict[str, str] = {}
         self._count = 0
         self._unmatched = 0
@@ -78,7 +77,7 @@ class MetadataReader:
         self._accepted = self.named or self.path.lower().endswith(names.SIDECAR)
         self._sidecar = False
         self._dates: dict[str, Dates] = {}
-        self._is_table = True
+        self._file = streams.InputFile(self.path)
 
     @property
     def summary(self) -> MetadataFile:
@@ -132,8 +131,8 @@ class MetadataReader:
         return UnreadableError(cause) if self._accepted else UnrelatedError()
 
     def _rows(self) -> Iterator[Row]:
-        streams.check_packing(self.path)
-        records = self._records()
+        self._file.check_packing()
+        records = self._format.records(self._file, self.columns)
         first = list(islice(records, FIRST_RECORDS))
         self._admit(first)
         steps_for = lru_cache(maxsize=256)(self._steps)
@@ -151,29 +150,9 @@ class MetadataReader:
                 else:
                     yield row
 
-    def _records(self) -> Iterator[Record | BadRecord]:
-        # The readers of tables are slow to import, and most runs need at most one.
-        suffix = names.inner_suffix(self.path)
-        with open(self.path, "rb") as raw:
-            is_workbook = raw.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-        if is_workbook:
-            from vidmine_db.formats.metadata.workbooks import workbook_records
-
-            yield from workbook_records(self.path, self.columns)
-            return
-        encoding = streams.find_encoding(self.path)
-        with streams.open_text(self.path, encoding) as file:
-            start = file.read(START_CHARS)
-        if not start.strip():
-            raise UnreadableError("it is empty")
-        with streams.open_text(self.path, encoding) as file:
-            if suffix in names.JSON or json_files.is_json(start):
-                self._is_table = False
-                yield from json_files.records(file, self.columns, start, suffix in names.JSON_LINES)
-            else:
-                from vidmine_db.formats.metadata.csv_files import csv_records
-
-                yield from csv_records(file, self.columns)
+    @cached_property
+    def _format(self) -> FileFormat:
+        return next(it for it in kinds.FORMATS if it.recognises(self._file))
 
     def _admit(self, first: list[Record | BadRecord]) -> None:
         """Refuse or pass over a file whose first records are not videos."""
@@ -222,15 +201,13 @@ class MetadataReader:
             # yt-dlp writes the name that a download would get, whether or not it is made.
             if name == "path" and name not in layout.chosen and "extractor" in record_names:
                 continue
-            # In JSON, a null is as good as an absent key, and the next best name counts.
-            steps.append(
-                _Step(FIELDS.index(name), places[:1] if self._is_table else places, readers[name])
-            )
+            tried = places[:1] if self._format.is_table else places
+            steps.append(_Step(FIELDS.index(name), tried, readers[name]))
             self._used.setdefault(name, values.tidy(record_names[places[0]]))
         return steps
 
     def _date_column(self, sheet: str) -> Iterator[tuple[int, object]]:
-        for record in self._records():
+        for record in self._format.records(self._file, self.columns):
             if isinstance(record, Record) and record.sheet == sheet:
                 for at in self.columns.layout(record.names).places.get("published_at", ())[:1]:
                     yield record.line, record.values[at]
@@ -265,7 +242,7 @@ class MetadataReader:
         text = re.sub("[\0\ud800-\udfff]", "", str(value)).strip()
         if URL.match(text):
             raise BadValueError("is a URL, not a file")
-        if names.inner_suffix(text) in names.OTHER_FILES | names.METADATA:
+        if names.inner_suffix(text) in kinds.OTHER_FILES | kinds.SUFFIXES:
             raise BadValueError("is not a video")
         folder = os.path.dirname(self.path)
         path = os.path.join(folder, os.path.expanduser(os.fsdecode(text.encode())))

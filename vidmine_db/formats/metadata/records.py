@@ -1,7 +1,10 @@
-"""What the reader of every format gives: records, still under the file's own column names."""
+"""What every format gives: records, still under the file's own column names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+
+from vidmine_db.formats.metadata.columns import Columns
+from vidmine_db.formats.metadata.streams import InputFile
 
 
 class Record(NamedTuple):
@@ -18,5 +21,13 @@ class BadRecord(NamedTuple):
     sheet: str = ""
 
 
-class BadValueError(ValueError):
-    """One value cannot be used. The message continues a sentence that starts with the value."""
+class FileFormat(NamedTuple):
+    """How to find and read one kind of metadata file."""
+
+    name: str
+    suffixes: frozenset[str]
+    """Of the files that are read when they lie in a folder."""
+    recognises: Callable[[InputFile], bool]
+    records: Callable[[InputFile, Columns], Iterator[Record | BadRecord]]
+    is_table: bool = True
+    """In a table one column holds a field. Elsewhere a null gives way to the next best name."""

@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import Any
 
 from vidmine_db.formats.metadata import limits
-from vidmine_db.formats.metadata.records import BadValueError
 
 # How programs write "no value". In a title these are words like any other.
 NULLS = frozenset({"", "nan", "nat", "null", "none", "n/a", "na", "<na>", "\\n", "-", "#n/a"})
@@ -59,6 +58,10 @@ YOUTUBE_CATEGORIES = {
 }
 
 
+class BadValueError(ValueError):
+    """One value cannot be used. The message continues a sentence that starts with the value."""
+
+
 def is_null(value: object) -> bool:
     return value is None or str(value)[:20].strip().lower() in NULLS
 
@@ -94,10 +97,13 @@ def _spell(value: object) -> str:
 
 
 def read_title(value: object) -> str | None:
-    title = read_text(value, limits.MAX_TITLE_CHARS)
-    if title in SPREADSHEET_ERRORS:
+    return _undamaged(read_text(value, limits.MAX_TITLE_CHARS))
+
+
+def _undamaged(text: str | None) -> str | None:
+    if text in SPREADSHEET_ERRORS:
         raise BadValueError("was damaged by a spreadsheet")
-    return title
+    return text
 
 
 def read_name(value: object) -> str | None:
@@ -107,11 +113,7 @@ def read_name(value: object) -> str | None:
     if isinstance(value, dict):
         value = value.get("name", value.get("title", value))
     name = read_text(value, limits.MAX_NAME_CHARS)
-    if name is None or name.lower() in NULLS:
-        return None
-    if name in SPREADSHEET_ERRORS:
-        raise BadValueError("was damaged by a spreadsheet")
-    return name
+    return None if name is None or name.lower() in NULLS else _undamaged(name)
 
 
 def read_youtube_category(value: object) -> str | None:
@@ -173,8 +175,7 @@ def _read_tag(tag: object) -> str | None:
 def _split_tags(text: str) -> list[Any]:
     if len(text) > MAX_TAG_LIST_CHARS:
         raise BadValueError(f"is longer than the limit of {MAX_TAG_LIST_CHARS:,} characters")
-    if text in SPREADSHEET_ERRORS:
-        raise BadValueError("was damaged by a spreadsheet")
+    _undamaged(text)
     if text.lower() == "[none]":
         return []
     if text[0] + text[-1] in ("[]", "()", "{}"):

@@ -6,25 +6,27 @@ import zipfile
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import openpyxl
-import xlrd
-from openpyxl.utils.escape import unescape
-
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats.metadata import limits, streams
 from vidmine_db.formats.metadata.columns import Columns
-from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
 from vidmine_db.formats.metadata.tables import Cells, NoHeaderError, table_records
 from vidmine_db.formats.metadata.values import EXACT_NUMBERS
+from vidmine_db.formats.names import suffixes
 
 Sheets = Iterator[tuple[str, Iterator[Cells]]]
 
 
-def workbook_records(path: str, columns: Columns) -> Iterator[Record | BadRecord]:
+def _recognises(file: streams.InputFile) -> bool:
+    with open(file.path, "rb") as raw:
+        return raw.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def _records(book: streams.InputFile, columns: Columns) -> Iterator[Record | BadRecord]:
     headless: list[NoHeaderError] = []
     count = 0
     try:
-        with open(path, "rb") as file:
+        with open(book.path, "rb") as file:
             sheets = _xlsx_sheets if file.peek(2).startswith(b"PK") else _xls_sheets
             for name, rows in sheets(file):
                 count += 1
@@ -42,7 +44,12 @@ def workbook_records(path: str, columns: Columns) -> Iterator[Record | BadRecord
         raise max(headless, key=lambda e: len(str(e)), default=NoHeaderError("it is empty"))
 
 
+FORMAT = FileFormat("Excel", suffixes("xls xlsm xlsx"), _recognises, _records)
+
+
 def _xlsx_sheets(file: BinaryIO) -> Sheets:
+    import openpyxl
+
     _check_size(file)
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions that it skips.
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -71,6 +78,8 @@ def _check_size(file: BinaryIO) -> None:
 
 
 def _xlsx_rows(rows: Iterator[tuple[object, ...]]) -> Iterator[Cells]:
+    from openpyxl.utils.escape import unescape
+
     for number, row in enumerate(rows, 1):
         if number > limits.MAX_SHEET_ROWS:
             raise UnreadableError(f"a sheet has more than {limits.MAX_SHEET_ROWS:,} rows")
@@ -80,18 +89,25 @@ def _xlsx_rows(rows: Iterator[tuple[object, ...]]) -> Iterator[Cells]:
             if not left:
                 break
             left -= cell is not None
-            cells.append(_xlsx_value(cell))
+            cells.append(unescape(cell) if isinstance(cell, str) else _xlsx_value(cell))
         yield number, cells
 
 
 def _xlsx_value(cell: object) -> object:
-    if isinstance(cell, str):
-        return unescape(cell)
     # Every number in a sheet is a float, however it is written, and a long one has lost digits.
     return float(cell) if isinstance(cell, int) and abs(cell) >= EXACT_NUMBERS else cell
 
 
 def _xls_sheets(file: BinaryIO) -> Sheets:
+    import xlrd
+
+    def value(cell: xlrd.sheet.Cell) -> object:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        return cell.value
+
     contents = file.read(limits.MAX_SHARED_STRINGS_BYTES + 1)
     if len(contents) > limits.MAX_SHARED_STRINGS_BYTES:
         raise UnreadableError(
@@ -100,13 +116,4 @@ def _xls_sheets(file: BinaryIO) -> Sheets:
     book = xlrd.open_workbook(file_contents=contents, logfile=io.StringIO(), ragged_rows=True)
     for sheet in book.sheets():
         if not sheet.visibility:
-            rows = ([_xls_value(cell, book.datemode) for cell in row] for row in sheet.get_rows())
-            yield sheet.name, enumerate(rows, 1)
-
-
-def _xls_value(cell: xlrd.sheet.Cell, date_system: int) -> object:
-    if cell.ctype == xlrd.XL_CELL_DATE:
-        return xlrd.xldate_as_datetime(cell.value, date_system)
-    if cell.ctype == xlrd.XL_CELL_ERROR:
-        return xlrd.error_text_from_code[cell.value]
-    return cell.value
+            yield sheet.name, enumerate((list(map(value, row)) for row in sheet.get_rows()), 1)

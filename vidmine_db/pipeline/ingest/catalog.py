@@ -3,18 +3,20 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.db.connection import require_temporary_tables, untimed_transaction
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.metadata.columns import Columns
 from vidmine_db.formats.metadata.reader import MetadataReader
-from vidmine_db.formats.report import Added, Problem
-from vidmine_db.pipeline.ingest.files import Change, File, Files
+from vidmine_db.formats.report import Added, Problem, refusal
+from vidmine_db.pipeline.ingest.files import Change, DiskFile, Files
 from vidmine_db.pipeline.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
 from vidmine_db.pipeline.ingest.scan import Scan
 from vidmine_db.pipeline.stage import refresh_statistics
+
+NO_SUCH_PATH = "there is no such file or folder"
 
 
 def add(
@@ -51,32 +53,31 @@ def add(
         for path in scan.videos:
             files.meet(files.find(path))
         incoming = Incoming(files, progress)
-        incoming.load(
-            conn,
-            (
-                MetadataReader(path, recogniser, day_first, named, scan.videos_beside(path))
-                for path, named in scan.metadata.items()
-            ),
+        readers = (
+            MetadataReader(path, recogniser, day_first, named, scan.videos_beside(path))
+            for path, named in scan.metadata.items()
         )
+        incoming.load(conn, readers)
         if (unseen := recogniser.unseen()) and not incoming.refused:
             raise UsageError(f"No metadata file has the column of --column {', '.join(unseen)}")
 
         unplugged = [path for path in scan.absent if files.knows_any_in(path)]
         changes: list[Change] = []
-        new_files: list[File] = []
+        new_files: list[DiskFile] = []
         if rechecks := bool(not given or scan.has_folder or unplugged or files.met):
             changes, new_files = files.compare(lambda: progress("Finding moved files", 0))
         progress("Storing", incoming.rows + len(new_files))
         _store_files(conn, changes, new_files)
         _identify_rows(conn, incoming)
-        _join_rows_to_files(conn, incoming, new_files)
+        if new_files or changes or (incoming.rows and files.knows_any):
+            _join_rows_to_files(conn, new_files)
         new, new_missing = _store_rows(conn, incoming)
         if rechecks:
             links = files.links()
             conn.execute(sql["store_links"], [list(links), list(links.values())])
 
         problems = [
-            *(_no_such_path(path) for path in scan.absent if path not in unplugged),
+            *(refusal(path, NO_SUCH_PATH) for path in scan.absent if path not in unplugged),
             *scan.problems,
             *incoming.refused,
             *(problem for reader in incoming.readers for problem in reader.problems),
@@ -96,42 +97,26 @@ def add(
     return added
 
 
-def _no_such_path(path: str) -> Problem:
-    return Problem(names.shown(path), None, "there is no such file or folder", refused=True)
-
-
 def _fill(conn: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
-    with conn.cursor().copy(f"COPY pg_temp.{table} FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
+    bulk.append_rows(conn, f"pg_temp.{table}", rows)
     conn.execute(f"ANALYZE pg_temp.{table}")
 
 
-def _file_columns(file: File) -> tuple[object, ...]:
+def _file_columns(file: DiskFile) -> tuple[object, ...]:
     title = names.title_from_name(file.name)
     return file.location, names.shown(file.location), title, file.size, file.modified_ns
 
 
-def _store_files(conn: Connection, changes: list[Change], new_files: list[File]) -> None:
+def _store_files(conn: Connection, changes: list[Change], new_files: list[DiskFile]) -> None:
     _fill(conn, "new_files", ((at, *_file_columns(file)) for at, file in enumerate(new_files)))
-    if not changes:
-        return
-    _fill(
-        conn,
-        "changed_files",
-        (
-            (
-                change.video.id,
-                change.video.location,
-                names.title_from_name(change.video.location),
-                *_file_columns(change.file),
-                change.status,
-                change.problem,
-            )
-            for change in changes
-        ),
-    )
-    conn.execute(queries("ingest")["change_files"])
+    if changes:
+        _fill(conn, "changed_files", map(_change_columns, changes))
+        conn.execute(queries("ingest")["change_files"])
+
+
+def _change_columns(change: Change) -> tuple[object, ...]:
+    before = change.video.id, change.video.location, names.title_from_name(change.video.location)
+    return *before, *_file_columns(change.file), change.status, change.problem
 
 
 def _identify_rows(conn: Connection, incoming: Incoming) -> None:
@@ -141,7 +126,7 @@ def _identify_rows(conn: Connection, incoming: Incoming) -> None:
     if numbered := [table for table in incoming.tables if table.has_row_numbers]:
         _number_rows(conn, numbered)
     if incoming.has_rows_without_id:
-        conn.execute(sql["tell_namesakes_apart"])
+        conn.execute(sql["tell_same_titles_apart"])
         conn.execute(sql["follow_aliases"])
     if incoming.has_rows_without_id or (
         incoming.rows and scalar(conn, sql["has_videos_without_id"])
@@ -166,12 +151,8 @@ def _number_rows(conn: Connection, tables: list[Table]) -> None:
             conn.execute(sql["list_numbered_rows"], parameters)
 
 
-def _join_rows_to_files(conn: Connection, incoming: Incoming, new_files: list[File]) -> None:
+def _join_rows_to_files(conn: Connection, new_files: list[DiskFile]) -> None:
     sql = queries("ingest_bindings")
-    if not incoming.rows and not scalar(conn, sql["has_renamed_or_new_files"]):
-        return
-    if not new_files and not incoming.files.knows_any:
-        return
     conn.execute(sql["follow_moved_files"])
     conn.execute(sql["bind_by_path"])
     named = [(location, location) for (location,) in conn.execute(sql["files_without_key"])]

@@ -13,7 +13,7 @@ from vidmine_db.formats import names
 from vidmine_db.media.digest import file_digest
 
 
-class File(NamedTuple):
+class DiskFile(NamedTuple):
     """A file, however it was reached."""
 
     location: bytes
@@ -26,7 +26,7 @@ class File(NamedTuple):
     hard_linked: bool = False
 
 
-class Known(NamedTuple):
+class KnownFile(NamedTuple):
     """A video that has a file, as the catalogue has it."""
 
     id: int
@@ -42,8 +42,8 @@ class Known(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    video: Known
-    file: File
+    video: KnownFile
+    file: DiskFile
     status: str
     problem: str | None = None
 
@@ -56,18 +56,19 @@ class Files:
     """The files that one call has met. Nothing is read from the disk until one is asked for."""
 
     def __init__(self, conn: Connection) -> None:
-        self._known = [Known(*row) for row in conn.execute(queries("ingest")["known_files"])]
-        self._by_inode: dict[object, File] = {}
+        self._known = [KnownFile(*row) for row in conn.execute(queries("ingest")["known_files"])]
+        self._by_inode: dict[object, DiskFile] = {}
         self._real_folder = cache(os.path.realpath)
         self._links: dict[bytes, bytes] = {}
-        self.met: dict[bytes, File] = {}
+        self.met: dict[bytes, DiskFile] = {}
 
-    def find(self, path: str) -> File:
+    def find(self, path: str) -> DiskFile:
         """The file at an absolute path."""
-        self._on_disk  # noqa: B018 - A known file keeps its path when it gains a hard link.
+        # Known files are looked at first, so that one keeps its path when it gains a hard link.
+        self._on_disk  # noqa: B018
         return self._find(os.fsencode(path))
 
-    def meet(self, file: File) -> None:
+    def meet(self, file: DiskFile) -> None:
         if file.size is not None and (file.hard_linked or file.name != file.location):
             self._links.setdefault(file.location, file.location if file.hard_linked else file.name)
         if file.location not in self.met or file.name == file.location:
@@ -81,7 +82,7 @@ class Files:
         location = os.fsencode(os.path.realpath(path))
         return any((video.location + b"/").startswith(location + b"/") for video in self._known)
 
-    def _find(self, path: bytes) -> File:
+    def _find(self, path: bytes) -> DiskFile:
         folder, name = os.path.split(path)
         location = path = os.path.join(self._real_folder(folder), name)
         try:
@@ -89,20 +90,20 @@ class Files:
             if stat.S_ISLNK(facts.st_mode):
                 location, facts = os.path.realpath(path), os.stat(path)
         except OSError:
-            return File(location, path, None, None)
+            return DiskFile(location, path, None, None)
         if not stat.S_ISREG(facts.st_mode):
-            return File(location, path, None, None)
-        file = File(location, path, facts.st_size, facts.st_mtime_ns, facts.st_nlink > 1)
+            return DiskFile(location, path, None, None)
+        file = DiskFile(location, path, facts.st_size, facts.st_mtime_ns, facts.st_nlink > 1)
         # Some network file systems invent their inode numbers, so size and time must agree too.
         inode = (facts.st_dev, facts.st_ino or location, facts.st_size, facts.st_mtime_ns)
         return file._replace(location=self._by_inode.setdefault(inode, file).location)
 
     @cached_property
-    def _on_disk(self) -> list[File]:
+    def _on_disk(self) -> list[DiskFile]:
         """What is now at each known video's path."""
         return [self._find(video.location) for video in self._known]
 
-    def compare(self, on_hash: Callable[[], None]) -> tuple[list[Change], list[File]]:
+    def compare(self, on_hash: Callable[[], None]) -> tuple[list[Change], list[DiskFile]]:
         """What became of the known files, and which of the files that were met are new."""
         taken = {video.location for video in self._known}
         changes: dict[int, Change] = {}
@@ -142,9 +143,11 @@ class Files:
             found[location] = found.get(location) or link
         return found
 
-    def _moves(self, new: list[File], on_hash: Callable[[], None]) -> Iterator[tuple[Known, File]]:
+    def _moves(
+        self, new: list[DiskFile], on_hash: Callable[[], None]
+    ) -> Iterator[tuple[KnownFile, DiskFile]]:
         """Pair new paths with the videos whose bytes they hold and whose own path does not."""
-        displaced: dict[tuple[object, ...], dict[int, Known]] = defaultdict(dict)
+        displaced: dict[tuple[object, ...], dict[int, KnownFile]] = defaultdict(dict)
         new_sizes = {file.size for file in new} - {None}
         hashed_sizes = set()
         for video, file in zip(self._known, self._on_disk, strict=True):
@@ -154,8 +157,8 @@ class Files:
                 if file.size == video.size and _digest(file, on_hash) == video.digest:
                     continue
                 hashed_sizes.add(video.size)
-            for likeness in _likenesses(video):
-                displaced[video.size, video.digest or video.modified_ns, likeness][video.id] = video
+            for key in _match_keys(video):
+                displaced[video.size, video.digest or video.modified_ns, key][video.id] = video
         contents = {
             file: [file.modified_ns, _digest(file, on_hash) if file.size in hashed_sizes else b""]
             for file in new
@@ -166,7 +169,7 @@ class Files:
         for rank in range(3):
             for file, marks in list(contents.items()):
                 for mark in marks:
-                    videos = displaced.get((file.size, mark, _likenesses(file)[rank]), {})
+                    videos = displaced.get((file.size, mark, _match_keys(file)[rank]), {})
                     while videos and file in contents:
                         video = videos.pop(next(iter(videos)))
                         if video.id not in paired:
@@ -175,7 +178,9 @@ class Files:
                             yield video, file
 
 
-def _to_free_paths(moves: dict[Known, File], held: dict[int, File]) -> dict[Known, File]:
+def _to_free_paths(
+    moves: dict[KnownFile, DiskFile], held: dict[int, DiskFile]
+) -> dict[KnownFile, DiskFile]:
     """Drop the moves to the path of a video that stays. That video was overwritten instead."""
     arriving = {file.location: video for video, file in moves.items()}
     leaving = {video.id for video in moves}
@@ -186,26 +191,27 @@ def _to_free_paths(moves: dict[Known, File], held: dict[int, File]) -> dict[Know
     return {video: moves[video] for video in arriving.values()}
 
 
-def _likenesses(file: File | Known) -> tuple[object, ...]:
+def _match_keys(file: DiskFile | KnownFile) -> tuple[object, ...]:
+    """What pairs files of equal bytes, best first: their name, their time, or nothing."""
     return os.path.basename(file.location), file.modified_ns, None
 
 
-def _digest(file: File, on_progress: Callable[[], None]) -> bytes:
+def _digest(file: DiskFile, on_progress: Callable[[], None]) -> bytes:
     try:
         return file_digest(file.location, on_progress)
     except OSError:
         return b""
 
 
-def _same_stamp(video: Known, file: File) -> bool:
+def _same_stamp(video: KnownFile, file: DiskFile) -> bool:
     return (video.size, video.modified_ns) == (file.size, file.modified_ns)
 
 
-def _gone(video: Known) -> File:
-    return File(video.location, video.location, video.size, video.modified_ns)
+def _gone(video: KnownFile) -> DiskFile:
+    return DiskFile(video.location, video.location, video.size, video.modified_ns)
 
 
-def _found_again(video: Known, file: File) -> Change:
+def _found_again(video: KnownFile, file: DiskFile) -> Change:
     if video.status == "failed":
         return Change(video, file, "failed", video.problem)
     return Change(video, file, "ready" if video.digest else "pending")

@@ -2,20 +2,25 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC
 
-from psycopg import Copy
-
-from vidmine_db.db import Connection, queries
+from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats import names
 from vidmine_db.formats.metadata.reader import MetadataReader, Row, UnrelatedError
-from vidmine_db.formats.report import Problem
-from vidmine_db.pipeline.ingest.files import File, Files
+from vidmine_db.formats.report import Problem, refusal
+from vidmine_db.pipeline.ingest.files import DiskFile, Files
 
-TYPES = ("int8", "int4", "int4", *["text"] * 6, "timestamptz", "bytea")
+COLUMNS = {
+    "position": "int8",
+    "source": "int4",
+    "line": "int4",
+    **dict.fromkeys(("key", "external_id", "title", "tags", "channel", "category"), "text"),
+    "published_at": "timestamptz",
+    "location": "bytea",
+}
 # Joins a row's tags in the temporary table. No tag holds a control character.
 TAG_SEPARATOR = "\x1f"
 PROGRESS_ROWS = 5_000
@@ -76,25 +81,25 @@ class Incoming:
     has_rows_without_id: bool = False
 
     def load(self, conn: Connection, readers: Iterable[MetadataReader]) -> None:
-        sql = queries("ingest")
-        with conn.cursor().copy(sql["copy_incoming"]) as copy:
-            copy.set_types(TYPES)
-            for reader in readers:
-                try:
-                    self._copy_rows(copy, reader)
-                except UnrelatedError:
-                    self.passed_over.append(names.shown(reader.path))
-                except UnreadableError as error:
-                    self.refused.append(Problem(names.shown(reader.path), None, str(error), True))
-                else:
-                    self.readers.append(reader)
+        bulk.write_rows(conn, "pg_temp.incoming", COLUMNS, self._all_rows(readers))
         read = set(map(id, self.readers))
         if broken := [table.number for table in self.tables if id(table.reader) not in read]:
-            conn.execute(sql["drop_tables"], [broken])
+            conn.execute(queries("ingest")["drop_sources"], [broken])
 
-    def _copy_rows(self, copy: Copy, reader: MetadataReader) -> None:
+    def _all_rows(self, readers: Iterable[MetadataReader]) -> Iterator[tuple[object, ...]]:
+        for reader in readers:
+            try:
+                yield from self._rows(reader)
+            except UnrelatedError:
+                self.passed_over.append(names.shown(reader.path))
+            except UnreadableError as error:
+                self.refused.append(refusal(reader.path, str(error)))
+            else:
+                self.readers.append(reader)
+
+    def _rows(self, reader: MetadataReader) -> Iterator[tuple[object, ...]]:
         table = None
-        described: dict[bytes, tuple[File, Row]] = {}
+        described: dict[bytes, tuple[DiskFile, Row]] = {}
         for row in reader.rows():
             if table is None or table.sheet != row.sheet:
                 table = Table(len(self.tables), reader, row.sheet)
@@ -114,14 +119,18 @@ class Incoming:
             self.rows += 1
             place = (self.rows, table.number, row.line)
             text = (key, row.id, row.title, tags, row.channel, row.category)
-            copy.write_row((*place, *text, row.published_at, location))
+            yield *place, *text, row.published_at, location
             if self.rows % PROGRESS_ROWS == 1:
                 self.on_progress(f"Reading {names.shown(os.path.basename(reader.path))}", self.rows)
         for file, _ in described.values():
             self.files.meet(file)
 
     def _locate(
-        self, row: Row, path: str, reader: MetadataReader, described: dict[bytes, tuple[File, Row]]
+        self,
+        row: Row,
+        path: str,
+        reader: MetadataReader,
+        described: dict[bytes, tuple[DiskFile, Row]],
     ) -> bytes | None:
         file = self.files.find(path)
         _, first = described.setdefault(file.location, (file, row))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from vidmine_db.formats import names
-from vidmine_db.formats.report import Problem, cannot_read
+from vidmine_db.formats.metadata import kinds
+from vidmine_db.formats.report import Problem, cannot_read, refusal
 
 # Bins, thumbnail caches and the like. So is any folder whose name starts with a dot.
 SYSTEM_FOLDERS = frozenset(
@@ -53,8 +54,8 @@ class Scan:
             self._walk(path)
         elif not stat.S_ISREG(mode):
             self._refuse(path, "it is not a regular file; save it as one first")
-        elif names.inner_suffix(path) in names.OTHER_FILES:
-            self._refuse(path, "it is neither a video nor metadata in CSV, TSV, Excel or JSON")
+        elif names.inner_suffix(path) in kinds.OTHER_FILES:
+            self._refuse(path, f"it is neither a video nor metadata in {kinds.NAMES}")
         elif _is_metadata(path):
             self.metadata[path] = True
         else:
@@ -95,13 +96,13 @@ class Scan:
                     yield entry.path
             elif _is_video(entry):
                 self.videos.append(entry.path)
-            elif names.inner_suffix(entry.name) in names.METADATA and os.path.isfile(entry):
+            elif names.inner_suffix(entry.name) in kinds.SUFFIXES and os.path.isfile(entry):
                 self.metadata.setdefault(entry.path, False)
             else:
                 self.other_files[names.shown(names.suffix(entry.name))] += 1
 
     def _refuse(self, path: str, cause: str) -> None:
-        self.problems.append(Problem(names.shown(path), None, cause, refused=True))
+        self.problems.append(refusal(path, cause))
 
 
 def _entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEntry[str]]:
@@ -128,7 +129,7 @@ def _is_video(entry: os.DirEntry[str]) -> bool:
 
 def _is_metadata(path: str) -> bool:
     suffix = names.suffix(path)
-    if suffix in names.METADATA | names.OTHER_TEXT | names.PACKED:
+    if suffix in kinds.SUFFIXES | names.OTHER_TEXT | names.PACKED:
         return True
     return suffix not in names.VIDEOS and _is_text(path)
 
