@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from vidmine_db.web.site import Row
+from vidmine_db.web.rows import Row
 
 MOST_BARS = 370
 """Past this many days, a bar stands for several."""

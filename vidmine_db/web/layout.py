@@ -2,6 +2,7 @@
 
 Each component is drawn by stress majorisation, which makes distances on the page follow those
 along the edges. Then the components are packed in rows.
+NetworkX lets vertices overlap and takes over ten times as long, and igraph is under the GPL.
 """
 
 from collections import defaultdict
@@ -23,19 +24,21 @@ GAP = 0.14
 """Between frames."""
 
 Pair: TypeAlias = tuple[int, int]
+Frame: TypeAlias = tuple[float, float, float, float]
+"""Left, top, width and height."""
 Points: TypeAlias = NDArray[np.complex128]
 """x + iy."""
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The centre of each vertex, and each component's left, top, width and height."""
+class Drawing:
+    """The centre of each vertex, and the frame of each component."""
 
     points: dict[int, complex]
-    frames: list[tuple[float, float, float, float]]
+    frames: list[Frame]
 
 
-def lay_out(components: Sequence[Sequence[int]], edges: Iterable[Pair], aspect: float) -> Layout:
+def lay_out(components: Sequence[Sequence[int]], edges: Iterable[Pair], aspect: float) -> Drawing:
     """Draw connected components, largest first, about `aspect` times as wide as high."""
     components = sorted(components, key=len, reverse=True)
     where = {v: (c, i) for c, members in enumerate(components) for i, v in enumerate(members)}
@@ -53,7 +56,7 @@ def lay_out(components: Sequence[Sequence[int]], edges: Iterable[Pair], aspect: 
         for members, shape, (left, top, _, _) in zip(components, shapes, frames, strict=True)
         for vertex, point in zip(members, drawn[shape], strict=True)
     }
-    return Layout(points, frames)
+    return Drawing(points, frames)
 
 
 def _draw(size: int, pairs: Sequence[Pair]) -> Points:
@@ -108,9 +111,7 @@ def _spread(points: Points) -> Points:
     return points
 
 
-def _pack(
-    sizes: list[tuple[float, float]], aspect: float
-) -> list[tuple[float, float, float, float]]:
+def _pack(sizes: list[tuple[float, float]], aspect: float) -> list[Frame]:
     """Of a few row widths, take the one whose drawing can be shown largest."""
     if not sizes:
         return []
@@ -121,9 +122,7 @@ def _pack(
     )
 
 
-def _rows(
-    sizes: list[tuple[float, float]], width: float
-) -> list[tuple[float, float, float, float]]:
+def _rows(sizes: list[tuple[float, float]], width: float) -> list[Frame]:
     """Fill rows with the tallest first. Low frames stack up beside a tall one."""
     frames = [(0.0, 0.0, 0.0, 0.0)] * len(sizes)
     left = top = down = row_height = column_width = 0.0

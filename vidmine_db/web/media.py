@@ -16,7 +16,8 @@ from fastapi.responses import FileResponse
 from vidmine_db.api import Collection
 from vidmine_db.media.children import end_child, start_child
 from vidmine_db.media.mounts import local_path
-from vidmine_db.web.site import Here, Id, Row, Site, row, rows
+from vidmine_db.web.rows import Row, row, rows
+from vidmine_db.web.site import Here, Id, Site
 
 PIECE_S = 8
 """Video is converted this much at a time. Longer pieces start later; each costs a process."""
@@ -52,7 +53,7 @@ class Player:
 
 def find_source(site: Site, db: Collection, video_id: int) -> Source | None:
     """Only a file that decoded as a video is ever served, and only while it keeps its size."""
-    if not (file := row(db, "file", id=video_id)):
+    if not (file := row(db, "videos.file", id=video_id)):
         return None
     path = local_path(file["location"], site.mounts)
     try:
@@ -69,7 +70,7 @@ def find_source(site: Site, db: Collection, video_id: int) -> Source | None:
 
 
 def player_for(site: Site, db: Collection, video: Row) -> Player:
-    times = [picture["seconds"] for picture in rows(db, "picture_times", ids=[video["id"]])]
+    times = [picture["seconds"] for picture in rows(db, "videos.picture_times", ids=[video["id"]])]
     if not (source := find_source(site, db, video["id"])):
         return Player(video, "offline", times)
     as_it_is = source.media_type and video["codec"] in BROWSER_CODECS
@@ -80,7 +81,7 @@ def player_for(site: Site, db: Collection, video: Row) -> Player:
 def picture(site: Here, video_id: Id, at: Annotated[float, Query(ge=0, le=1e9)] = 0) -> Response:
     """The stored picture that is nearest to a time code."""
     with site.reading() as db:
-        found = row(db, "picture", id=video_id, at=at)
+        found = row(db, "videos.picture", id=video_id, at=at)
     if not found:
         raise HTTPException(404, "This video has no stored picture.")
     return Response(found["jpeg"], 200, {"Cache-Control": "private, max-age=60"}, "image/jpeg")

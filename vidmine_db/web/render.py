@@ -1,40 +1,16 @@
 """Turn rows into pages. Jinja escapes every value, so users' text stays text."""
 
-from dataclasses import dataclass
 from datetime import date
 from http import HTTPStatus
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
-from fastapi import Query, Request
+from fastapi import Request
 from fastapi.responses import HTMLResponse
 from rich.filesize import decimal
 
 from vidmine_db.formats.results.export import printable
-
-PAGE_SIZE = 24
-
-Item = TypeVar("Item")
-PageNumber = Annotated[int, Query(ge=1, le=10**8)]
-
-
-@dataclass(frozen=True)
-class Page(Generic[Item]):
-    """A part of a list. Long lists are not counted: one row too many tells that more follow."""
-
-    rows: list[Item]
-    number: int
-    more: bool
-
-
-def window(number: int, size: int = PAGE_SIZE) -> dict[str, int]:
-    """The LIMIT and OFFSET that fetch the rows for `paged`."""
-    return {"limit": size + 1, "offset": (number - 1) * size}
-
-
-def paged(rows: list[Item], number: int, size: int = PAGE_SIZE) -> Page[Item]:
-    return Page(rows[:size], number, len(rows) > size)
 
 
 def clock(seconds: float) -> str:

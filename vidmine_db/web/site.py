@@ -4,27 +4,28 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated
 
 import psycopg
-from fastapi import Depends, HTTPException, Path, Request
+from fastapi import Depends, Path, Request
 
 from vidmine_db.api import Collection
-from vidmine_db.db import queries
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.mounts import Mounts
 
 CONNECTIONS = 6
 """The most that are open at once. Further requests wait their turn."""
 
-Row: TypeAlias = dict[str, Any]
 Id = Annotated[int, Path(ge=0, lt=2**63)]
 
 log = logging.getLogger("vidmine_db")
 
 
 class Site:
-    """A collection, as one explorer reaches it."""
+    """A collection, as one explorer reaches it.
+
+    psycopg_pool would not do: with the database down, it makes a request wait instead of failing.
+    """
 
     def __init__(self, url: str, mounts: Mounts) -> None:
         self.mounts = mounts
@@ -88,19 +89,3 @@ async def _site_of(request: Request) -> Site:
 
 
 Here = Annotated[Site, Depends(_site_of)]
-
-
-def rows(db: Collection, name: str, **params: Any) -> list[Row]:
-    """Run one of the explorer's named queries."""
-    return db.sql(queries("web")[name], params).dicts()
-
-
-def row(db: Collection, name: str, **params: Any) -> Row | None:
-    return next(iter(rows(db, name, **params)), None)
-
-
-def required(db: Collection, name: str, id: int) -> Row:
-    """Look up the video, event or topic that a page is about."""
-    if found := row(db, name, id=id):
-        return found
-    raise HTTPException(404, f"This collection has no {name} {id}.")

@@ -9,8 +9,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from vidmine_db.api import Collection
 from vidmine_db.api.duplicates import Duplicate
 from vidmine_db.formats.results import export
-from vidmine_db.web.render import Page, PageNumber, paged, render, window
-from vidmine_db.web.site import Here, Id, Row, rows
+from vidmine_db.web.render import render
+from vidmine_db.web.rows import Page, PageNumber, Row, page_of, rows
+from vidmine_db.web.site import Here, Id
 
 GROUPS = 12  # A page.
 MEMBERS = 8  # Of each of those. A larger group has pages of its own.
@@ -31,7 +32,7 @@ class Group:
 @router.get("/duplicates")
 def groups(request: Request, site: Here, page: PageNumber = 1) -> Response:
     with site.reading() as db:
-        found = paged(rows(db, "groups", **window(page, GROUPS)), page, GROUPS)
+        found = page_of(db, "duplicates.groups", page, GROUPS)
         shown = _groups(db, [group["group_id"] for group in found.rows], 1, MEMBERS)
     return render(request, "duplicates.html", page=found, groups=shown)
 
@@ -59,15 +60,15 @@ def spreadsheet(site: Here) -> Response:
 def _groups(db: Collection, ids: list[int], page: int, size: int) -> list[Group]:
     """The API holds the advice against the files as they are now, which the views cannot."""
     members = {id_: list(it) for id_, it in groupby(db.duplicates(ids), lambda it: it.group_id)}
-    shown = {id_: group[(page - 1) * size :][: size + 1] for id_, group in members.items()}
+    shown = {id_: group[(page - 1) * size :][:size] for id_, group in members.items()}
     wanted = [member.video_id for group in shown.values() for member in group]
-    videos = {video["id"]: video for video in rows(db, "videos", ids=wanted)}
+    videos = {video["id"]: video for video in rows(db, "videos.videos", ids=wanted)}
     return [
         Group(
             id_,
             len(group),
             sum(member.bytes for member in group if not member.keep),
-            paged([(member, videos[member.video_id]) for member in shown[id_]], page, size),
+            Page([(it, videos[it.video_id]) for it in shown[id_]], page, len(group) > page * size),
         )
         for id_, group in members.items()
     ]

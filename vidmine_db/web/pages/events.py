@@ -6,13 +6,14 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from vidmine_db.api import Collection
-from vidmine_db.db import queries
 from vidmine_db.web.charts import chart
 from vidmine_db.web.filters import Filtered, Filters
-from vidmine_db.web.render import PAGE_SIZE, Page, PageNumber, paged, render, window
-from vidmine_db.web.site import Here, Id, Row, required, row, rows
+from vidmine_db.web.render import render
+from vidmine_db.web.rows import PAGE_SIZE, Page, PageNumber, Row, page_of, required, row, rows
+from vidmine_db.web.site import Here, Id, Site
 
 Order = Literal["latest", "largest"]
+Story = Literal["event", "topic"]
 ORDERS = {"latest": "last_at DESC NULLS LAST, size DESC, 1", "largest": "size DESC, 1"}
 SPARK_BARS = 40
 
@@ -21,7 +22,7 @@ router = APIRouter()
 
 def listed(
     db: Collection,
-    kind: Literal["events", "topics"],
+    kind: Story,
     order: Order,
     filters: Filters,
     page: int,
@@ -29,48 +30,42 @@ def listed(
     size: int = PAGE_SIZE,
     topic: int | None = None,
 ) -> Page[Row]:
-    query = queries("web")[kind].format(order=ORDERS[order])
-    found = db.sql(query, asdict(filters) | window(page, size) | {"topic": topic})
-    return paged(found.dicts(), page, size)
+    chosen = "size > 1" if topic is None else "topic_id = %(topic)s::bigint"
+    sql = {"kind": kind, "order": ORDERS[order], "chosen": chosen}
+    return page_of(db, "events.stories", page, size, sql=sql, topic=topic, **asdict(filters))
+
+
+def _days(db: Collection, kind: Story, *ids: int) -> list[Row]:
+    return rows(db, "events.timelines", {"kind": kind}, ids=list(ids))
 
 
 @router.get("/events")
 def events(
     request: Request, site: Here, filters: Filtered, order: Order = "latest", page: PageNumber = 1
 ) -> Response:
-    with site.reading() as db:
-        found, days = listed(db, "events", order, filters, page), rows(db, "videos_a_day")
-    return render(
-        request,
-        "events.html",
-        kind="events",
-        page=found,
-        order=order,
-        filters=filters,
-        chart=chart(days),
-    )
+    return _stories(request, site, "event", filters, order, page)
 
 
 @router.get("/topics")
 def topics(
     request: Request, site: Here, filters: Filtered, order: Order = "largest", page: PageNumber = 1
 ) -> Response:
+    return _stories(request, site, "topic", filters, order, page)
+
+
+def _stories(
+    request: Request, site: Site, kind: Story, filters: Filters, order: Order, page: int
+) -> Response:
     with site.reading() as db:
-        found, days = listed(db, "topics", order, filters, page), rows(db, "videos_a_day")
+        found, days = listed(db, kind, order, filters, page), rows(db, "events.videos_a_day")
+        sparks = _days(db, kind, *(it["id"] for it in found.rows)) if kind == "topic" else []
     # Each topic's bars cover the collection's whole span, so that they can be compared.
     ends = [{"day": pick(it["day"] for it in days), "videos": 0} for pick in (min, max) if days]
-    for it in found.rows:
-        own = [{"day": day, "videos": n} for day, n in zip(it["days"], it["counts"], strict=True)]
-        it["spark"] = chart(ends + own, SPARK_BARS) if own else None
-    return render(
-        request,
-        "events.html",
-        kind="topics",
-        page=found,
-        order=order,
-        filters=filters,
-        chart=chart(days),
-    )
+    for story in found.rows:
+        own = [day for day in sparks if day["id"] == story["id"]]
+        story["spark"] = chart(ends + own, SPARK_BARS) if own else None
+    shown = {"kind": f"{kind}s", "page": found, "order": order, "filters": filters}
+    return render(request, "events.html", **shown, chart=chart(days))
 
 
 @router.get("/topics/{topic_id}")
@@ -87,10 +82,10 @@ def topic(
             request,
             "topic.html",
             topic=required(db, "topic", topic_id),
-            page=listed(db, "events", order, filters, page, topic=topic_id),
+            page=listed(db, "event", order, filters, page, topic=topic_id),
             order=order,
             filters=filters,
-            chart=chart(rows(db, "topic_timeline", id=topic_id)),
+            chart=chart(_days(db, "topic", topic_id)),
         )
 
 
@@ -100,13 +95,12 @@ def event(
 ) -> Response:
     with site.reading() as db:
         found = required(db, "event", event_id)
-        videos = rows(db, "event_videos", id=event_id, **asdict(filters), **window(page))
         return render(
             request,
             "event.html",
             event=found,
-            topic=row(db, "topic", id=found["topic_id"]),
-            page=paged(videos, page),
+            topic=row(db, "events.story", sql={"kind": "topic"}, id=found["topic_id"]),
+            page=page_of(db, "events.event_videos", page, id=event_id, **asdict(filters)),
             filters=filters,
-            chart=chart(rows(db, "event_timeline", id=event_id)),
+            chart=chart(_days(db, "event", event_id)),
         )

@@ -16,12 +16,15 @@ from vidmine_db.db import queries
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.web.filters import MOST_RESULTS, Filtered
 from vidmine_db.web.layout import Pair, lay_out
-from vidmine_db.web.render import PageNumber, address, clock, paged, render, window
-from vidmine_db.web.site import Here, rows
+from vidmine_db.web.render import address, clock, render
+from vidmine_db.web.rows import Page, PageNumber, Row, page_of, rows
+from vidmine_db.web.site import Here
 
 COMPONENTS = 20  # A page of the whole collection's graph.
 MOST_VERTICES = 1000
 """Of a drawing. The time to lay one out grows with the square of its largest component."""
+
+ENDS = ("source", "video_a"), ("target", "video_b")
 
 VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
 
@@ -37,18 +40,11 @@ def graph(
     video: VideoId = None,
     page: PageNumber = 1,
 ) -> Response:
-    components = []
+    found: Page[Row] = Page([], page, more=False)
     if not filters.query and video is None:
         with site.reading() as db:
-            components = _ask(db, "components", kind, **window(page, COMPONENTS))
-    return render(
-        request,
-        "graph.html",
-        kind=kind,
-        filters=filters,
-        video=video,
-        page=paged(components, page, COMPONENTS),
-    )
+            found = page_of(db, "graphs.components", page, COMPONENTS, sql=_edges(kind))
+    return render(request, "graph.html", kind=kind, filters=filters, video=video, page=found)
 
 
 @router.get("/graph.json")
@@ -63,14 +59,14 @@ def drawing(
     """The graph of a query's results, of what a video is connected to, or of the collection."""
     with site.reading() as db:
         if filters.query:
-            results = rows(db, "found", **asdict(filters), most=MOST_RESULTS)
+            results = rows(db, "search.found", **asdict(filters), most=MOST_RESULTS)
             found = db.graph(kind, [result["video_id"] for result in results])
             pairs = [(edge.source, edge.target) for edge in found.edges]
             kept = set(nearest(pairs, MOST_VERTICES))
         else:
-            ends = _ask(db, "component_edges", kind, ids=_components(db, kind, video, page))
-            pairs = [(source, target) for source, target, _, _ in ends]
-            video_of = {end[side]: end[side + 2] for end in ends for side in (0, 1)}
+            ends = _component_edges(db, kind, video, page)
+            pairs = [(it["source"], it["target"]) for it in ends]
+            video_of = {it[end]: it[owner] for it in ends for end, owner in ENDS}
             first = [vertex for vertex, owner in video_of.items() if owner == video]
             kept = set(nearest(pairs, MOST_VERTICES, first))
             found = db.graph(kind, {video_of[vertex] for vertex in kept})
@@ -82,7 +78,7 @@ def drawing(
 
 
 def nearest(pairs: Iterable[Pair], most: int, first: Iterable[int] = ()) -> list[int]:
-    """At most `most` vertices. Only the largest components lose any, and those their outskirts.
+    """At most `most` vertices. Only the largest components lose any, and they lose the farthest.
 
     A component is walked breadth first, from a vertex of `first` or else its best connected one.
     """
@@ -100,15 +96,19 @@ def nearest(pairs: Iterable[Pair], most: int, first: Iterable[int] = ()) -> list
     return sorted(ranks, key=ranks.__getitem__)[:most]
 
 
-def _ask(db: Collection, name: str, kind: GraphKind, **params: Any) -> list[tuple[Any, ...]]:
-    query = queries("web")[name].format(edges=queries("graphs_views")[f"{kind}_edges"])
-    return db.sql(query, params).rows
+def _edges(kind: GraphKind) -> dict[str, str]:
+    return {"edges": queries("graphs_views")[f"{kind}_edges"]}
 
 
-def _components(db: Collection, kind: GraphKind, video: int | None, page: int) -> list[int]:
-    if video is not None:
-        return [id_ for (id_,) in _ask(db, "component_of", kind, id=video)]
-    return [id_ for (id_,) in _ask(db, "components", kind, **window(page, COMPONENTS))[:COMPONENTS]]
+def _component_edges(db: Collection, kind: GraphKind, video: int | None, page: int) -> list[Row]:
+    """The edges of the components that a video is in, or else of a page of all components."""
+    if video is None:
+        found = page_of(db, "graphs.components", page, COMPONENTS, sql=_edges(kind)).rows
+    else:
+        found = rows(db, "graphs.component_of", _edges(kind), id=video)
+    return rows(
+        db, "graphs.component_edges", _edges(kind), ids=[it["component_id"] for it in found]
+    )
 
 
 def _pictures(db: Collection, vertices: list[Vertex], edges: list[Edge]) -> dict[int, str]:
@@ -117,7 +117,7 @@ def _pictures(db: Collection, vertices: list[Vertex], edges: list[Edge]) -> dict
     A short sequence of a long video may hold no stored picture. A neighbour's shows the same
     footage, which its own video's nearest picture would not.
     """
-    stored = rows(db, "picture_times", ids=list({vertex.video_id for vertex in vertices}))
+    stored = rows(db, "videos.picture_times", ids=list({vertex.video_id for vertex in vertices}))
     times = {
         id_: [it["seconds"] for it in group]
         for id_, group in groupby(stored, lambda it: it["video_id"])

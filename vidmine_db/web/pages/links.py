@@ -11,8 +11,9 @@ from fastapi.responses import RedirectResponse
 
 from vidmine_db.api.graphs import Verdict
 from vidmine_db.web.media import player_for
-from vidmine_db.web.render import PageNumber, address, paged, render, window
-from vidmine_db.web.site import Here, Id, required, row, rows
+from vidmine_db.web.render import address, render
+from vidmine_db.web.rows import PageNumber, page_of, required, rows
+from vidmine_db.web.site import Here, Id
 
 NEEDS_WRITE_RIGHTS = (
     "Verdicts need write rights, and this explorer is connected as a role that may only read."
@@ -26,8 +27,8 @@ router = APIRouter()
 @router.get("/links")
 def pairs(request: Request, site: Here, judged: bool = False, page: PageNumber = 1) -> Response:
     with site.reading() as db:
-        found = rows(db, "judged_pairs" if judged else "pairs", **window(page))
-    return render(request, "links.html", judged=judged, page=paged(found, page))
+        found = page_of(db, "links.judged_pairs" if judged else "links.pairs", page)
+    return render(request, "links.html", judged=judged, page=found)
 
 
 @router.get("/links/{a}/{b}")
@@ -39,7 +40,8 @@ def link(
         videos = [required(db, "video", a), required(db, "video", b)]
         if a == b or any(video["seconds"] is None for video in videos):
             raise HTTPException(404, "A comparison takes two videos whose files have been read.")
-        links = rows(db, "links_between", a=a, b=b)
+        links = rows(db, "links.links_between", a=a, b=b)
+        (review,) = rows(db, "links.review", a=a, b=b)
         chosen = min(
             links,
             key=lambda it: (
@@ -54,8 +56,8 @@ def link(
             players=[player_for(site, db, video) for video in videos],
             links=links,
             link=chosen,
-            review=row(db, "review", a=a, b=b),
-            refusal="" if rows(db, "may_write")[0]["allowed"] else NEEDS_WRITE_RIGHTS,
+            review=review,
+            refusal="" if review["may_write"] else NEEDS_WRITE_RIGHTS,
         )
 
 

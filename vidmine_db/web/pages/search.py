@@ -5,8 +5,9 @@ from dataclasses import asdict
 from fastapi import APIRouter, Request, Response
 
 from vidmine_db.web.filters import MOST_RESULTS, Filtered
-from vidmine_db.web.render import PageNumber, paged, render, window
-from vidmine_db.web.site import Here, Row, rows
+from vidmine_db.web.render import render
+from vidmine_db.web.rows import PAGE_SIZE, PageNumber, Row, page_of
+from vidmine_db.web.site import Here
 
 router = APIRouter()
 
@@ -15,14 +16,13 @@ router = APIRouter()
 def search(
     request: Request, site: Here, filters: Filtered, fold: bool = False, page: PageNumber = 1
 ) -> Response:
-    wanted = window(page)
-    most = min(sum(wanted.values()), MOST_RESULTS)
+    most = min(page * PAGE_SIZE + 1, MOST_RESULTS)
     with site.reading() as db:
-        name = "search" if filters.query else "newest"
-        found = rows(db, name, **asdict(filters), **wanted, fold=fold, most=most)
-    for video in found:
+        name = "search.search" if filters.query else "search.newest"
+        found = page_of(db, name, page, **asdict(filters), fold=fold, most=most)
+    for video in found.rows:
         video["reasons"] = _reasons(video) if filters.query else {}
-    return render(request, "search.html", filters=filters, fold=fold, page=paged(found, page))
+    return render(request, "search.html", filters=filters, fold=fold, page=found)
 
 
 def _reasons(result: Row) -> dict[str, str]:

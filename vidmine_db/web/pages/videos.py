@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from vidmine_db.web.media import player_for
-from vidmine_db.web.render import PageNumber, paged, render, window
-from vidmine_db.web.site import Here, Id, required, row, rows
+from vidmine_db.web.render import render
+from vidmine_db.web.rows import PageNumber, page_of, required, rows
+from vidmine_db.web.site import Here, Id
 
 TRACKS = 12  # Rows of the timeline, a page.
 RELATED = 6
@@ -16,15 +17,16 @@ router = APIRouter()
 def video(request: Request, site: Here, video_id: Id, page: PageNumber = 1) -> Response:
     with site.reading() as db:
         found = required(db, "video", video_id)
-        sharers = rows(db, "sharers", id=video_id, **window(page, TRACKS))
         return render(
             request,
             "video.html",
             video=found,
             player=player_for(site, db, found),
-            page=paged(sharers, page, TRACKS),
-            keywords=rows(db, "keywords", id=video_id),
-            noise=rows(db, "noisy_tags", id=video_id),
-            event=row(db, "event_of", id=video_id),
-            related=rows(db, "related", id=video_id, limit=RELATED),
+            page=page_of(db, "videos.sharers", page, TRACKS, id=video_id),
+            keywords=db.keywords(video_id),
+            noise=db.noisy_tags(video_id),
+            event=db.event_of(video_id),
+            related=rows(
+                db, "videos.videos", ids=[it.video_id for it in db.related(video_id, RELATED)]
+            ),
         )

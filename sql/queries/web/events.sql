@@ -1,0 +1,40 @@
+-- Events and topics. A story is either, and {kind} says which.
+
+-- name: story
+-- By id.
+SELECT * FROM vidmine.{kind}s WHERE id = %(id)s::bigint;
+
+-- name: stories
+-- A page of the events or topics of more than one video, or of all the events of a topic.
+SELECT e.*, v.seconds
+FROM (SELECT id FROM vidmine.{kind}s
+      WHERE {chosen}
+        AND (%(since)s::date IS NULL OR last_at >= %(since)s::date)
+        AND (%(until)s::date IS NULL OR first_at < %(until)s::date + 1)
+      ORDER BY {order}
+      LIMIT %(limit)s OFFSET %(offset)s) page
+JOIN vidmine.{kind}s e USING (id)
+LEFT JOIN vidmine.videos v ON v.id = e.typical_video_id
+ORDER BY {order};
+
+-- name: timelines
+-- The videos a day of some events or topics.
+SELECT id, day, videos FROM unnest(%(ids)s::bigint[]) id, vidmine.{kind}_timeline(id);
+
+-- name: videos_a_day
+-- Of the whole collection.
+SELECT published_at::date AS day, count(*) AS videos
+FROM vidmine.videos
+WHERE published_at IS NOT NULL
+GROUP BY 1;
+
+-- name: event_videos
+-- A page of an event's videos, in order of time.
+SELECT v.*
+FROM vidmine.event_videos m
+JOIN vidmine.videos v ON v.id = m.video_id
+WHERE m.event_id = %(id)s::bigint
+  AND (%(since)s::date IS NULL OR v.published_at >= %(since)s::date)
+  AND (%(until)s::date IS NULL OR v.published_at < %(until)s::date + 1)
+ORDER BY v.published_at, v.id
+LIMIT %(limit)s OFFSET %(offset)s;

@@ -1,0 +1,45 @@
+-- A video's page, its file and its pictures.
+
+-- name: video
+-- One video, with what is known of its subject and its fate.
+SELECT v.*, p.category AS predicted, d.group_id, d.keep
+FROM vidmine.videos v
+LEFT JOIN vidmine.predictions p ON p.video_id = v.id
+LEFT JOIN vidmine.duplicates d ON d.video_id = %(id)s::bigint
+WHERE v.id = %(id)s::bigint;
+
+-- name: videos
+-- By id, in the order given.
+SELECT * FROM vidmine.videos WHERE id = ANY (%(ids)s::bigint[])
+ORDER BY array_position(%(ids)s::bigint[], id);
+
+-- name: file
+-- Where a video's file was.
+SELECT location, bytes FROM vidmine.files WHERE video_id = %(id)s::bigint;
+
+-- name: picture
+-- The stored picture that is nearest to a time code.
+SELECT jpeg FROM vidmine.pictures
+WHERE video_id = %(id)s::bigint
+ORDER BY abs(seconds - %(at)s), position
+LIMIT 1;
+
+-- name: picture_times
+-- Which moments of some videos have a stored picture.
+SELECT video_id, seconds FROM vidmine.pictures
+WHERE video_id = ANY (%(ids)s::bigint[])
+ORDER BY video_id, position;
+
+-- name: sharers
+-- A page of the videos that share footage with one, in order of time.
+SELECT v.*, s.links, s.total
+FROM (SELECT other_id, jsonb_agg(to_jsonb(l) ORDER BY start_seconds) AS links,
+             count(*) OVER () AS total,
+             round(sum(end_seconds - start_seconds)) AS shared,
+             floor(min(start_seconds) / 2) AS first
+      FROM vidmine.links_of(%(id)s) l
+      GROUP BY other_id
+      ORDER BY first, shared DESC, other_id
+      LIMIT %(limit)s OFFSET %(offset)s) s
+JOIN vidmine.videos v ON v.id = s.other_id
+ORDER BY s.first, s.shared DESC, v.id;
