@@ -14,7 +14,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from harness import VIDMINE, measured, output_of, scratch_home
+from harness import (
+    VIDMINE,
+    measured,
+    output_of,
+    scratch_home,
+)
 from score_copies import read_links, score
 
 LINKS = "SELECT path_a, path_b, start_a, end_a, start_b, end_b FROM vidmine.links"

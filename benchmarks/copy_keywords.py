@@ -11,7 +11,6 @@ edges has the same rows and no files. --home reuses a collection that holds only
 
 import argparse
 import json
-import lzma
 import random
 import tempfile
 from collections import Counter, defaultdict
@@ -21,6 +20,7 @@ from statistics import fmean
 from typing import Any
 
 from harness import scratch_home
+from text_quality import read_rows
 
 import vidmine_db
 
@@ -135,8 +135,7 @@ def main() -> None:
     args = parser.parse_args()
 
     truth = json.loads((args.copies / "truth.json").read_text())
-    with (lzma.open if args.metadata.suffix == ".xz" else open)(args.metadata, "rb") as file:
-        rows = pair_up(truth, [json.loads(line) for line in file], random.Random(args.seed))
+    rows = pair_up(truth, read_rows(args.metadata), random.Random(args.seed))
     scores = []
     for videos in (None, args.copies.resolve() / "videos"):
         place = nullcontext(args.home) if videos and args.home else scratch_home()

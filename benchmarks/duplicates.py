@@ -14,7 +14,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from harness import scratch_home
+from harness import scratch_collection
 
 import vidmine_db
 
@@ -88,7 +88,7 @@ def main() -> None:
         sources = sorted(args.sources.glob("*.mp4"))
         for source in random.Random(args.seed).sample(sources, args.clips):
             render(source, args.out / source.stem)
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (_, collection):
         collection.run(args.out)
         report(collection, len(list(args.out.iterdir())))
 

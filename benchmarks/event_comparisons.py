@@ -12,7 +12,6 @@ stage and the views. Prints a JSON line a file.
 import argparse
 import json
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -22,10 +21,9 @@ from unittest.mock import patch
 
 import numpy as np
 import text_quality
-from harness import measured, scratch_home
-from text_quality import Product, Row, Scores, b_cubed_f1
+from harness import finish, measured, query_ms, scratch_collection
+from text_quality import Product, Row, Scores, b_cubed_f1, print_scores, read_rows
 
-import vidmine_db
 from vidmine_db.api import Collection
 from vidmine_db.db import queries
 from vidmine_db.pipeline.events.stages import EVENTS
@@ -59,7 +57,7 @@ class Trial:
     @classmethod
     @contextmanager
     def holding(cls, rows: Sequence[Row]) -> Iterator["Trial"]:
-        with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+        with scratch_collection() as (home, collection):
             trial = cls(home, collection)
             trial.add(rows)
             yield trial
@@ -73,8 +71,7 @@ class Trial:
         for name, value in (settings or {}).items():
             self.collection.change_setting(name, value)
         for stage in MINING if events else MINING[: MINING.index(EVENTS)]:
-            while parts := stage.pending(self.conn):
-                stage.advance(self.conn, parts[0])
+            finish(stage, self.conn)
 
     def timed_events(self) -> dict[str, float]:
         self.work(events=False)
@@ -186,16 +183,9 @@ def daily(rows: list[Row], seeds: Sequence[int]) -> Scores:
             scores[name] = len(set(trial.places(rows, column)))
             scores[f"agreement of the added days' {name}"] = b_cubed_f1(*pair)
         scores["page ms"] = {
-            name: min(milliseconds(trial, f"SELECT {query} LIMIT 50") for _ in range(5))
-            for name, query in PAGES.items()
+            name: query_ms(trial.conn, f"SELECT {query} LIMIT 50") for name, query in PAGES.items()
         }
     return scores
-
-
-def milliseconds(trial: Trial, query: str) -> float:
-    start = time.perf_counter()
-    trial.conn.execute(query).fetchall()
-    return 1000 * (time.perf_counter() - start)
 
 
 def main() -> None:
@@ -208,10 +198,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     args = parser.parse_args()
     for path in args.files:
-        rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-        scores = json.dumps(tasks[args.task](rows, args.seeds))
-        rounded = json.loads(scores, parse_float=lambda text: round(float(text), 4))
-        print(json.dumps({"data": path.stem, **rounded}), flush=True)
+        print_scores(path, tasks[args.task](read_rows(path), args.seeds), digits=4)
 
 
 if __name__ == "__main__":

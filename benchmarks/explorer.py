@@ -21,9 +21,12 @@ import httpx
 import numpy as np
 import psutil
 from graphs import CONTENTS, SECONDS, VIRAL, link
-from harness import VIDMINE, scratch_home, server_cpu
+from harness import (
+    VIDMINE,
+    scratch_collection,
+    server_cpu,
+)
 
-import vidmine_db
 from vidmine_db.db import Connection, scalar
 from vidmine_db.pipeline.graphs.update import update_changed
 
@@ -117,7 +120,7 @@ def main() -> None:
     parser.add_argument("metadata", nargs="*", type=Path)
     parser.add_argument("--restore", type=Path, metavar="BACKUP")
     options = parser.parse_args()
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (home, collection):
         if options.restore:
             collection.restore(options.restore)
         else:

@@ -24,7 +24,7 @@ from typing import Any
 
 import psutil
 import psycopg
-from harness import VIDMINE, scratch_home
+from harness import VIDMINE, scratch_collection
 
 import vidmine_db
 from vidmine_db.db.connection import UnreachableError
@@ -152,7 +152,7 @@ def compare(
     inputs: Sequence[Path], faults: Sequence[str], seed: int, disk: Path | None = None
 ) -> dict[str, Any]:
     rng = random.Random(seed)
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (_, collection):
         collection.run(*inputs)
         expected = results(collection)
         stages = [(n, it) for n, it in enumerate(collection.stages()) if it.done_last_hour]
@@ -166,7 +166,7 @@ def compare(
 
     dealt: Counter[str] = Counter()
     deadline = time.monotonic() + LONGEST_S
-    with scratch_home(disk) as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection(disk) as (home, collection):
         collection.add(*inputs)
         site = Site(home, rng)
         with site.running():

@@ -8,12 +8,10 @@ eight representatives. Nothing is decoded: the rows go straight into the tables.
 """
 
 import argparse
-import time
 
 import numpy as np
-from harness import measured, scratch_home
+from harness import measured, query_ms, scratch_collection
 
-import vidmine_db
 from vidmine_db.db import Connection
 from vidmine_db.pipeline.graphs.update import update_changed
 
@@ -64,7 +62,7 @@ def main() -> None:
         f"{VIRAL:,} copies": [(a, b) for a in range(1, 9) for b in range(a + 1, VIRAL + 1)],
         "one more link": [(VIRAL + 1, videos)],
     }
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (home, collection):
         conn = collection.conn
         sizes = {"videos": videos, "linked": linked + 1, "seconds": SECONDS}
         conn.execute(CONTENTS, sizes | {"miniatures": miniatures})
@@ -76,12 +74,7 @@ def main() -> None:
                 update_changed(conn)
             print(f"{cost.cpu:7.2f} CPU s  the stage, for {step}", flush=True)
         for query in QUERIES:
-            times = []
-            for _ in range(5):
-                start = time.perf_counter()
-                conn.execute(query).fetchall()
-                times.append(time.perf_counter() - start)
-            print(f"{1000 * min(times):7.1f} ms     {query}")
+            print(f"{query_ms(conn, query):7.1f} ms     {query}")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,24 @@
-"""What the benchmarks share: a scratch collection, and its cost with PostgreSQL's included."""
+"""What the benchmarks share: a scratch collection, and its cost with PostgreSQL's included.
+
+The scripts that make test data or score any tool's results do not import this, nor the product.
+"""
 
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+import vidmine_db
+from vidmine_db.db import Connection
 from vidmine_db.db.embedded import EmbeddedServer
+from vidmine_db.pipeline.stage import Stage
 
 VIDMINE = [sys.executable, "-m", "vidmine_db"]
 
@@ -43,6 +49,42 @@ def scratch_home(parent: Path | None = None) -> Iterator[Path]:
             yield Path(folder) / "home"
         finally:
             EmbeddedServer(Path(folder) / "home").stop("immediate")
+
+
+@contextmanager
+def scratch_collection(parent: Path | None = None) -> Iterator[tuple[Path, vidmine_db.Collection]]:
+    """An empty collection in a scratch home, and that home."""
+    with scratch_home(parent) as home, vidmine_db.connect(home=home) as collection:
+        yield home, collection
+
+
+def finish(stage: Stage, conn: Connection) -> None:
+    """Do all that is due in a stage, within this process."""
+    while parts := stage.pending(conn):
+        for part in parts:
+            stage.advance(conn, part)
+
+
+def timings(
+    work: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """The seconds that each of several calls takes."""
+    seconds = []
+    for _ in range(repeats):
+        start = clock()
+        work()
+        seconds.append(clock() - start)
+    return seconds
+
+
+def query_ms(conn: Connection, query: str) -> float:
+    """The least of five times that a query takes, with its rows fetched."""
+    return 1000 * min(timings(lambda: conn.execute(query).fetchall(), 5))
+
+
+def peak_mb(who: int = resource.RUSAGE_SELF) -> int:
+    """The most memory that this process, or the largest of its children, has held."""
+    return resource.getrusage(who).ru_maxrss // 1024
 
 
 def server_cpu(home: Path) -> float:

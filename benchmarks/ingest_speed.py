@@ -9,13 +9,10 @@ database. Prints a JSON line for each pass.
 
 import argparse
 import json
-import resource
 from itertools import cycle, islice
 from pathlib import Path
 
-from harness import measured, scratch_home
-
-import vidmine_db
+from harness import measured, peak_mb, scratch_collection
 
 
 def write_rows(sources: list[Path], count: int, path: Path) -> None:
@@ -31,15 +28,14 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--rows", type=int, default=100_000)
     args = parser.parse_args()
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (home, collection):
         path = home.parent / "rows.jsonl"
         write_rows(args.files, args.rows, path)
         for step in ("first", "again"):
             with measured(home) as cost:
                 added = collection.add(path)
-            peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
             counts = {"pass": step, "new": added.new, "updated": added.updated}
-            print(json.dumps(counts | cost.rounded() | {"python_peak_mb": peak_mb}), flush=True)
+            print(json.dumps(counts | cost.rounded() | {"python_peak_mb": peak_mb()}), flush=True)
 
 
 if __name__ == "__main__":

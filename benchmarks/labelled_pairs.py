@@ -8,9 +8,7 @@ import argparse
 import json
 from pathlib import Path
 
-from harness import scratch_home
-
-import vidmine_db
+from harness import scratch_collection
 
 
 def main() -> None:
@@ -20,7 +18,7 @@ def main() -> None:
     args = parser.parse_args()
     rows = [line.split("\t")[:2] for line in args.pairs.read_text("utf-8").splitlines()[1:]]
     due = {tuple(sorted(str((args.pairs.parent / name).resolve()) for name in row)) for row in rows}
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (_, collection):
         collection.run(args.videos)
         found = {tuple(sorted([link.path_a, link.path_b])) for link in collection.links()}
     lists = {"missed": sorted(due - found), "unlabelled": sorted(found - due)}

@@ -4,6 +4,7 @@
 paper_cuts.py CLIPS
 """
 
+import argparse
 import sys
 from pathlib import Path
 
@@ -28,10 +29,11 @@ class Collector(PaperExtractor):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path)
+    args = parser.parse_args()
     found: list[NDArray[np.float32]] = []
-    for clip in sorted(Path(sys.argv[1]).iterdir()):
+    for clip in sorted(args.clips.iterdir()):
         read_video(str(clip), Collector(found))
     header = "A level a line: a direction in descriptor space, then the cut. By paper_cuts.py."
     np.savetxt(sys.stdout, cells.fit_cuts(np.concatenate(found)), "%7.4f", header=header)

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import resource
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from harness import measured, scratch_home
+from harness import finish, measured, peak_mb, scratch_collection
 from score_copies import score
 
 import vidmine_db
@@ -70,9 +69,7 @@ class Scratch:
                     candidates = int(scalar(self.conn, CANDIDATES))
                 if stage.pending(self.conn):
                     with measured(self.home) as cost:
-                        while parts := stage.pending(self.conn):
-                            for part in parts:
-                                stage.advance(self.conn, part)
+                        finish(stage, self.conn)
                     by_stage[stage.name] = round(cost.cpu, 1)
             with measured(self.home) as cost:
                 self._tidy()
@@ -110,7 +107,7 @@ class Scratch:
 @contextmanager
 def scratch(parent: Path | None = None, method: str = "default") -> Iterator[Scratch]:
     """An empty collection, deleted afterwards."""
-    with scratch_home(parent) as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection(parent) as (home, collection):
         collection.change_setting("copies.method", method)
         yield Scratch(home, collection)
 
@@ -131,5 +128,5 @@ def scored(collection: Path, links: Iterable[Link]) -> dict[str, Any]:
 
 def report(what: str, result: dict[str, Any]) -> None:
     """Print a line of results, with the most memory that this process has held so far."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    peak = peak_mb()
     print(json.dumps({"what": what} | result | {"peak_mb": peak}, ensure_ascii=False), flush=True)

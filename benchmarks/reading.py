@@ -9,14 +9,13 @@ import argparse
 import json
 import subprocess
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import av
 import psutil
-from harness import VIDMINE, scratch_home
+from harness import VIDMINE, scratch_home, timings
 
 from vidmine_db.algorithms.signatures.default import DefaultScheme
 from vidmine_db.media.reader import read_video
@@ -58,15 +57,6 @@ def read(path: Path) -> None:
     read_video(path, DefaultScheme().extractor())
 
 
-def least_cpu(work: Callable[[], None]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def peak_memory(path: Path) -> dict[str, int]:
     """The most resident megabytes of a worker and its decoder: each, and both at one moment."""
     peaks: dict[str, int] = {}
@@ -103,7 +93,10 @@ def main() -> None:
             "decoding": partial(decode, path, hasty=False),
             "decoding with short cuts": partial(decode, path, hasty=True),
         }
-        costs = {name: round(least_cpu(work) / hours, 1) for name, work in ways.items()}
+        costs = {
+            name: round(min(timings(work, 3, time.process_time)) / hours, 1)
+            for name, work in ways.items()
+        }
         print(json.dumps({"video": path.name, "cpu_s_an_hour": costs}), flush=True)
     for name in ("2160p.mp4", "long.mp4"):
         print(json.dumps({"video": name, "peak_mb": peak_memory(args.out / name)}), flush=True)

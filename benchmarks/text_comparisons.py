@@ -17,11 +17,9 @@ from unittest.mock import patch
 
 import numpy as np
 import text_quality
-from harness import scratch_home
+from harness import scratch_collection
 from text_peers import FullText
-from text_quality import DEPTH, Product, Row, Scores, average_precision
-
-import vidmine_db
+from text_quality import DEPTH, Product, Row, Scores, average_precision, print_scores, read_rows
 
 Question = tuple[str, set[str]]
 
@@ -57,7 +55,7 @@ def score(
 def compare_search(rows: list[Row], seed: int) -> Scores:
     indexed, questions = search_task(rows, seed)
     topical, known = questions[:-KNOWN_ITEMS], questions[-KNOWN_ITEMS:]
-    with scratch_home() as home, vidmine_db.connect(home=home) as collection:
+    with scratch_collection() as (home, collection):
 
         def ranking(query: str, enriched: bool = True) -> list[str]:
             return [str(h.external_id) for h in collection.search(query, DEPTH, enriched=enriched)]
@@ -107,15 +105,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     for path in args.files:
-        rows = [json.loads(line) for line in path.read_bytes().splitlines()]
+        rows = read_rows(path)
         if args.task == "search":
             scores = compare_search(rows, args.seed)
         else:
             task = getattr(text_quality, args.task.replace("-", "_"))
             with patch.object(text_quality, "Product", PaperProduct):
                 scores = {"paper": task(rows, random.Random(args.seed), True)["product"]}
-        rounded = json.loads(json.dumps(scores), parse_float=lambda text: round(float(text), 3))
-        print(json.dumps({"data": path.stem, **rounded}), flush=True)
+        print_scores(path, scores)
 
 
 if __name__ == "__main__":

@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import VIDMINE, measured, output_of, scratch_home
+from harness import VIDMINE, measured, output_of, peak_mb, scratch_home
 from numpy.typing import NDArray
 from text_peers import FullText, full_text_words
-from text_quality import Row, surface_words
+from text_quality import Row, read_rows, surface_words
 
 import vidmine_db
 from vidmine_db.api import Collection
@@ -118,7 +118,7 @@ def main() -> None:
     parser.add_argument("--add-day", action="store_true")
     parser.add_argument("--queries", type=int, default=100, help="of each kind")
     args = parser.parse_args()
-    rows = [json.loads(line) for line in args.file.read_bytes().splitlines()]
+    rows = read_rows(args.file)
     if args.undated:
         rows = [{key: row[key] for key in row if key != "published_at"} for row in rows]
     last = [r for r in rows if args.add_day and r["published_at"] >= rows[-1]["published_at"][:10]]
@@ -128,7 +128,7 @@ def main() -> None:
         for before, size in pairwise([0, *sizes]):
             ages = range(sizes[-1] - size, sizes[-1] - before)
             cost = run(home, write_repeated(rows, ages, home.parent / f"{size}.jsonl"))
-            largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+            largest = peak_mb(resource.RUSAGE_CHILDREN)
             with vidmine_db.connect(home=home) as collection:
                 stored = scalar(collection.conn, "SELECT pg_database_size(current_database())")
                 sized = {"largest_process_mb": largest, "database_mb": stored >> 20}
