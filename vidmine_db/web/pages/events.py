@@ -64,7 +64,7 @@ def _stories(
     for story in found.rows:
         own = [day for day in sparks if day["id"] == story["id"]]
         story["spark"] = chart(ends + own, SPARK_BARS) if own else None
-    shown = {"kind": f"{kind}s", "page": found, "order": order, "filters": filters}
+    shown: Row = {"kind": f"{kind}s", "page": found, "order": order, "filters": filters}
     return render(request, "events.html", **shown, chart=chart(days))
 
 
