@@ -86,23 +86,17 @@ GROUP BY subject, location;
 
 -- name: update_videos
 -- Write the values that differ. One that a row does not give stays as it is.
-WITH wanted AS (
-    SELECT v.id, coalesce(r.title, v.title) AS title,
-           coalesce(string_to_array(r.tags, E'\x1f'), v.tags) AS tags,
-           coalesce(r.channel, v.channel) AS channel, coalesce(r.category, v.category) AS category,
-           coalesce(r.published_at, v.published_at) AS published_at
-    FROM pg_temp.incoming r
-    JOIN vidmine_data.videos v ON {same_video}
-    WHERE r.title <> v.title OR string_to_array(r.tags, E'\x1f') <> v.tags
-       OR (r.channel IS NOT NULL AND r.channel IS DISTINCT FROM v.channel)
-       OR (r.category IS NOT NULL AND r.category IS DISTINCT FROM v.category)
-       OR (r.published_at IS NOT NULL AND r.published_at IS DISTINCT FROM v.published_at)
-), written AS (
+WITH written AS (
     UPDATE vidmine_data.videos v
-    SET title = w.title, tags = w.tags, channel = w.channel, category = w.category,
-        published_at = w.published_at
-    FROM wanted w
-    WHERE v.id = w.id
+    SET title = coalesce(r.title, v.title), tags = coalesce(string_to_array(r.tags, E'\x1f'), v.tags),
+        channel = coalesce(r.channel, v.channel), category = coalesce(r.category, v.category),
+        published_at = coalesce(r.published_at, v.published_at)
+    FROM pg_temp.incoming r
+    WHERE {same_video} AND (
+        r.title <> v.title OR string_to_array(r.tags, E'\x1f') <> v.tags
+        OR (r.channel IS NOT NULL AND r.channel IS DISTINCT FROM v.channel)
+        OR (r.category IS NOT NULL AND r.category IS DISTINCT FROM v.category)
+        OR (r.published_at IS NOT NULL AND r.published_at IS DISTINCT FROM v.published_at))
     RETURNING v.id
 )
 INSERT INTO pg_temp.updated SELECT id FROM written;
