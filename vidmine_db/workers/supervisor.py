@@ -21,7 +21,7 @@ from vidmine_db.errors import VidmineError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
 from vidmine_db.workers import planner
-from vidmine_db.workers.crew import Crew
+from vidmine_db.workers.pool import Crew
 from vidmine_db.workers.progress import Gauge, Progress
 
 log = logging.getLogger(__name__)
