@@ -1,11 +1,9 @@
 CREATE OR REPLACE VIEW vidmine.workers AS
 SELECT substr(a.application_name, length('vidmine worker ') + 1) AS worker,
-       job.args ->> 'stage' AS stage,
-       job.args ->> 'part' AS part,
-       (SELECT max(at) FROM vidmine_jobs.procrastinate_events WHERE job_id = job.id) AS since
+       job.stage, job.part, job.since
 FROM pg_catalog.pg_stat_activity a
 LEFT JOIN (vidmine_data.held_jobs held
-           JOIN vidmine_jobs.procrastinate_jobs job ON job.id = held.job_id) ON held.pid = a.pid
+           JOIN vidmine_data.jobs job ON job.id = held.job_id) ON held.pid = a.pid
 WHERE a.datname = current_database() AND a.application_name LIKE 'vidmine worker %';
 
 COMMENT ON VIEW vidmine.workers IS 'The workers that are connected now.';
@@ -24,11 +22,11 @@ SELECT b.stage,
        b.position
 FROM vidmine_data.stage_backlogs b
 LEFT JOIN (
-    SELECT args ->> 'stage' AS stage,
+    SELECT stage,
            count(*) FILTER (WHERE status = 'todo') AS waiting,
            count(*) FILTER (WHERE status = 'doing') AS running,
            count(*) FILTER (WHERE status = 'failed') AS failed
-    FROM vidmine_jobs.procrastinate_jobs
+    FROM vidmine_data.jobs
     GROUP BY 1
 ) queue USING (stage)
 LEFT JOIN (
@@ -62,8 +60,8 @@ SELECT CASE WHEN refused THEN 'input' ELSE 'value' END, NULL, path, line, cause
 FROM vidmine_data.problems
 UNION ALL
 SELECT 'job', NULL, NULL, NULL,
-       format('stage %s, part %s: %s', job.args ->> 'stage', job.args ->> 'part', trouble.reason)
-FROM vidmine_jobs.procrastinate_jobs job
+       format('stage %s, part %s: %s', job.stage, job.part, trouble.reason)
+FROM vidmine_data.jobs job
 LEFT JOIN vidmine_data.job_troubles trouble ON trouble.job_id = job.id
 WHERE job.status = 'failed';
 

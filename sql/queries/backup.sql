@@ -29,10 +29,6 @@ UNION ALL SELECT 'protected folders' WHERE EXISTS (SELECT FROM vidmine_data.prot
 UNION ALL SELECT 'verdicts' WHERE EXISTS (SELECT FROM vidmine_data.lasting_verdicts)
 UNION ALL SELECT 'a classifier' WHERE EXISTS (SELECT FROM vidmine_data.classifiers);
 
--- name: clear_queue
--- Jobs name parts of the collection that is going.
-TRUNCATE vidmine_jobs.procrastinate_jobs, vidmine_data.job_troubles CASCADE;
-
 -- name: drop_schemas
 -- Make way for the tables of an earlier revision. This is always rolled back.
 DROP SCHEMA vidmine, vidmine_data, vidmine_jobs CASCADE;

@@ -12,7 +12,7 @@ from tests.support.databases import database
 from tests.support.settling import STAGES, settle
 from vidmine_db.db import scalar
 from vidmine_db.media.decoder import Decoder
-from vidmine_db.workers import planner, supervisor, worker
+from vidmine_db.workers import planner, queue, supervisor, worker
 
 MOST_ROUNDS = 60
 TIMEOUTS = ["statement", "lock", "idle_in_transaction_session", "idle_session"]
@@ -45,13 +45,14 @@ def decoder():
 def run(monkeypatch, decoder):
     """`run(collection, join=f)` is `collection.run()`, with `f` doing the parts of `join`."""
     monkeypatch.setattr(worker, "PAUSE_S", 0)
+    monkeypatch.setattr(queue, "RETRY_S", 0)
     monkeypatch.setattr(worker, "Decoder", lambda: decoder)
 
     def run_with(collection, **replaced):
         own = OwnWorker(collection.url, {}, 5)
         for name, work in replaced.items():
             own._stages[name] = dataclasses.replace(own._stages[name], run=work)
-        monkeypatch.setattr(supervisor, "Crew", lambda *_: nullcontext(own))
+        monkeypatch.setattr(supervisor, "worker_pool", lambda *_: nullcontext(own.check))
         return collection.run(workers=1)
 
     return run_with

@@ -112,7 +112,7 @@ def restore(url: str, path: Path, *, replace: bool) -> None:
                     _dump(conn, migrated)
                 archive = stack.enter_context(zipfile.ZipFile(migrated))
                 manifest = _manifest(archive, path)
-            conn.execute(statements["clear_queue"])
+            conn.execute(sql_files.queries("queue")["clear"])
             _load(conn, archive, manifest)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise VidmineError(

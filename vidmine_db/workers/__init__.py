@@ -1,1 +1,1 @@
-"""Run the stages as procrastinate jobs, on one machine or many."""
+"""Run the stages as queued jobs, on one machine or many."""

@@ -1,4 +1,4 @@
-"""Turn what the tables show to be due into procrastinate jobs, and rescue abandoned ones.
+"""Turn what the tables show to be due into jobs, and rescue abandoned ones.
 
 The tables are the truth and a job is only a prompt to look at them, so a job that is lost or
 repeated does no harm.
@@ -7,20 +7,15 @@ repeated does no harm.
 import logging
 from collections.abc import Sequence
 
-from procrastinate import SyncPsycopgConnector
-from procrastinate.jobs import Job
-from procrastinate.manager import JobManager
-
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.read.stages import READ, due_parts
 from vidmine_db.pipeline.stages import MINING
+from vidmine_db.workers.queue import SHARED_QUEUE, defer
 
 log = logging.getLogger(__name__)
 
-TASK = "run_part"
-SHARED_QUEUE = "vidmine"
 WAVE = 2000  # Jobs of reading after which the later stages catch up, so that results appear.
 GRACE_S = 2.0  # How long a worker may take between fetching a job and locking it.
 MOST_DEATHS = 25  # A part that keeps killing its worker, for want of memory say, is given up.
@@ -34,7 +29,7 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
     """
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
-        jobs = conn.execute(queries("workers")["jobs"]).fetchall()
+        jobs = conn.execute(queries("queue")["jobs"]).fetchall()
         queued = {(stage, part) for stage, part, _ in jobs}
         busy = [stage for stage, _, live in jobs if live]
         if busy and not reading_first:
@@ -59,34 +54,15 @@ def claim(conn: Connection, video_ids: Sequence[int], queue: str) -> None:
     """Queue files for one worker alone, unless another has claimed them."""
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
-        taken = {
-            part for stage, part, _ in conn.execute(queries("workers")["jobs"]) if stage == READ
-        }
+        taken = {part for stage, part, _ in conn.execute(queries("queue")["jobs"]) if stage == READ}
         defer(conn, READ, [part for part in map(str, video_ids) if part not in taken], queue)
-
-
-def defer(conn: Connection, stage: str, parts: Sequence[str], queue: str = SHARED_QUEUE) -> None:
-    """Make a job of each part, in the caller's transaction."""
-    jobs = [
-        Job(
-            queue=queue,
-            task_name=TASK,
-            task_kwargs={"stage": stage, "part": part},
-            lock=None,
-            queueing_lock=None,
-        )
-        for part in parts
-    ]
-    if jobs:
-        conn.execute(queries("workers")["use_queue"])
-        JobManager(SyncPsycopgConnector()).batch_defer_jobs(jobs, connection=conn)
 
 
 def rescue(conn: Connection, *, stopped: bool = False) -> None:
     """Put back the jobs of workers that have died, or that were `stopped` just now."""
-    sql = queries("workers")
+    sql = queries("queue")
     with untimed_transaction(conn):
-        conn.execute(sql["use_queue"])
+        conn.execute(sql["use_schema"])
         for job_id, stage in conn.execute(sql["abandoned"], [0 if stopped else GRACE_S]).fetchall():
             # Only the decoder touches a file, so a worker's death is never the file's doing.
             counts = not stopped and stage != READ
@@ -108,5 +84,5 @@ def _record_death(conn: Connection, job_id: int) -> int:
 def forget_failed_jobs(conn: Connection) -> int:
     """Let the parts that were given up be planned again, and count them."""
     with untimed_transaction(conn):
-        conn.execute(queries("workers")["use_queue"])
-        return int(scalar(conn, queries("workers")["forget_failed_jobs"]))
+        conn.execute(queries("queue")["use_schema"])
+        return int(scalar(conn, queries("queue")["forget_failed_jobs"]))

@@ -4,10 +4,9 @@ import json
 import logging
 import subprocess
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from types import TracebackType
-from typing import Self
+from contextlib import contextmanager, suppress
 
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.children import end_child, how_it_ended, start_child
@@ -16,9 +15,9 @@ from vidmine_db.media.mounts import Mounts
 log = logging.getLogger(__name__)
 
 
-class _Member:
+class _WorkerProcess:
     def __init__(self, orders: str) -> None:
-        self.last_words = ""
+        self.last_message = ""
         self.process = start_child("vidmine_db.workers.worker_child", output=subprocess.PIPE)
         assert self.process.stdin
         with suppress(BrokenPipeError):
@@ -39,39 +38,34 @@ class _Member:
                     level, message = json.loads(line)
                 except (ValueError, TypeError):  # A library's warning, or a traceback.
                     level, message = logging.WARNING, line.decode(errors="replace").rstrip()
-                self.last_words = message
+                self.last_message = message
                 if level < logging.CRITICAL:
                     log.log(level, "worker %d: %s", self.process.pid, message)
 
 
-class Crew:
-    """Worker processes that run for the length of a `with` block."""
+@contextmanager
+def worker_pool(
+    size: int, url: str, mounts: Mounts, patience_s: float | None
+) -> Iterator[Callable[[], None]]:
+    """Run worker processes for the length of a `with` block, and give a check to call often.
 
-    def __init__(self, size: int, url: str, mounts: Mounts, patience_s: float | None) -> None:
-        self._orders = json.dumps({"url": url, "mounts": dict(mounts), "patience_s": patience_s})
-        self._size = size
-        self._members: list[_Member] = []
+    The check replaces any worker that was killed, and raises the error of one that gave up.
+    """
+    orders = json.dumps({"url": url, "mounts": dict(mounts), "patience_s": patience_s})
+    workers = [_WorkerProcess(orders) for _ in range(size)]
 
-    def __enter__(self) -> Self:
-        self._members = [_Member(self._orders) for _ in range(self._size)]
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        with ThreadPoolExecutor(self._size) as pool:
-            list(pool.map(_Member.end, self._members))
-
-    def check(self) -> None:
-        """Replace any worker that was killed, and raise the error of one that gave up."""
-        for index, member in enumerate(self._members):
-            if (status := member.process.poll()) is None:
+    def check() -> None:
+        for index, worker in enumerate(workers):
+            if (status := worker.process.poll()) is None:
                 continue
-            member.end()
+            worker.end()
             if status >= 0:
-                raise VidmineError(member.last_words or f"A worker ended with status {status}.")
-            log.warning("Replacing worker %d, lost to %s", member.process.pid, how_it_ended(status))
-            self._members[index] = _Member(self._orders)
+                raise VidmineError(worker.last_message or f"A worker ended with status {status}.")
+            log.warning("Replacing worker %d, lost to %s", worker.process.pid, how_it_ended(status))
+            workers[index] = _WorkerProcess(orders)
+
+    try:
+        yield check
+    finally:
+        with ThreadPoolExecutor(size) as threads:
+            list(threads.map(_WorkerProcess.end, workers))

@@ -28,9 +28,9 @@ class Gauge:
         self._weight = 0
         self._unread, self._next_count = (0, 0), 0.0
 
-    def look(self, conn: Connection) -> Progress | None:
+    def measure(self, conn: Connection) -> Progress | None:
         """Measure the present stage, or return None if no job is live."""
-        row = conn.execute(queries("workers")["current_stage"]).fetchone()
+        row = conn.execute(queries("queue")["current_stage"]).fetchone()
         if not row:
             return None
         stage, jobs = row

@@ -4,12 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 import psycopg
 
-from vidmine_db.api.session import Session
 from vidmine_db.db.connection import (
+    Connection,
     UnreachableError,
     first_line,
     is_outage,
@@ -21,22 +21,33 @@ from vidmine_db.errors import VidmineError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
 from vidmine_db.workers import planner
-from vidmine_db.workers.pool import Crew
+from vidmine_db.workers.pool import worker_pool
 from vidmine_db.workers.progress import Gauge, Progress
 
 log = logging.getLogger(__name__)
 
 PATIENCE_S = 60.0  # How long `run` waits for a database that is down or full.
-LOOK_EVERY_S = 0.25
+PROGRESS_EVERY_S = 0.25
 WATCH_EVERY_S = 1.0  # How often `worker` checks its processes and the embedded server.
 LOCKS_GO_S = 0.05  # The server needs a moment to see that a killed worker has gone.
 
 
+class Connected(Protocol):
+    """A database's address, and a connection that is opened again after an outage."""
+
+    url: str
+
+    @property
+    def conn(self) -> Connection: ...
+
+
 @contextmanager
-def _crew(url: str, size: int, mounts: Mounts, patience_s: float | None) -> Iterator[Crew]:
+def _workers(
+    url: str, size: int, mounts: Mounts, patience_s: float | None
+) -> Iterator[Callable[[], None]]:
     try:
-        with Crew(size, url, mounts, patience_s) as crew:
-            yield crew
+        with worker_pool(size, url, mounts, patience_s) as check:
+            yield check
     except KeyboardInterrupt:
         time.sleep(LOCKS_GO_S)
         # Any job that this misses is rescued by the next worker.
@@ -55,18 +66,18 @@ def _revive_embedded(url: str) -> None:
 
 
 def work_until_done(
-    session: Session, workers: int, on_progress: Callable[[Progress], None] | None
+    session: Connected, workers: int, on_progress: Callable[[Progress], None] | None
 ) -> None:
     """Return when no stage has anything due. No worker starts if that is so already."""
     if not planner.plan(session.conn):
         return
     gauge, answered = Gauge(), time.monotonic()
-    with _crew(session.url, workers, {}, PATIENCE_S) as crew:
+    with _workers(session.url, workers, {}, PATIENCE_S) as check:
         while True:
-            crew.check()
+            check()
             try:
                 with untimed_transaction(conn := session.conn):
-                    progress = gauge.look(conn)
+                    progress = gauge.measure(conn)
                 if not progress and not planner.plan(conn):
                     return
             except (psycopg.Error, UnreachableError) as error:
@@ -80,10 +91,10 @@ def work_until_done(
                 answered = time.monotonic()
                 if progress and on_progress:
                     on_progress(progress)
-            time.sleep(LOOK_EVERY_S)
+            time.sleep(PROGRESS_EVERY_S)
 
 
-def catch_up(session: Session) -> None:
+def catch_up(session: Connected) -> None:
     """Work out what a small change leads to, unless that means waiting for files to be read."""
     if not reading.remaining(session.conn)[0]:
         work_until_done(session, 1, None)
@@ -91,8 +102,8 @@ def catch_up(session: Session) -> None:
 
 def work_for_good(url: str, workers: int, mounts: Mounts) -> NoReturn:
     """Work until interrupted, waiting out any absence of the database."""
-    with _crew(url, workers, mounts, None) as crew:
+    with _workers(url, workers, mounts, None) as check:
         while True:
-            crew.check()
+            check()
             _revive_embedded(url)
             time.sleep(WATCH_EVERY_S)

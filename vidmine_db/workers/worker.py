@@ -9,10 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-import procrastinate
 import psycopg
-from procrastinate.exceptions import ConnectorException
-from procrastinate.jobs import Job
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import (
@@ -30,12 +27,12 @@ from vidmine_db.media.decoder import Decoder, DecoderBrokenError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read.stages import READ, Reader
 from vidmine_db.pipeline.stages import MINING
-from vidmine_db.workers import planner
+from vidmine_db.workers import planner, queue
 
 log = logging.getLogger(__name__)
 
 MOST_ERRORS = 3  # Tries of a job that fails for another reason than the database's state.
-PAUSE_S = 1.0  # Between tries, and between an idle worker's looks for abandoned jobs.
+PAUSE_S = 1.0  # Between tries to connect, and between an idle worker's checks for abandoned jobs.
 REPLAN_S = 10.0  # How often an idle worker looks for work that nobody has queued.
 CLAIMS = 16  # How many unseen files a worker takes at once; others may see them too.
 
@@ -57,23 +54,6 @@ CHECK_CLIENT = "SET client_connection_check_interval = '1s'"
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 
 
-class JobError(Exception):
-    """A try has failed, and has been counted against its job."""
-
-
-class GivenUpError(JobError):
-    """A job has failed too often to be tried again."""
-
-
-class _UnlessGivenUp(procrastinate.BaseRetryStrategy):
-    def get_retry_decision(
-        self, *, exception: BaseException, job: Job
-    ) -> procrastinate.RetryDecision | None:
-        if isinstance(exception, GivenUpError):
-            return None
-        return procrastinate.RetryDecision(retry_in={"seconds": int(PAUSE_S)})
-
-
 class Worker:
     """Does jobs until it is killed, which is safe at any moment."""
 
@@ -84,7 +64,7 @@ class Worker:
         self._patience_s = patience_s
         self._reader = Reader(mounts, Decoder(), self.name)
         self._stages = {stage.name: stage for stage in (self._reader.stage, *MINING)}
-        self._queues = [planner.SHARED_QUEUE, self.name]
+        self._queues = [queue.SHARED_QUEUE, self.name]
         self._outage_began: float | None = None
         self._claimed_up_to, self._next_claim = 0, 0.0
 
@@ -93,9 +73,10 @@ class Worker:
         while True:
             try:
                 with self._connect() as self._conn:
-                    asyncio.run(self._serve())
-            except ConnectorException as error:
-                self._endure(error.__cause__ or error)
+                    untimed = timeouts_off(self._conn, "SESSION")
+                    asyncio.run(
+                        queue.serve(self._parameters, untimed, self._queues, self._idle, self._do)
+                    )
             except Exception as error:
                 self._endure(error)
 
@@ -106,7 +87,7 @@ class Worker:
         with suppress(psycopg.errors.InvalidParameterValue):
             conn.execute(CHECK_CLIENT)
         require_temporary_tables(conn)
-        conn.execute("LISTEN procrastinate_any_queue_v1")
+        conn.execute(queries("queue")["listen"])
         return conn
 
     def _endure(self, error: BaseException) -> None:
@@ -122,46 +103,9 @@ class Worker:
             raise VidmineError(f"The database kept failing, and nothing is lost: {reason}")
         time.sleep(PAUSE_S)
 
-    async def _serve(self) -> None:
-        untimed = timeouts_off(self._conn, "SESSION")
-
-        async def use_queue_schema(conn: psycopg.AsyncConnection[Any]) -> None:
-            await conn.execute(untimed)
-            await conn.execute("SET search_path = vidmine_jobs; SET synchronous_commit = off")
-
-        connector = procrastinate.PsycopgConnector(
-            kwargs=self._parameters | {"autocommit": True},
-            configure=use_queue_schema,
-            min_size=1,
-            max_size=1,
-            timeout=3,
-        )
-        app = procrastinate.App(connector=connector)
-        app.task(name=planner.TASK, pass_context=True, retry=_UnlessGivenUp())(self._do)
-        async with app.open_async():
-            while True:
-                self._wait_for_jobs()
-                await self._drain(app)
-
-    async def _drain(self, app: procrastinate.App) -> None:
-        self._interruption: BaseException | None = None
-        self._loop = asyncio.get_running_loop()
-        self._draining = asyncio.create_task(
-            app.run_worker_async(
-                queues=self._queues,
-                wait=False,
-                listen_notify=False,
-                install_signal_handlers=False,
-                delete_jobs="successful",
-                # Life is judged by locks: a heartbeat stops while compiled code holds the GIL.
-                stalled_worker_timeout=3600,
-            )
-        )
-        with suppress(asyncio.CancelledError):
-            await self._draining
-        if self._interruption:
-            raise self._interruption
+    def _idle(self) -> None:
         release_all(self._conn)
+        self._wait_for_jobs()
 
     def _wait_for_jobs(self) -> None:
         conn, next_plan = self._conn, 0.0
@@ -173,7 +117,7 @@ class Worker:
                     self._outage_began = None
                 next_plan = time.monotonic() + REPLAN_S
             self._claim_unseen_files()
-            if scalar(conn, queries("workers")["can_fetch"], [self._queues]):
+            if scalar(conn, queries("queue")["can_fetch"], [self._queues]):
                 return
             list(conn.notifies(timeout=PAUSE_S, stop_after=1))
 
@@ -189,27 +133,14 @@ class Worker:
             self._next_claim = began + max(3 * PAUSE_S, 20 * (time.monotonic() - began))
             self._claimed_up_to = 0
 
-    def _do(self, context: procrastinate.JobContext, /, stage: str, part: str) -> None:
-        assert context.job.id
-        try:
-            self._take(context.job.id)
-            self._attempt(context.job.id, stage, part)
-        except Exception as error:
-            if not isinstance(error, JobError):
-                # This worker's trouble and not the job's: stop fetching, and let `run` decide.
-                self._interruption = error
-                self._loop.call_soon_threadsafe(self._draining.cancel)
-            raise
-
-    def _take(self, job_id: int) -> None:
-        # The last job's lock goes only now, when procrastinate has surely marked it as finished.
-        release_all(self._conn)
-        lock_until_released(self._conn, Lock.JOB, [job_id])
-        require_current(version_of(self._conn))
-        planner.rescue(self._conn)
-
-    def _attempt(self, job_id: int, stage: str, part: str) -> None:
-        conn, sql, began = self._conn, queries("workers"), time.monotonic()
+    def _do(self, job_id: int, stage: str, part: str) -> None:
+        conn, sql = self._conn, queries("workers")
+        # The last job's lock goes only now, when the queue has surely marked it as finished.
+        release_all(conn)
+        lock_until_released(conn, Lock.JOB, [job_id])
+        require_current(version_of(conn))
+        planner.rescue(conn)
+        began = time.monotonic()
         try:
             self._stages[stage].advance(conn, part)
         except DecoderBrokenError as error:
@@ -222,10 +153,10 @@ class Worker:
             ((errors, _),) = conn.execute(sql["record_trouble"], trouble)
             if errors < MOST_ERRORS:
                 log.info("Will try stage %s, part %s again: %s", stage, part, reason)
-                raise JobError(reason) from error
+                raise queue.JobError(reason) from error
             debug = bool(os.environ.get("VIDMINE_DEBUG"))
             log.error("Gave up stage %s, part %s: %s", stage, part, reason, exc_info=debug)
-            raise GivenUpError from error
+            raise queue.GivenUpError from error
         seconds = time.monotonic() - began
         conn.execute(sql["record_finish"], {"job": job_id, "stage": stage, "seconds": seconds})
         self._outage_began = None
