@@ -11,12 +11,13 @@ from harness import finish, measured, peak_mb, scratch_collection
 from score_copies import score
 
 import vidmine_db
+from vidmine_db.algorithms.graphs.pictures import MINIATURE_SIDE
 from vidmine_db.api.copies import Link
 from vidmine_db.db import scalar
-from vidmine_db.media.facts import MINIATURE_SIDE
-from vidmine_db.pipeline.copies import current_scheme_name, store_signature
-from vidmine_db.pipeline.copies.contents import Footage
+from vidmine_db.pipeline.copies.contents import Footage, store_signature
+from vidmine_db.pipeline.copies.recipe import chosen_recipe
 from vidmine_db.pipeline.copies.stages import STAGES
+from vidmine_db.pipeline.stages import ADOPT
 
 ADD = """
     WITH content AS (
@@ -46,7 +47,7 @@ class Scratch:
 
     def plant(self, videos: Iterable[tuple[str, Footage]]) -> None:
         """Store signatures, as decoding would have."""
-        scheme, blank = current_scheme_name(self.conn), bytes(MINIATURE_SIDE**2)
+        scheme, blank = chosen_recipe(self.conn).scheme, bytes(MINIATURE_SIDE**2)
         with self.conn.transaction():
             if not scalar(self.conn, "SELECT count(*) FROM vidmine_data.signatures"):
                 self.conn.execute("TRUNCATE vidmine_data.signatures")  # Spares the write-ahead log.
@@ -62,6 +63,7 @@ class Scratch:
         them. So they are done first for what was planted, and at the end for what was mined.
         """
         by_stage, candidates = {}, 0
+        ADOPT.run(self.conn, "all")
         self._tidy()
         with measured(self.home) as total:
             for stage in STAGES:
@@ -74,7 +76,6 @@ class Scratch:
             with measured(self.home) as cost:
                 self._tidy()
             by_stage["vacuum and checkpoint"] = round(cost.cpu, 1)
-        by_stage.pop("recipe", None)
         return total.rounded() | {"cpu_s_by_stage": by_stage, "candidates": candidates}
 
     def _tidy(self) -> None:

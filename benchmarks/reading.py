@@ -17,7 +17,7 @@ import av
 import psutil
 from harness import VIDMINE, scratch_home, timings
 
-from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.media.reader import read_video
 
 CLIP_S, RATE = 5, 30

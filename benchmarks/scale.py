@@ -15,11 +15,10 @@ from planting import Scratch, report, scratch
 from real_footage import RealFootage
 from synthetic import DefaultVideos
 
-from vidmine_db.algorithms.signatures import default
-from vidmine_db.pipeline.copies import load_scheme
+from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
-from vidmine_db.pipeline.copies.recipe import Recipe
+from vidmine_db.pipeline.copies.recipe import stored_recipe
 from vidmine_db.pipeline.graphs.update import update_changed
 
 TABLES = ("signatures", "list_blocks", "links", "keyframe_pairs")
@@ -60,7 +59,7 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
     report("one hour more", added | {"found": place.planted()["found"] - result["found"]})
 
     with measured(place.home) as cost:
-        matched = match_footage(place.conn, Recipe(default.NAME), later[2][1])
+        matched = match_footage(place.conn, stored_recipe(place.conn), later[2][1])
     times = {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
     report("match", times | {"found": [row.path for row in matched]})
 
@@ -133,7 +132,7 @@ def main() -> None:
     parser.add_argument("--scratch", type=Path, help="a folder with 15 MB free for each hour")
     args = parser.parse_args()
 
-    real = RealFootage.read(args.collection, load_scheme(default.NAME), args.cache)
+    real = RealFootage.read(args.collection, load_scheme("default-1"), args.cache)
     videos = DefaultVideos(real)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
     with scratch(args.scratch) as place:  # Loads the compiled kernels.

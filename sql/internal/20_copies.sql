@@ -1,9 +1,13 @@
+-- The public views and the graphs know only these links.
+CREATE OR REPLACE VIEW vidmine_data.picture_links AS
+SELECT * FROM vidmine_data.links WHERE medium = 'picture';
+
 -- The mined links between contents, less those that a person has overruled.
 CREATE OR REPLACE VIEW vidmine_data.standing_links AS
 SELECT l.id, l.content_a, l.content_b, l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed,
        l.mirrored, l.turns, l.shown_a, l.shown_b,
        l.min_similarity, l.mean_similarity, l.max_similarity
-FROM vidmine_data.links l
+FROM vidmine_data.picture_links l
 WHERE NOT EXISTS (
     SELECT FROM vidmine_data.verdicts v
     WHERE v.content_a = least(l.content_a, l.content_b)
@@ -18,10 +22,8 @@ JOIN vidmine_data.contents a ON a.id IN (v.content_a, v.content_b)
 JOIN vidmine_data.contents b ON b.id IN (v.content_a, v.content_b)
 WHERE v.same
   AND (-a.detail, a.digest) < (-b.detail, b.digest)
-  AND NOT EXISTS (
-      SELECT FROM vidmine_data.links l WHERE (l.content_a, l.content_b) = (v.content_a, v.content_b))
-  AND NOT EXISTS (
-      SELECT FROM vidmine_data.links l WHERE (l.content_b, l.content_a) = (v.content_a, v.content_b));
+  AND NOT EXISTS (SELECT FROM vidmine_data.picture_links WHERE (content_a, content_b) = (a.id, b.id))
+  AND NOT EXISTS (SELECT FROM vidmine_data.picture_links WHERE (content_b, content_a) = (a.id, b.id));
 
 -- Both together. A verdict's own link has no id.
 CREATE OR REPLACE VIEW vidmine_data.judged_links AS
@@ -37,7 +39,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (a + b) * (a + b + 1) / 2 + b;
 
 -- Videos with a file, each with its place among those of equal bytes.
-CREATE OR REPLACE VIEW vidmine_data.twins AS
+CREATE OR REPLACE VIEW vidmine_data.numbered_videos AS
 SELECT v.id, v.content_id, v.path,
        (SELECT count(*) FROM vidmine_data.videos t
         WHERE t.content_id = v.content_id AND t.id < v.id) AS place
@@ -51,5 +53,5 @@ SELECT l.id + (vidmine_data.pair_number(a.place, b.place) << 31) AS id,
        l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed, l.mirrored,
        l.min_similarity, l.mean_similarity, l.max_similarity, l.turns, l.id AS mined_id
 FROM vidmine_data.standing_links l
-JOIN vidmine_data.twins a ON a.content_id = l.content_a
-JOIN vidmine_data.twins b ON b.content_id = l.content_b;
+JOIN vidmine_data.numbered_videos a ON a.content_id = l.content_a
+JOIN vidmine_data.numbered_videos b ON b.content_id = l.content_b;

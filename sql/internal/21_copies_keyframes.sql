@@ -1,40 +1,50 @@
--- The signatures that the lists are built from.
+-- The signatures that the pictures' lists are built from.
 CREATE OR REPLACE VIEW vidmine_data.current_signatures AS
 SELECT s.content_id, s.scheme, s.indexed, s.width, s.seconds, s.glocal, s.trace
 FROM vidmine_data.signatures s
-WHERE s.scheme = (SELECT scheme FROM vidmine_data.mining_recipe);
+WHERE s.scheme = (SELECT scheme FROM vidmine_data.recipes WHERE medium = 'picture');
 
 -- The inverted lists. A sentence has a row for each round of arrivals that added to its list.
 CREATE OR REPLACE VIEW vidmine_data.inverted_lists AS
 SELECT b.block, b.round, b.sentences[i] AS sentence,
        b.bounds[i + 1] - b.bounds[i] AS size,
-       substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings
+       substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings,
+       b.recipe_id
 FROM vidmine_data.list_blocks b, generate_subscripts(b.sentences, 1) i;
 
--- How far the indexed signatures have got.
+-- What each partition has yet to join: its arrivals, and all of it in a new generation.
+CREATE OR REPLACE VIEW vidmine_data.unjoined AS
+SELECT scheme, partition, length(postings) AS bytes, leaving FROM vidmine_data.arrivals
+UNION ALL
+SELECT scheme, partition, 16 * postings, false
+FROM vidmine_data.list_partitions p JOIN vidmine_data.recipes r USING (scheme)
+WHERE p.generation < r.generation;
+
+-- How far each scheme's indexed signatures have got.
 CREATE OR REPLACE VIEW vidmine_data.mining_progress AS
-SELECT joined, joined AND NOT EXISTS (SELECT FROM vidmine_data.candidates) AS linked
-FROM (SELECT NOT EXISTS (SELECT FROM vidmine_data.arrivals WHERE NOT leaving)
-         AND NOT EXISTS (SELECT FROM vidmine_data.list_partitions
-                         WHERE generation < (SELECT generation FROM vidmine_data.mining_recipe))
-     ) AS progress (joined);
+SELECT scheme, medium, generation, joined,
+       joined AND NOT EXISTS (SELECT FROM vidmine_data.candidates WHERE scheme = r.scheme) AS linked
+FROM vidmine_data.recipes r, LATERAL (
+    SELECT NOT EXISTS (SELECT FROM vidmine_data.unjoined WHERE scheme = r.scheme AND NOT leaving)
+) AS progress (joined);
 
 -- Links that a new recipe did not find again. One whose file cannot be decoded anew is not among
 -- them: an unplugged drive loses nothing.
 CREATE OR REPLACE VIEW vidmine_data.outdated_links AS
 SELECT l.id
-FROM vidmine_data.links l
-JOIN vidmine_data.current_signatures a ON a.content_id = l.content_a AND a.indexed
-JOIN vidmine_data.current_signatures b ON b.content_id = l.content_b AND b.indexed
-WHERE l.generation < (SELECT generation FROM vidmine_data.mining_recipe)
-  AND (SELECT linked FROM vidmine_data.mining_progress);
+FROM vidmine_data.mining_progress r
+-- OFFSET makes this a look-up by generation, which finds nothing at once when all are new.
+CROSS JOIN LATERAL (SELECT * FROM vidmine_data.links
+                    WHERE r.linked AND medium = r.medium AND generation < r.generation OFFSET 0) l
+JOIN vidmine_data.signatures a ON (a.content_id, a.scheme) = (l.content_a, r.scheme) AND a.indexed
+JOIN vidmine_data.signatures b ON (b.content_id, b.scheme) = (l.content_b, r.scheme) AND b.indexed;
 
 -- A removed content's postings are found by the sentences of its signature, so keep that a while.
 CREATE OR REPLACE FUNCTION vidmine_data.retire_signature() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    INSERT INTO vidmine_data.retired_signatures (content_id, width, seconds, glocal)
-    VALUES (OLD.content_id, OLD.width, OLD.seconds, OLD.glocal);
+    INSERT INTO vidmine_data.retired_signatures (scheme, content_id, width, seconds, glocal)
+    VALUES (OLD.scheme, OLD.content_id, OLD.width, OLD.seconds, OLD.glocal);
     RETURN NULL;
 END
 $$;

@@ -1,7 +1,7 @@
 -- Each change that bears on the graphs marks the contents whose components it touches.
 
 CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'links', 'graphs',
-    'SELECT content_a FROM changed UNION SELECT content_b FROM changed');
+    $$SELECT DISTINCT unnest(ARRAY[content_a, content_b]) FROM changed WHERE medium = 'picture'$$);
 CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'verdicts', 'graphs',
     'SELECT content_a FROM changed UNION SELECT content_b FROM changed');
 CALL vidmine_data.mark_after('{INSERT,DELETE}', 'videos', 'graphs',

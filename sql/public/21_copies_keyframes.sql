@@ -18,12 +18,11 @@ COMMENT ON COLUMN vidmine.keyframes.words IS
     'Under the paper method, the cells that its points fall in, counted from 0. Otherwise null.';
 
 CREATE OR REPLACE VIEW vidmine.buckets AS
-SELECT sentence,
-       vidmine_data.sentence_words(
-           sentence, (SELECT sentence_length FROM vidmine_data.mining_recipe)) AS words,
+SELECT sentence, vidmine_data.sentence_words(sentence, r.sentence_length) AS words,
        sum(size) AS size
 FROM vidmine_data.inverted_lists
-GROUP BY sentence;
+JOIN vidmine_data.recipes r ON r.id = recipe_id AND r.medium = 'picture'
+GROUP BY sentence, r.sentence_length;
 
 COMMENT ON VIEW vidmine.buckets IS 'One row an inverted list. Any query of it reads every list.';
 COMMENT ON COLUMN vidmine.buckets.sentence IS 'The sentence, as a number.';
@@ -43,12 +42,10 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     blocks AS MATERIALIZED (
         SELECT DISTINCT block FROM vidmine_data.list_blocks
         WHERE position((SELECT prefix FROM wanted) IN postings) > 0)
-    SELECT l.sentence,
-           vidmine_data.sentence_words(
-               l.sentence, (SELECT sentence_length FROM vidmine_data.mining_recipe)),
-           sum(l.size)
+    SELECT l.sentence, vidmine_data.sentence_words(l.sentence, r.sentence_length), sum(l.size)
     FROM blocks JOIN vidmine_data.inverted_lists l USING (block)
-    GROUP BY l.sentence
+    JOIN vidmine_data.recipes r ON r.id = l.recipe_id AND r.medium = 'picture'
+    GROUP BY l.sentence, r.sentence_length
     HAVING bool_or(EXISTS (
         SELECT FROM wanted, generate_series(0, l.size - 1) i
         WHERE substring(l.postings, 16 * i + 1, 8) = wanted.prefix))

@@ -2,13 +2,13 @@ CREATE OR REPLACE FUNCTION vidmine.is_mined(video_ids bigint[]) RETURNS boolean
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     WITH listed AS NOT MATERIALIZED (
         SELECT content_id FROM vidmine_data.videos WHERE video_ids IS NULL OR id = ANY (video_ids))
-    SELECT (SELECT linked FROM vidmine_data.mining_progress)
+    SELECT NOT EXISTS (SELECT FROM vidmine_data.mining_progress WHERE medium = 'picture' AND NOT linked)
        AND NOT EXISTS (
            SELECT FROM listed JOIN vidmine_data.due_marks ON stage = 'graphs' AND item = content_id)
        AND NOT EXISTS (
            SELECT FROM listed
            WHERE content_id IS NOT NULL AND NOT EXISTS (
-               SELECT FROM vidmine_data.signatures s
+               SELECT FROM vidmine_data.current_signatures s
                WHERE s.content_id = listed.content_id AND s.indexed))
 $$;
 

@@ -4,54 +4,47 @@ INSERT INTO vidmine_data.signatures (content_id, scheme, width, seconds, glocal,
 VALUES (%s, %s, %s, %b::real[], %b, %b)
 ON CONFLICT DO NOTHING;
 
--- name: any_signature
--- Is there anything to mine?
-SELECT EXISTS (SELECT FROM vidmine_data.signatures);
+-- name: recipe
+-- What a medium's lists were built under.
+SELECT medium, scheme, sentence_length, partitions, id, generation
+FROM vidmine_data.recipes WHERE medium = %s;
 
--- name: adopted_recipe
--- What the lists were built under.
-SELECT scheme, sentence_length, similarity, gap, jitter, length, bucket_cap
-FROM vidmine_data.mining_recipe;
+-- name: join_again
+-- Begin a generation. That makes every partition due, and its candidates will be found again.
+WITH dropped AS (DELETE FROM vidmine_data.candidates WHERE scheme = %(scheme)s)
+UPDATE vidmine_data.recipes SET generation = generation + 1 WHERE scheme = %(scheme)s;
 
--- name: generation
--- The number that marks links made under the adopted recipe.
-SELECT generation FROM vidmine_data.mining_recipe;
-
--- name: adopt_recipe
--- Begin a generation. That makes every partition due to be joined again.
-INSERT INTO vidmine_data.mining_recipe AS r
-    (generation, scheme, sentence_length, similarity, gap, jitter, length, bucket_cap)
-VALUES (1, %(scheme)s, %(sentence_length)s, %(similarity)s, %(gap)s, %(jitter)s, %(length)s,
-        %(bucket_cap)s)
-ON CONFLICT (singleton) DO UPDATE
-SET (generation, scheme, sentence_length, similarity, gap, jitter, length, bucket_cap) = (
-    r.generation + 1, excluded.scheme, excluded.sentence_length, excluded.similarity,
-    excluded.gap, excluded.jitter, excluded.length, excluded.bucket_cap);
-
--- name: drop_candidates
--- They will be found again.
-DELETE FROM vidmine_data.candidates;
+-- name: unindex_signatures
+-- This comes before drop_lists, to wait for any signature that is being removed.
+UPDATE vidmine_data.signatures SET indexed = false WHERE indexed AND scheme = %(scheme)s;
 
 -- name: drop_lists
--- Other sentences need other lists. The signatures come first, to wait for any being removed.
-UPDATE vidmine_data.signatures SET indexed = false WHERE indexed;
-DELETE FROM vidmine_data.retired_signatures;
-DELETE FROM vidmine_data.arrivals;
-DELETE FROM vidmine_data.list_blocks;
-DELETE FROM vidmine_data.list_partitions;
+-- Other sentences need other lists.
+WITH retired AS (DELETE FROM vidmine_data.retired_signatures WHERE scheme = %(scheme)s),
+     arrivals AS (DELETE FROM vidmine_data.arrivals WHERE scheme = %(scheme)s),
+     candidates AS (DELETE FROM vidmine_data.candidates WHERE scheme = %(scheme)s),
+     blocks AS (DELETE FROM vidmine_data.list_blocks WHERE recipe_id = %(id)s)
+DELETE FROM vidmine_data.list_partitions WHERE scheme = %(scheme)s;
 
--- name: create_partitions
--- Start with empty lists.
-INSERT INTO vidmine_data.list_partitions (partition, generation)
-SELECT partition, generation
-FROM vidmine_data.mining_recipe, generate_series(0, %s - 1) partition;
+-- name: start_lists
+-- Begin a medium's next generation, with empty lists.
+WITH recipe AS (
+    INSERT INTO vidmine_data.recipes AS r (medium, scheme, sentence_length, partitions, generation)
+    VALUES (%(medium)s, %(scheme)s, %(sentence_length)s, %(partitions)s, 1)
+    ON CONFLICT (medium) DO UPDATE
+    SET (scheme, sentence_length, partitions, generation) =
+        (excluded.scheme, excluded.sentence_length, excluded.partitions, r.generation + 1)
+    RETURNING *)
+INSERT INTO vidmine_data.list_partitions (scheme, partition, generation)
+SELECT scheme, partition, generation FROM recipe, generate_series(0, partitions - 1) partition;
 
 -- name: index_backlog
--- The bytes of signatures that wait to enter or leave the lists, in 32 shares.
-SELECT content_id % 32, sum(length(glocal))
-FROM (SELECT content_id, glocal FROM vidmine_data.current_signatures WHERE NOT indexed
+-- The bytes of signatures that wait to enter or leave the lists, in so many shares.
+SELECT content_id %% %(shares)s, sum(length(glocal))
+FROM (SELECT scheme, content_id, glocal FROM vidmine_data.signatures WHERE NOT indexed
       UNION ALL
-      SELECT content_id, glocal FROM vidmine_data.retired_signatures) waiting
+      SELECT scheme, content_id, glocal FROM vidmine_data.retired_signatures) waiting
+WHERE scheme = %(scheme)s
 GROUP BY 1;
 
 -- name: take_unindexed
@@ -60,8 +53,8 @@ WITH next AS (
     SELECT content_id, scheme,
            sum(length(glocal) / greatest(width, 1))
                OVER (ORDER BY content_id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS before
-    FROM (SELECT content_id, scheme, width, glocal FROM vidmine_data.current_signatures
-          WHERE NOT indexed AND content_id %% %(parts)s = %(part)s
+    FROM (SELECT content_id, scheme, width, glocal FROM vidmine_data.signatures
+          WHERE scheme = %(scheme)s AND NOT indexed AND content_id %% %(parts)s = %(part)s
           ORDER BY content_id LIMIT 2000) waiting)
 UPDATE vidmine_data.signatures s SET indexed = true
 FROM next
@@ -76,42 +69,38 @@ WITH next AS (
            sum(length(glocal) / greatest(width, 1))
                OVER (ORDER BY content_id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS before
     FROM vidmine_data.retired_signatures
-    WHERE content_id %% %(parts)s = %(part)s)
+    WHERE scheme = %(scheme)s AND content_id %% %(parts)s = %(part)s)
 DELETE FROM vidmine_data.retired_signatures s
 USING next
-WHERE s.content_id = next.content_id AND coalesce(next.before, 0) < %(keyframes)s
+WHERE (s.content_id, s.scheme) = (next.content_id, %(scheme)s)
+  AND coalesce(next.before, 0) < %(keyframes)s
 RETURNING s.content_id, s.width, s.seconds, s.glocal;
 
 -- name: join_backlog
 -- The bytes of postings that each partition has yet to join.
-SELECT partition, sum(bytes)
-FROM (SELECT partition, length(postings) FROM vidmine_data.arrivals
-      UNION ALL
-      SELECT partition, 16 * postings FROM vidmine_data.list_partitions
-      WHERE generation < (SELECT generation FROM vidmine_data.mining_recipe)
-     ) waiting (partition, bytes)
+SELECT partition, sum(bytes) FROM vidmine_data.unjoined WHERE scheme = %(scheme)s
 GROUP BY partition;
 
 -- name: partition
--- Whether a partition was joined under an earlier recipe, and how it is laid out.
+-- Whether a partition was joined in an earlier generation, and how it is laid out.
 SELECT p.generation < r.generation, p.depth, p.round, p.rows, p.postings
-FROM vidmine_data.list_partitions p, vidmine_data.mining_recipe r
-WHERE p.partition = %s;
+FROM vidmine_data.list_partitions p JOIN vidmine_data.recipes r USING (scheme)
+WHERE scheme = %s AND p.partition = %s;
 
 -- name: save_partition
 -- Mark a partition as joined.
 UPDATE vidmine_data.list_partitions
-SET (depth, round, rows, postings) = (%s, %s, %s, %s),
-    generation = (SELECT generation FROM vidmine_data.mining_recipe)
-WHERE partition = %s;
+SET (generation, depth, round, rows, postings) = (%s, %s, %s, %s, %s)
+WHERE scheme = %s AND partition = %s;
 
 -- name: take_arrivals
 -- Remove a partition's oldest arrivals, up to about so many bytes, and return them.
 WITH next AS (
     SELECT id, sum(length(postings)) OVER (ORDER BY id) - length(postings) AS before
-    FROM vidmine_data.arrivals WHERE partition = %(partition)s)
+    FROM vidmine_data.arrivals WHERE scheme = %(scheme)s AND partition = %(partition)s)
 DELETE FROM vidmine_data.arrivals
-WHERE partition = %(partition)s AND id = ANY (ARRAY(SELECT id FROM next WHERE before < %(bytes)s))
+WHERE scheme = %(scheme)s AND partition = %(partition)s
+  AND id = ANY (ARRAY(SELECT id FROM next WHERE before < %(bytes)s))
 RETURNING leaving, postings;
 
 -- name: plan_for_blocks
@@ -137,8 +126,10 @@ WITH sought AS (
     -- OFFSET makes this a look-up by key. Statistics that predate the blocks say that there are
     -- none, and the planner would then compare each with all.
     CROSS JOIN LATERAL (SELECT * FROM vidmine_data.list_blocks
-                        WHERE block = fresh.block AND round >= %(since)s OFFSET 0) other
-    WHERE fresh.block = ANY (%(blocks)b::int[]) AND fresh.round = %(round)s),
+                        WHERE block = fresh.block AND recipe_id = fresh.recipe_id
+                          AND round >= %(since)s OFFSET 0) other
+    WHERE fresh.block = ANY (%(blocks)b::int[])
+      AND (fresh.recipe_id, fresh.round) = (%(recipe)s, %(round)s)),
 met AS (
     SELECT sentence, substring(fresh_postings, 16 * start + 1, 16 * (stop - start)) AS fresh,
            substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i])) AS mined
@@ -158,12 +149,12 @@ FROM buckets;
 -- The earlier rounds of some blocks, in two strings: sentences with their sizes, and postings.
 SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
 FROM vidmine_data.inverted_lists
-WHERE block = ANY (%(blocks)b::int[]) AND round < %(round)s;
+WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s;
 
 -- name: delete_blocks
 -- Remove what read_blocks returned.
 DELETE FROM vidmine_data.list_blocks
-WHERE block = ANY (%(blocks)b::int[]) AND round < %(round)s;
+WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s;
 
 -- name: precedence
 -- What ranks contents, packed: id, detail and the start of the digest, four bytes each.
@@ -186,22 +177,24 @@ WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
 
 -- name: glimpses
 -- Single keyframes, in the order asked. The columns are stored uncompressed, so little is read.
-SELECT substring(s.glocal, keyframe * s.width + 1, s.width), substring(s.trace, 1, %(head)s)
-FROM unnest(%(contents)b::int[], %(keyframes)b::int[]) WITH ORDINALITY AS k (id, keyframe, place)
-LEFT JOIN vidmine_data.signatures s ON s.content_id = k.id AND s.scheme = %(scheme)s
+SELECT substring(s.glocal, keyframe * s.width + 1, s.width), substring(s.trace, 1, %s)
+FROM unnest(%b::int[], %b::int[]) WITH ORDINALITY AS k (id, keyframe, place)
+LEFT JOIN vidmine_data.signatures s ON s.content_id = k.id AND s.scheme = %s
 ORDER BY place;
 
 -- name: link_backlog
 -- The bytes of candidates in each shard, once take_candidates would hand them over.
 SELECT shard, sum(length(pairs)) FROM vidmine_data.candidates
-WHERE (SELECT joined FROM vidmine_data.mining_progress)
+WHERE scheme = %(scheme)s
+  AND (SELECT joined FROM vidmine_data.mining_progress WHERE scheme = %(scheme)s)
 GROUP BY shard;
 
 -- name: take_candidates
 -- Remove and return some shards' candidates. A pair's come from every partition, so while any
 -- partition is behind there are none to take.
 DELETE FROM vidmine_data.candidates
-WHERE shard = ANY (%s) AND (SELECT joined FROM vidmine_data.mining_progress)
+WHERE scheme = %(scheme)s AND shard = ANY (%(shards)s)
+  AND (SELECT joined FROM vidmine_data.mining_progress WHERE scheme = %(scheme)s)
 RETURNING pairs;
 
 -- name: linked_spans
@@ -209,8 +202,7 @@ RETURNING pairs;
 SELECT l.content_a, l.content_b, k.keyframes_b[1], k.keyframes_b[cardinality(k.keyframes_b)]
 FROM vidmine_data.links l
 JOIN vidmine_data.keyframe_pairs k ON k.link_id = l.id
-WHERE l.content_b = ANY (%b::int[])
-  AND l.generation = (SELECT generation FROM vidmine_data.mining_recipe);
+WHERE l.content_b = ANY (%b::int[]) AND l.medium = %s AND l.generation = %s;
 
 -- name: hold_contents
 -- Keep contents from being removed while their links are stored, and say which are still there.
@@ -220,7 +212,7 @@ SELECT id FROM vidmine_data.contents WHERE id = ANY (%b::int[]) ORDER BY id FOR 
 -- Make way for the new links of some pairs.
 DELETE FROM vidmine_data.links l
 USING unnest(%(a)b::int[] || %(b)b::int[], %(b)b::int[] || %(a)b::int[]) AS pair (a, b)
-WHERE (l.content_a, l.content_b) = (pair.a, pair.b);
+WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %(medium)s;
 
 -- name: new_link_ids
 -- Ids for so many links, taken ahead so that their keyframe pairs can be copied in as well.
@@ -254,13 +246,14 @@ SELECT miniatures FROM vidmine_data.contents WHERE id = %s;
 
 -- name: depths
 -- How finely each partition is cut into blocks.
-SELECT partition, depth FROM vidmine_data.list_partitions;
+SELECT partition, depth FROM vidmine_data.list_partitions WHERE scheme = %s;
 
 -- name: look_up
 -- The lists of some sentences, packed as by read_blocks.
 SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
 FROM vidmine_data.inverted_lists
-WHERE block = ANY (%(blocks)b::int[]) AND sentence = ANY (%(sentences)b::bigint[]);
+WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s
+  AND sentence = ANY (%(sentences)b::bigint[]);
 
 -- name: matched_videos
 -- The videos of the contents that a file matched, and those with its very bytes. If its bytes are

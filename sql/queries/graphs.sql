@@ -3,8 +3,8 @@
 -- name: neighbours
 -- The contents that a link or a verdict ties to these.
 SELECT ARRAY(
-    SELECT content_b FROM vidmine_data.links WHERE content_a = ANY (%(contents)b::int[])
-    UNION SELECT content_a FROM vidmine_data.links WHERE content_b = ANY (%(contents)b::int[])
+    SELECT content_b FROM vidmine_data.picture_links WHERE content_a = ANY (%(contents)b::int[])
+    UNION SELECT content_a FROM vidmine_data.picture_links WHERE content_b = ANY (%(contents)b::int[])
     UNION SELECT content_b FROM vidmine_data.verdicts WHERE content_a = ANY (%(contents)b::int[])
     UNION SELECT content_a FROM vidmine_data.verdicts WHERE content_b = ANY (%(contents)b::int[]));
 

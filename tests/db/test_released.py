@@ -15,6 +15,8 @@ from tests.support.settling import settle
 from vidmine_db.db.account import Account
 from vidmine_db.db.connection import open_connection
 from vidmine_db.db.embedded import EmbeddedServer
+from vidmine_db.pipeline.copies.stages import STAGES
+from vidmine_db.pipeline.stages import ADOPT
 
 RELEASED = Path(__file__).with_name("released")
 BACKUPS = sorted(RELEASED.glob("*.zip"))
@@ -92,6 +94,16 @@ def test_its_signatures_are_mined_again_without_the_files(collection, backup):
     assert {link[:2] for link in links(collection)} == before
 
 
+def test_its_lists_and_links_are_kept_and_nothing_is_mined_again(collection, backup):
+    collection.restore(backup)
+    ADOPT.run(collection.conn, "all")
+    assert [stage.name for stage in STAGES if stage.pending(collection.conn)] == []
+    with zipfile.ZipFile(backup) as stored:
+        for table in ("list_blocks", "links"):
+            rows = collection.conn.execute(f"SELECT FROM vidmine_data.{table}").rowcount
+            assert rows == stored.read(f"{table}.tsv").count(b"\n") > 0
+
+
 def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):
     assert shown["public.copies_of_launches"]
     del shown["vidmine.version"]  # The one row that an upgrade is meant to change.
@@ -99,6 +111,8 @@ def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(h
         losses = {view: lost(collection, view, rows) for view, rows in shown.items() if rows}
         assert {view: rows for view, rows in losses.items() if rows} == {}
         assert collection.classifier()
+        ADOPT.run(collection.conn, "all")
+        assert [stage.name for stage in STAGES if stage.pending(collection.conn)] == []
 
 
 def test_a_run_in_that_home_does_what_was_left_and_decodes_nothing_again(home, shown):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.support.footage import resize, scene, tune, write
-from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.media.reader import read_video
 
 CLIP = scene(1, 3)

@@ -16,7 +16,6 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError, VidmineError
-from vidmine_db.pipeline.copies.recipe import adopted_recipe, wanted_recipe
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.verifying import Found
@@ -127,10 +126,10 @@ class CopiesApi(Session):
         if not path.is_file():
             raise UsageError(f"{os.fspath(file)} is {'no file' if path.exists() else 'not there'}.")
         with _reading_signatures("Matching a file"):
-            recipe = adopted_recipe(self.conn) or wanted_recipe(self.conn)
             from vidmine_db.pipeline.copies.matching import match_file
+            from vidmine_db.pipeline.read.settings import limits
 
-            matches = match_file(self.conn, recipe, path)
+            matches = match_file(self.conn, path, limits(self.conn))
         shared = [_shared_sequence(*match) for match in matches]
         return sorted(shared, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
 

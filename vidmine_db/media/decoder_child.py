@@ -6,11 +6,10 @@ import time
 from multiprocessing.connection import Connection
 from typing import Any
 
+from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media.digest import file_digest
-from vidmine_db.media.reader import read_video
-from vidmine_db.pipeline.copies import load_scheme
 
 REPORT_EVERY_S = 0.25
 # What the system says when a disk, a mount or the machine fails, whatever the file holds.
@@ -45,6 +44,8 @@ def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tup
     try:
         if scheme is None:
             return "done", file_digest(path, progress)
+        from vidmine_db.media.reader import read_video
+
         return "done", read_video(path, load_scheme(scheme).extractor(), progress)
     except Exception as error:
         return _blame(error)

@@ -3,11 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-MINIATURE_SIDE = 16
-"""Cells along each side of a miniature, which are a byte each."""
-MINIATURE_RATE = 2
-"""Miniatures a second."""
-
 
 class Picture(NamedTuple):
     """A small colour still, upright."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
+from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 
 
 class MiniatureMeter:

@@ -43,7 +43,7 @@ MINING: list[Stage] = [
 ]
 """What follows the reading of files. A stage starts when those before it have nothing due."""
 
-SETTINGS = {it.name: it for stage in MINING for it in (*stage.settings, *read.SETTINGS)}
+SETTINGS = {it.name: it for stage in MINING for it in stage.settings}
 
 
 def setting_named(name: str) -> Setting[Any]:

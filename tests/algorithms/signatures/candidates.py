@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
 SCHEME = DefaultScheme()
 

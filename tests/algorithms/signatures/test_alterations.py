@@ -8,7 +8,7 @@ import pytest
 
 from tests.algorithms.signatures.candidates import colliding
 from tests.support.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
-from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse
 
 SOURCE = scene(1, 12)

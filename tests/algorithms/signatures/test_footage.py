@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support.footage import HEIGHT, WIDTH, Clip, scene, still, studio, texture, tune, write
-from vidmine_db.algorithms.signatures.default import DefaultScheme
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.media.reader import read_video
 
 

@@ -11,7 +11,6 @@ from scipy import ndimage
 
 from tests.support.footage import scene, still
 from vidmine_db.algorithms.signatures.default import (
-    DefaultScheme,
     codes,
     geometry,
     points,
@@ -20,6 +19,7 @@ from vidmine_db.algorithms.signatures.default import (
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, find_box
 from vidmine_db.algorithms.signatures.default.extractor import shrink
 from vidmine_db.algorithms.signatures.default.insets import find_inset
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
 PICTURE = scene(1).draw(0)
 WORD = st.integers(0, 2**64 - 1).map(np.uint64)

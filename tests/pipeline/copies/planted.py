@@ -5,14 +5,15 @@ import os
 
 import numpy as np
 
-from vidmine_db.algorithms.signatures import paper
 from vidmine_db.algorithms.signatures.paper.scheme import glocal, trace_of
 from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.db import scalar
-from vidmine_db.pipeline.copies import store_signature
-from vidmine_db.pipeline.copies.stages import STAGES
+from vidmine_db.pipeline.copies import stages
+from vidmine_db.pipeline.copies.contents import store_signature
+from vidmine_db.pipeline.stages import ADOPT
 
-SCHEME = paper.NAMES[8]
+STAGES = [ADOPT, *stages.STAGES]
+SCHEME = "paper-1-h8"
 LINKS = """
     SELECT path_a, path_b, start_a, end_a, start_b, end_b, kind, speed, mean_similarity
     FROM vidmine.links ORDER BY 1, 2, 3, 5

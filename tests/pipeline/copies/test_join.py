@@ -53,7 +53,7 @@ def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monke
                 # Less detail each time, so the earlier video is always side a.
                 id_ = plant(conn, str(len(keyframes)), words, detail=100 - len(keyframes))
                 keyframes[id_] = words
-            for stage in ("recipe", "index", "join"):
+            for stage in ("settings", "index", "join"):
                 run_stage(conn, stage)
         rows = conn.execute("SELECT pairs FROM vidmine_data.candidates")
         found = np.frombuffer(b"".join(pairs for (pairs,) in rows), "<i4").reshape(-1, 4)
@@ -117,16 +117,16 @@ def test_the_compiled_dice_agrees_with_sets(sets, least):
         assert passed == (dice >= least) or (passed and dice == pytest.approx(least, abs=1e-3))
 
 
-@given(st.lists(st.integers(0, 2**63 - 1), min_size=1), st.integers(0, 19))
-def test_a_block_splits_into_two_neighbours(values, depth):
+@given(st.lists(st.integers(0, 2**63 - 1), min_size=1), st.integers(0, 19), st.integers(1, 99))
+def test_a_block_splits_into_two_neighbours(values, depth, count):
     sentence = np.array(values)
     blocks = (
-        lists.partition_of(sentence),
-        *(lists.block_of(sentence, d) for d in (depth, depth + 1)),
+        lists.partition_of(sentence, count),
+        *(lists.block_of(sentence, d, count) for d in (depth, depth + 1)),
     )
     for partition, block, half in np.column_stack(blocks).tolist():
-        position = lists.blocks_of(partition, depth).index(block)
-        assert lists.blocks_of(partition, depth + 1).index(half) // 2 == position
+        position = lists.blocks_of(partition, depth, count).index(block)
+        assert lists.blocks_of(partition, depth + 1, count).index(half) // 2 == position
 
 
 def test_a_pair_needs_two_sentences_at_one_offset():

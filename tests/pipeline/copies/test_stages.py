@@ -7,14 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tests.pipeline.copies.planted import altered, footage, links, mine, pairs, plant, run_stage
+from tests.pipeline.copies.planted import (
+    STAGES,
+    altered,
+    footage,
+    links,
+    mine,
+    pairs,
+    plant,
+    run_stage,
+)
 from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.db.connection import open_connection
 from vidmine_db.pipeline.copies import settings
 from vidmine_db.pipeline.copies.joining import join_partitions
 from vidmine_db.pipeline.copies.linking import link_shards
-from vidmine_db.pipeline.copies.stages import STAGES
 from vidmine_db.pipeline.stages import change_setting
 
 VIDEOS = {
@@ -85,20 +93,20 @@ def test_workers_that_all_add_and_mine_at_once_give_the_same_links(collection, c
 def test_nothing_is_linked_while_a_partition_is_behind(conn, expected):
     for name, parts in VIDEOS.items():
         plant(conn, name, *parts)
-    run_stage(conn, "recipe")
+    run_stage(conn, "settings")
     run_stage(conn, "index")
-    join_partitions(conn, 0, 2)
-    link_shards(conn, 0, 1)
+    join_partitions(conn, "picture", 0, 2)
+    link_shards(conn, "picture", 0, 1)
     assert links(conn) == []
     assert mine(conn) == expected
 
 
 def test_running_a_stage_again_changes_no_row(conn, mined):
-    tables = "signatures", "list_partitions", "list_blocks", "links", "mining_recipe"
+    tables = "signatures", "list_partitions", "list_blocks", "links", "recipes"
     before = versions_of_rows(conn, *tables)
     for stage in STAGES:
         assert not stage.pending(conn)
-        stage.run(conn, "0/1")
+        stage.run(conn, "picture 0/1")
     assert versions_of_rows(conn, *tables) == before
 
 
@@ -112,7 +120,7 @@ def test_a_new_video_leaves_old_links_alone(conn, mined):
 def test_old_links_stay_until_a_new_threshold_replaces_them(conn, mined, expected):
     signatures = versions_of_rows(conn, "signatures")
     change_setting(conn, settings.SIMILARITY, "0.99")
-    for stage in ("recipe", "index", "join", "link"):
+    for stage in ("settings", "index", "join", "link"):
         run_stage(conn, stage)
         assert pairs(links(conn)) == PAIRS
     assert pairs(mine(conn)) == ["a-reel"]

@@ -13,8 +13,8 @@ import numpy as np
 
 from vidmine_db.algorithms.duplicates import sound
 from vidmine_db.algorithms.duplicates.detail import STEPS_AN_OCTAVE
+from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 from vidmine_db.db import scalar
-from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
 from vidmine_db.pipeline.graphs.stages import GRAPHS
 from vidmine_db.pipeline.graphs.update import update_changed
 from vidmine_db.pipeline.stages import MINING

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.arrays import Ints, Lists, ranges, run_bounds
 from vidmine_db.algorithms.signatures.scheme import Postings
-from vidmine_db.pipeline.copies.recipe import PARTITIONS
 
 Longs = NDArray[np.int64]
 Filed = NDArray[np.int64]
@@ -21,7 +20,6 @@ Filed = NDArray[np.int64]
 
 BLOCK_POSTINGS = 64
 """A block holds about this many at most. More saves rows; fewer makes a look-up read less."""
-MOST_DEPTH = 26
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,25 +34,26 @@ def contents_of(place: Longs) -> Longs:
     return place & 0xFFFFFFFF
 
 
-def partition_of(sentence: Longs) -> Longs:
-    """The partition of each sentence."""
-    return _cell(sentence, PARTITIONS)
-
-
-def block_of(sentence: Longs, depth: int) -> Longs:
+def block_of(sentence: Longs, depth: int, partitions: int) -> Longs:
     """The block of each sentence, in a partition of this depth. A level deeper, each is halved."""
-    cell = _cell(sentence, PARTITIONS << depth)
-    return cell >> depth << MOST_DEPTH | cell & ((1 << depth) - 1)
+    cell = partition_of(sentence, partitions << depth)
+    return cell >> depth << _block_bits(partitions) | cell & ((1 << depth) - 1)
 
 
-def blocks_of(partition: int, depth: int) -> range:
+def blocks_of(partition: int, depth: int, partitions: int) -> range:
     """All the blocks of a partition."""
-    return range(partition << MOST_DEPTH, (partition << MOST_DEPTH) + (1 << depth))
+    first = partition << _block_bits(partitions)
+    return range(first, first + (1 << depth))
 
 
-def _cell(sentence: Longs, cells: int) -> Longs:
-    """Cut the range of Fibonacci hashes into equal cells."""
-    return (sentence.view(np.uint64) * _GOLDEN >> np.uint64(33)).view(np.int64) * cells >> 31
+def _block_bits(partitions: int) -> int:
+    """A block's number has 31 bits: first its partition, and then this many for its place there."""
+    return 31 - (partitions - 1).bit_length()
+
+
+def partition_of(sentence: Longs, partitions: int) -> Longs:
+    """The partition of each sentence. Each is an equal share of the range of Fibonacci hashes."""
+    return (sentence.view(np.uint64) * _GOLDEN >> np.uint64(33)).view(np.int64) * partitions >> 31
 
 
 def depth_for(postings: int) -> int:
@@ -71,10 +70,10 @@ def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]
             yield key, rows[start:stop]
 
 
-def pack_blocks(filed: Filed, depth: int) -> tuple[Ints, Lists, Lists, Lists]:
+def pack_blocks(filed: Filed, depth: int, partitions: int) -> tuple[Ints, Lists, Lists, Lists]:
     """Lay postings out as the columns of `list_blocks`: block, sentences, bounds and postings."""
     order = np.argsort(filed[:, 0])
-    block = block_of(filed[order, 0], depth)
+    block = block_of(filed[order, 0], depth, partitions)
     by_block = _small_key_order(block - block.min())
     filed, block = filed.take(order[by_block], axis=0), block[by_block]
 

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.media.facts import MINIATURE_RATE, MINIATURE_SIDE
+MINIATURE_SIDE = 16
+"""Cells along each side of a miniature, which are a byte each."""
+MINIATURE_RATE = 2
+"""Miniatures a second."""
 
 Miniatures = NDArray[np.uint8]
 """A row for each step of time, and a column for each cell."""

@@ -94,10 +94,6 @@ class Scheme(Protocol):
     """A way to describe keyframes and to tell whether two of them match."""
 
     @property
-    def name(self) -> str:
-        """Names the stored format, version included. Unlike signatures are never compared."""
-
-    @property
     def thresholds(self) -> Thresholds:
         """The values that suit this scheme, where the user has set none."""
 
@@ -107,6 +103,10 @@ class Scheme(Protocol):
 
         None when a `glocal` row is a plain bit set: the join then tests its Dice coefficient.
         """
+
+    @property
+    def bucket_cap(self) -> int:
+        """Keyframes. Chance collisions cost at most this much a posting, in any collection."""
 
     def extractor(self) -> Extractor:
         """Start on a video."""

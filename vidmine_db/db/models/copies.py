@@ -6,7 +6,6 @@ from sqlalchemy import (
     REAL,
     BigInteger,
     CheckConstraint,
-    Double,
     ForeignKey,
     Identity,
     Index,
@@ -28,22 +27,17 @@ def _uncompressed(table: str, *columns: str) -> dict[str, Any]:
     return {"info": {"after_create": [f"{statement}, SET (toast_tuple_target = 8160)"]}}
 
 
-class MiningRecipeTable(Base):
-    """The one row of settings under which the lists were built and the links are being made."""
+class RecipesTable(Base):
+    """The scheme with which a medium is mined, and how its lists were built."""
 
-    __table_args__ = (CheckConstraint("singleton", name="singleton"),)
-
-    singleton: Mapped[bool] = mapped_column(primary_key=True, server_default="true")
-    generation: Mapped[int]
-    """Rises with every change, so that results made under an earlier recipe can be told."""
-    scheme: Mapped[str]
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    medium: Mapped[str] = mapped_column(unique=True)
+    scheme: Mapped[str] = mapped_column(unique=True)
     sentence_length: Mapped[int | None]
-    """This and those below are null where the scheme's own value holds."""
-    similarity: Mapped[float | None] = mapped_column(Double)
-    gap: Mapped[float | None] = mapped_column(Double)
-    jitter: Mapped[float | None] = mapped_column(Double)
-    length: Mapped[int | None]
-    bucket_cap: Mapped[int | None]
+    """Null where the scheme has no choice of it."""
+    partitions: Mapped[int]
+    generation: Mapped[int]
+    """Rises with each change of the medium's scheme or thresholds, and so dates its results."""
 
 
 class SignaturesTable(Base):
@@ -69,6 +63,7 @@ class SignaturesTable(Base):
 class RetiredSignaturesTable(Base):
     """A removed content's signature, kept until it has shown which lists must forget it."""
 
+    scheme: Mapped[str] = mapped_column(primary_key=True)
     content_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     width: Mapped[int]
     seconds: Mapped[list[float]] = mapped_column(ARRAY(REAL))
@@ -80,6 +75,7 @@ class ArrivalsTable(Base):
 
     __table_args__ = _uncompressed("arrivals", "postings")
 
+    scheme: Mapped[str] = mapped_column(primary_key=True)
     partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     leaving: Mapped[bool]
@@ -89,9 +85,10 @@ class ArrivalsTable(Base):
 class ListPartitionsTable(Base):
     """A share of the sentences, which one worker at a time files and joins."""
 
+    scheme: Mapped[str] = mapped_column(primary_key=True)
     partition: Mapped[int] = mapped_column(SmallInteger, primary_key=True, autoincrement=False)
     generation: Mapped[int]
-    """The recipe under which its lists were joined."""
+    """The one in which its lists were joined."""
     depth: Mapped[int] = mapped_column(SmallInteger, server_default="0")
     """It has 2 ** depth blocks."""
     round: Mapped[int] = mapped_column(server_default="0")
@@ -105,7 +102,9 @@ class ListBlocksTable(Base):
     __table_args__ = _uncompressed("list_blocks", "sentences", "bounds", "postings")
 
     block: Mapped[int] = mapped_column(primary_key=True)
-    """The partition times 2 ** 26, plus the block's number within it."""
+    """The partition in the high bits, and the block's place within it in the others."""
+    recipe_id: Mapped[int] = mapped_column(primary_key=True)
+    """Stands for the scheme. This table is large, and a number is cheaper than a name."""
     round: Mapped[int] = mapped_column(primary_key=True)
     sentences: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
     bounds: Mapped[list[int]] = mapped_column(ARRAY(Integer))
@@ -119,6 +118,7 @@ class CandidatesTable(Base):
 
     __table_args__ = _uncompressed("candidates", "pairs")
 
+    scheme: Mapped[str] = mapped_column(primary_key=True)
     shard: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     pairs: Mapped[bytes]
@@ -135,6 +135,7 @@ class LinksTable(Base):
         CheckConstraint("start_a <= end_a AND start_b <= end_b", name="times"),
         CheckConstraint("kind IN ('whole', 'a_in_b', 'b_in_a', 'partial')", name="kind"),
         CheckConstraint("speed > 0 AND turns BETWEEN 0 AND 3", name="transform"),
+        Index(None, "medium", "generation"),
     )
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
@@ -157,7 +158,9 @@ class LinksTable(Base):
     min_similarity: Mapped[float]
     mean_similarity: Mapped[float]
     max_similarity: Mapped[float]
-    generation: Mapped[int] = mapped_column(server_default="1", index=True)
+    generation: Mapped[int] = mapped_column(server_default="1")
+    medium: Mapped[str] = mapped_column(server_default="picture")
+    scheme: Mapped[str] = mapped_column(server_default="default-1")
 
 
 class KeyframePairsTable(Base):

@@ -1,7 +1,7 @@
 """What mining needs to know of contents, read from the tables as it is needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, Screen, mine_buckets
 from vidmine_db.algorithms.copies.lists import Longs
+from vidmine_db.algorithms.signatures.registry import PICTURE, load_scheme
 from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse, Signature
 from vidmine_db.db import Connection, bulk, queries
-from vidmine_db.pipeline.copies.recipe import Recipe
+from vidmine_db.pipeline.copies import settings
+from vidmine_db.pipeline.copies.recipe import Recipe, ValueOf
+from vidmine_db.pipeline.settings import Setting
 
 BATCH_BYTES = 32 << 20
 """Signatures are fetched about this much at a time. It bounds memory; more saves round trips."""
@@ -28,6 +31,14 @@ class Footage:
     seconds: float
 
 
+def store_signature(conn: Connection, content_id: int, scheme: str, signature: Signature) -> None:
+    """Store a content's signature, which makes it due for mining. One already there stays."""
+    columns = signature.glocal.shape[1], signature.seconds.tolist(), signature.glocal.tobytes()
+    conn.execute(
+        queries("copies")["store_signature"], [content_id, scheme, *columns, signature.trace]
+    )
+
+
 def signature_of(width: int, seconds: list[float], glocal: bytes, trace: bytes = b"") -> Signature:
     """Turn a table's columns back into arrays."""
     rows = np.frombuffer(glocal, np.uint8).reshape(len(seconds), width)
@@ -37,9 +48,16 @@ def signature_of(width: int, seconds: list[float], glocal: bytes, trace: bytes =
 class Contents:
     """The contents that have a signature under one recipe. It caches, so keep it for one job."""
 
-    def __init__(self, conn: Connection, recipe: Recipe) -> None:
+    def __init__(self, conn: Connection, recipe: Recipe, value_of: ValueOf = Setting.get) -> None:
         self.conn, self.recipe = conn, recipe
-        self.scheme, self.thresholds = recipe.load(), recipe.thresholds()
+        self.scheme = load_scheme(recipe.scheme, recipe.sentence_length)
+        asked = {
+            setting.name.removeprefix("copies."): value
+            for setting in settings.OF_LINKS
+            if recipe.medium == PICTURE and (value := value_of(setting, conn))
+        }
+        self.cap: int = asked.pop("bucket_cap", self.scheme.bucket_cap)
+        self.thresholds = replace(self.scheme.thresholds, **asked)
         self._precedence = np.zeros(0, np.int64)
         self._first_row = np.zeros(0, np.int64)
         self._bit_sets: list[NDArray[np.uint8]] = []
@@ -64,7 +82,7 @@ class Contents:
         self._precedence[content] = np.iinfo(np.int64).max
         self._add_bit_sets([(content, signature)])
 
-    def mine(self, buckets: Buckets, cap: int) -> Candidates:
+    def mine(self, buckets: Buckets) -> Candidates:
         """Find the candidates in buckets, screened as the scheme asks."""
         if not len(buckets.place):
             return np.zeros((0, 4), np.int32)
@@ -72,7 +90,7 @@ class Contents:
             screen = Screen.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:
             screen = Screen.by_check(buckets.check, self.scheme.check_distance)
-        return mine_buckets(buckets, self.precedence(buckets.contents), screen, cap)
+        return mine_buckets(buckets, self.precedence(buckets.contents), screen, self.cap)
 
     def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:
         """Fetch signatures. Contents that have been removed are left out."""
@@ -85,10 +103,8 @@ class Contents:
 
     def glimpses(self, places: NDArray[np.int32]) -> list[Glimpse | None]:
         """Fetch single keyframes, given as rows of content and keyframe. None is a removed one."""
-        contents, keyframes = places.T.tolist()
-        wanted = {"contents": contents, "keyframes": keyframes, "scheme": self.recipe.scheme}
-        query = queries("copies")["glimpses"]
-        rows = self.conn.execute(query, wanted | {"head": HEAD_BYTES}, binary=True)
+        wanted = [HEAD_BYTES, *places.T.tolist(), self.recipe.scheme]
+        rows = self.conn.execute(queries("copies")["glimpses"], wanted, binary=True)
         return [Glimpse(row, head) if row else None for row, head in rows.fetchall()]
 
     def in_batches(

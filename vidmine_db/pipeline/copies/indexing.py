@@ -3,28 +3,34 @@
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.pipeline.copies.contents import signature_of
-from vidmine_db.pipeline.copies.recipe import hold_recipe
+from vidmine_db.pipeline.copies.recipe import hold_recipe, recipes, store_recipes, stored_recipe
 
 BATCH_KEYFRAMES = 20_000
 """One transaction takes about this many. It bounds memory; more makes fewer, larger arrivals."""
 
 
-def index_signatures(conn: Connection, part: int, parts: int) -> None:
+def index_signatures(conn: Connection, medium: str, part: int, parts: int) -> None:
     """Index this part's share of the new signatures, and withdraw those that were removed."""
+    stored = stored_recipe(conn, medium)
+    # The lists start at the first mining, and again when a release brings a new format.
+    if not stored or stored.scheme != recipes(conn)[medium].scheme:
+        store_recipes(conn)
     for leaving in (False, True):
-        while _send_batch(conn, part, parts, leaving):
+        while _send_batch(conn, medium, part, parts, leaving):
             pass
 
 
-def _send_batch(conn: Connection, part: int, parts: int, leaving: bool) -> bool:
+def _send_batch(conn: Connection, medium: str, part: int, parts: int, leaving: bool) -> bool:
     with conn.transaction():
-        scheme = hold_recipe(conn).load()
+        recipe = hold_recipe(conn, medium)
+        scheme = load_scheme(recipe.scheme, recipe.sentence_length)
         rows = conn.execute(
             queries("copies")["take_retired" if leaving else "take_unindexed"],
-            {"part": part, "parts": parts, "keyframes": BATCH_KEYFRAMES},
+            {"scheme": recipe.scheme, "part": part, "parts": parts, "keyframes": BATCH_KEYFRAMES},
             binary=True,
         )
         batch = [
@@ -33,11 +39,11 @@ def _send_batch(conn: Connection, part: int, parts: int, leaving: bool) -> bool:
         if not batch:
             return False
         filed = np.concatenate(batch)
-        shares = lists.split(filed, lists.partition_of(filed[:, 0]))
+        shares = lists.split(filed, lists.partition_of(filed[:, 0], recipe.partitions))
         write_rows(
             conn,
             "vidmine_data.arrivals",
-            {"partition": "int2", "leaving": "bool", "postings": "bytea"},
-            ((partition, leaving, share.astype("<i8").tobytes()) for partition, share in shares),
+            {"scheme": "text", "partition": "int2", "leaving": "bool", "postings": "bytea"},
+            ((recipe.scheme, n, leaving, share.astype("<i8").tobytes()) for n, share in shares),
         )
     return True

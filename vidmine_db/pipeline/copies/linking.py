@@ -6,7 +6,7 @@ from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies.contents import Contents
-from vidmine_db.pipeline.copies.recipe import PARTITIONS, hold_recipe
+from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
@@ -18,7 +18,7 @@ _OWN_COLUMNS = {
 }
 _LINK_COLUMNS = {
     **dict.fromkeys(["id", "generation", "content_a", "content_b"], "int4"),
-    "kind": "text",
+    **dict.fromkeys(["medium", "scheme", "kind"], "text"),
     **dict.fromkeys(_SIMILARITIES, "float4"),
     **_OWN_COLUMNS,
 }
@@ -29,23 +29,25 @@ _PAIR_COLUMNS = {
 }
 
 
-def link_shards(conn: Connection, part: int, parts: int) -> None:
+def link_shards(conn: Connection, medium: str, part: int, parts: int) -> None:
     """Link this part's share of the candidates, unless a partition has more of them to come."""
-    sql, shards = queries("copies"), list(range(part, PARTITIONS, parts))
+    sql = queries("copies")
     with conn.transaction():
-        contents = Contents(conn, hold_recipe(conn))
+        recipe = hold_recipe(conn, medium)
+        contents, shards = Contents(conn, recipe), list(range(part, recipe.partitions, parts))
         for shard in shards:
-            lock_until_commit(conn, Lock.SHARD, shard)
-        rows = conn.execute(sql["take_candidates"], [shards], binary=True)
+            lock_until_commit(conn, Lock.SHARD, recipe.id << 16 | shard)
+        where = {"scheme": recipe.scheme, "shards": shards}
+        rows = conn.execute(sql["take_candidates"], where, binary=True)
         packed = b"".join(pairs for (pairs,) in rows)
         candidates = np.frombuffer(packed, "<i4").astype(np.int32, copy=False).reshape(-1, 4)
         owners = np.flatnonzero(np.bincount(candidates[:, 1])).tolist()
-        linked = np.array(conn.execute(sql["linked_spans"], [owners]).fetchall(), np.int64)
-        candidates = worth_verifying(contents, candidates, linked.reshape(-1, 4))
-        _replace_links(conn, list(find_links(contents, candidates)))
+        spans = conn.execute(sql["linked_spans"], [owners, medium, recipe.generation]).fetchall()
+        candidates = worth_verifying(contents, candidates, np.array(spans, np.int64).reshape(-1, 4))
+        _replace_links(conn, recipe, list(find_links(contents, candidates)))
 
 
-def _replace_links(conn: Connection, found: list[Found]) -> None:
+def _replace_links(conn: Connection, recipe: Recipe, found: list[Found]) -> None:
     sql = queries("copies")
     named = {content for one in found for content in (one.content_a, one.content_b)}
     present = {id_ for (id_,) in conn.execute(sql["hold_contents"], [list(named)])}
@@ -53,24 +55,14 @@ def _replace_links(conn: Connection, found: list[Found]) -> None:
     if not found:
         return
     sides = [one.content_a for one in found], [one.content_b for one in found]
-    conn.execute(sql["delete_links"], {"a": sides[0], "b": sides[1]})
+    conn.execute(sql["delete_links"], {"a": sides[0], "b": sides[1], "medium": recipe.medium})
     ids = scalar(conn, sql["new_link_ids"], [len(found)])
-    generation = scalar(conn, sql["generation"])
-    links = (
-        (id_, generation, one.content_a, one.content_b, one.kind, *one.similarities, *own)
-        for id_, one in zip(ids, found, strict=True)
-        for own in [[getattr(one.link, column) for column in _OWN_COLUMNS]]
-    )
+    links, pairs = [], []
+    for id_, one in zip(ids, found, strict=True):
+        key = id_, recipe.generation, one.content_a, one.content_b, recipe.medium, recipe.scheme
+        own = [getattr(one.link, column) for column in _OWN_COLUMNS]
+        links.append((*key, one.kind, *one.similarities, *own))
+        keyframes = one.link.keyframes_a.tolist(), one.link.keyframes_b.tolist()
+        pairs.append((id_, *keyframes, one.seconds_a, one.seconds_b, one.link.similarity.tolist()))
     write_rows(conn, "vidmine_data.links", _LINK_COLUMNS, links)
-    pairs = (
-        (
-            id_,
-            one.link.keyframes_a.tolist(),
-            one.link.keyframes_b.tolist(),
-            one.seconds_a,
-            one.seconds_b,
-            one.link.similarity.tolist(),
-        )
-        for id_, one in zip(ids, found, strict=True)
-    )
     write_rows(conn, "vidmine_data.keyframe_pairs", _PAIR_COLUMNS, pairs)

@@ -15,9 +15,8 @@ from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.pipeline.copies.contents import Contents, Footage
-from vidmine_db.pipeline.copies.recipe import Recipe
+from vidmine_db.pipeline.copies.recipe import Recipe, chosen_recipe, stored_recipe
 from vidmine_db.pipeline.copies.verifying import Found, link_pair, worth_verifying
-from vidmine_db.pipeline.read import settings
 
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""
@@ -33,9 +32,9 @@ class FileMatch(NamedTuple):
     """The file is side a. None if the video has the file's very bytes."""
 
 
-def match_file(conn: Connection, recipe: Recipe, path: Path) -> list[FileMatch]:
+def match_file(conn: Connection, path: Path, limits: Limits) -> list[FileMatch]:
     """Decode a file as a worker would, and find what it shares with the indexed videos."""
-    limits = Limits(settings.STALL_SECONDS.get(conn), settings.MEMORY_MB.get(conn))
+    recipe = stored_recipe(conn) or chosen_recipe(conn)
     with closing(Decoder()) as decoder:
         try:
             signature, facts = decoder.decode(path, recipe.scheme, limits)
@@ -67,21 +66,23 @@ def match_footage(
 def _links(contents: Contents, footage: Footage) -> Iterator[Found]:
     contents.admit(OUTSIDER, footage.signature)
     filed = lists.file_postings(OUTSIDER, contents.scheme.postings(footage.signature))
-    buckets = Buckets.of(filed, _look_up(contents.conn, filed))
-    pairs = by_pair(worth_verifying(contents, contents.mine(buckets, contents.recipe.cap)))
+    buckets = Buckets.of(filed, _look_up(contents.conn, contents.recipe, filed))
+    pairs = by_pair(worth_verifying(contents, contents.mine(buckets)))
     for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
         yield from link_pair(contents, OUTSIDER, other, footage, theirs, keyframes[:, ::-1].copy())
 
 
-def _look_up(conn: Connection, filed: Filed) -> Filed:
+def _look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:
     """The stored lists of these postings' sentences."""
     sql = queries("copies")
-    depths: dict[int, int] = dict(conn.execute(sql["depths"]).fetchall())
+    depths: dict[int, int] = dict(conn.execute(sql["depths"], [recipe.scheme]).fetchall())
     sentences = np.unique(filed[:, 0])
     stored = [filed[:0]]
-    for partition, share in lists.split(sentences, lists.partition_of(sentences)):
-        blocks = np.unique(lists.block_of(share, depths.get(partition, 0)))
-        where = {"blocks": blocks.tolist(), "sentences": share.tolist()}
+    for partition, share in lists.split(
+        sentences, lists.partition_of(sentences, recipe.partitions)
+    ):
+        blocks = np.unique(lists.block_of(share, depths.get(partition, 0), recipe.partitions))
+        where = {"recipe": recipe.id, "blocks": blocks.tolist(), "sentences": share.tolist()}
         stored.append(
             lists.unpack_lists(*bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8"))
         )

@@ -15,10 +15,10 @@ from vidmine_db.algorithms.graphs import pictures, spans
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.media.facts import MINIATURE_SIDE
 from vidmine_db.pipeline.copies.contents import Contents
-from vidmine_db.pipeline.copies.recipe import wanted_recipe
+from vidmine_db.pipeline.copies.recipe import PARTITIONS, chosen_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 2 to 4 MB of memory."""
@@ -38,7 +38,8 @@ class OnlineMiner:
     """Mines some videos. It writes nothing, and reads neither the lists nor the stored links."""
 
     def __init__(self, conn: Connection, video_ids: Sequence[int]) -> None:
-        self._conn, self._contents = conn, Contents(conn, wanted_recipe(conn))
+        self._conn, self._contents = conn, Contents(conn, chosen_recipe(conn), Setting.chosen)
+        self._usual_cap = self._contents.cap
         self._content_of: dict[int, int] = {}
         self._seconds: dict[int, float] = {}
         self._videos: dict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -56,7 +57,7 @@ class OnlineMiner:
 
     def links(self, bucket_cap: int | None = None) -> list[MinedLink]:
         """Mine. As in the paper, a bucket that has reached the cap takes no further keyframes."""
-        cap = bucket_cap or self._contents.recipe.cap
+        cap = self._contents.cap = bucket_cap or self._usual_cap
         candidates = worth_verifying(self._contents, self._candidates(cap))
         return [
             MinedLink(a, b, found)
@@ -72,7 +73,7 @@ class OnlineMiner:
         def miniatures(video: int) -> pictures.Miniatures:
             trace = scalar(self._conn, queries("copies")["miniatures"], [self._content_of[video]])
             # The content may have been removed since it was mined.
-            return pictures.miniatures(trace or bytes(MINIATURE_SIDE**2))
+            return pictures.miniatures(trace or bytes(pictures.MINIATURE_SIDE**2))
 
         found = analyse(
             links,
@@ -96,10 +97,10 @@ class OnlineMiner:
                 if id_ in loaded
             ]
             filed = np.concatenate([np.zeros((0, 3), np.int64), *postings])
-            for partition, share in lists.split(filed, lists.partition_of(filed[:, 0])):
+            for partition, share in lists.split(filed, lists.partition_of(filed[:, 0], PARTITIONS)):
                 partitions[partition].append(share)
         found = [
-            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap), cap)
+            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap))
             for shares in partitions.values()
         ]
         return np.concatenate([np.zeros((0, 4), np.int32), *found])

@@ -1,114 +1,70 @@
-"""The settings under which copies are mined, and the scheme that they choose.
+"""Which scheme each medium is mined with, and how that scheme's lists are laid out."""
 
-Stages follow the recipe in the table, never the settings themselves. So all the lists and
-candidates at any moment were made one way, however often the settings change meanwhile.
-"""
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
-from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING
-
-from vidmine_db.algorithms.signatures import default, paper
+from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.locks import Lock, lock_until_commit
-from vidmine_db.errors import VidmineError
 from vidmine_db.pipeline.copies import settings
-
-if TYPE_CHECKING:
-    from vidmine_db.algorithms.signatures.scheme import Scheme, Thresholds
+from vidmine_db.pipeline.settings import Setting
 
 PARTITIONS = 32
-"""Of the lists, and of the candidates. It is part of the stored format."""
-BUCKET_CAP = 64
-"""Keyframes. Chance collisions cost at most this much a posting, at any size of collection."""
-PAPER_BUCKET_CAP = 4096
-"""The paper scheme has few sentences, so hundreds of keyframes in a bucket are usual."""
+"""Of new lists and their candidates. At most this many workers can join or link at once."""
+
+ValueOf = Callable[[Setting[Any], Connection], Any]
+"""Either `Setting.get` or `Setting.chosen`."""
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """A scheme's name and what the user has set. None stands for the scheme's own value."""
+class Recipe(NamedTuple):
+    """A row of `recipes`, or without an id one that is not stored."""
 
+    medium: str
     scheme: str
-    sentence_length: int | None = None
-    similarity: float | None = None
-    gap: float | None = None
-    jitter: float | None = None
-    length: int | None = None
-    bucket_cap: int | None = None
-
-    def load(self) -> "Scheme":
-        """Import the scheme, which is slow the first time."""
-        return load_scheme(self.scheme, self.sentence_length)
-
-    def thresholds(self) -> "Thresholds":
-        """The θ and τ in force."""
-        own = self.load().thresholds
-        chosen = {name: getattr(self, name) for name in asdict(own)}
-        return replace(own, **{name: value for name, value in chosen.items() if value is not None})
-
-    @property
-    def cap(self) -> int:
-        """The bucket cap in force."""
-        return self.bucket_cap or (BUCKET_CAP if self.scheme == default.NAME else PAPER_BUCKET_CAP)
+    sentence_length: int | None
+    partitions: int
+    id: int = 0
+    generation: int = 0
 
 
-def current_scheme_name(conn: Connection) -> str:
-    """The format of signature that the settings ask for."""
-    if settings.METHOD.get(conn) == "paper":
-        return paper.NAMES[settings.DEPTH.get(conn)]
-    return default.NAME
+def recipes(conn: Connection, value_of: ValueOf = Setting.get) -> dict[str, Recipe]:
+    """What the settings ask for, by medium."""
+    method, depth, length = (value_of(setting, conn) for setting in settings.OF_LISTS)
+    return {
+        it.medium: Recipe(it.medium, name, length if it.depth else None, PARTITIONS)
+        for name, it in SCHEMES.items()
+        if it.method in (None, method) and it.depth in (None, depth)
+    }
 
 
-def load_scheme(name: str, sentence_length: int | None = None) -> "Scheme":
-    """The scheme that reads and writes signatures of this format."""
-    if name == default.NAME:
-        from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
-
-        return DefaultScheme()
-    for depth, known in paper.NAMES.items():
-        if name == known:
-            from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme
-
-            return PaperScheme(depth, sentence_length or settings.SENTENCE_LENGTH.default)
-    raise VidmineError(f"Signatures {name} are of another release. `vidmine run` makes new ones.")
+def chosen_recipe(conn: Connection) -> Recipe:
+    """What the user has chosen for pictures, whether or not the stages have adopted it yet."""
+    return recipes(conn, Setting.chosen)[PICTURE]
 
 
-def wanted_recipe(conn: Connection) -> Recipe:
-    """What the settings ask for."""
-    scheme = current_scheme_name(conn)
-    return Recipe(
-        scheme,
-        None if scheme == default.NAME else settings.SENTENCE_LENGTH.get(conn),
-        settings.SIMILARITY.get(conn),
-        settings.GAP.get(conn),
-        settings.JITTER.get(conn),
-        settings.LENGTH.get(conn),
-        settings.BUCKET_CAP.get(conn),
-    )
-
-
-def adopted_recipe(conn: Connection) -> Recipe | None:
-    """What the lists were built under; None before the first mining."""
-    row = conn.execute(queries("copies")["adopted_recipe"]).fetchone()
+def stored_recipe(conn: Connection, medium: str = PICTURE) -> Recipe | None:
+    """What a medium's lists were built under; None before its first mining."""
+    row = conn.execute(queries("copies")["recipe"], [medium]).fetchone()
     return Recipe(*row) if row else None
 
 
-def hold_recipe(conn: Connection) -> Recipe:
-    """Read the adopted recipe, and keep it from changing until this transaction ends."""
+def hold_recipe(conn: Connection, medium: str) -> Recipe:
+    """Read a recipe, and keep it and the settings from changing until this transaction ends."""
     lock_until_commit(conn, Lock.SETTINGS, shared=True)
-    return adopted_recipe(conn) or wanted_recipe(conn)
+    return stored_recipe(conn, medium) or recipes(conn)[medium]
 
 
-def adopt_recipe(conn: Connection) -> None:
-    """Take up the settings, and make due whatever work their change undoes."""
+def store_recipes(conn: Connection, changed: Collection[Setting[Any]] = ()) -> None:
+    """Make the recipes agree with the adopted settings, and make due the work that this undoes."""
     sql = queries("copies")
     with conn.transaction():
         lock_until_commit(conn, Lock.SETTINGS)
-        old, new = adopted_recipe(conn), wanted_recipe(conn)
-        if old == new:
-            return
-        conn.execute(sql["adopt_recipe"], asdict(new))
-        conn.execute(sql["drop_candidates"])
-        if not old or (old.scheme, old.sentence_length) != (new.scheme, new.sentence_length):
-            conn.execute(sql["drop_lists"])
-            conn.execute(sql["create_partitions"], [PARTITIONS])
+        for medium, new in recipes(conn).items():
+            old = stored_recipe(conn, medium)
+            if not old or (old.scheme, old.sentence_length) != (new.scheme, new.sentence_length):
+                if old:
+                    conn.execute(sql["unindex_signatures"], old._asdict())
+                    conn.execute(sql["drop_lists"], old._asdict())
+                conn.execute(sql["start_lists"], new._asdict())
+            elif medium == PICTURE and set(changed) & set(settings.OF_LINKS):
+                conn.execute(sql["join_again"], old._asdict())

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vidmine_db.algorithms.signatures.registry import SCHEMES
 from vidmine_db.pipeline.settings import Setting, between, one_of
 
 _DECODES = (
@@ -13,7 +14,7 @@ _JOINS = "The stored lists are joined and linked again. Nothing is decoded."
 METHOD = Setting(
     "copies.method",
     "default",
-    one_of("default", "paper"),
+    one_of(*dict.fromkeys(it.method for it in SCHEMES.values() if it.method)),
     "How keyframes are described: default, or paper for Glocal as published.",
     _DECODES,
 )
@@ -67,13 +68,6 @@ BUCKET_CAP = Setting[int | None](
     _JOINS,
 )
 
-SETTINGS: list[Setting[Any]] = [
-    METHOD,
-    DEPTH,
-    SENTENCE_LENGTH,
-    SIMILARITY,
-    GAP,
-    JITTER,
-    LENGTH,
-    BUCKET_CAP,
-]
+OF_LISTS: list[Setting[Any]] = [METHOD, DEPTH, SENTENCE_LENGTH]
+OF_LINKS: list[Setting[Any]] = [SIMILARITY, GAP, JITTER, LENGTH, BUCKET_CAP]
+"""These apply to pictures. A scheme of another medium keeps its own values."""

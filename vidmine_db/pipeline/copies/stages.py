@@ -1,55 +1,40 @@
 """The stages of copy mining, and what makes each due. Their heavy modules load when they run."""
 
+from pkgutil import resolve_name
+from typing import Any
+
 from vidmine_db.db import Connection, queries, scalar
-from vidmine_db.pipeline.copies.recipe import (
-    PARTITIONS,
-    adopt_recipe,
-    adopted_recipe,
-    hold_recipe,
-    wanted_recipe,
-)
-from vidmine_db.pipeline.copies.settings import SETTINGS
+from vidmine_db.db.locks import Lock, lock_until_commit
+from vidmine_db.pipeline.copies.recipe import recipes, store_recipes
+from vidmine_db.pipeline.copies.settings import OF_LINKS, OF_LISTS
 from vidmine_db.pipeline.stage import Stage
 
 PART_BYTES = 32 << 20
 """Work is split into parts of about this much. Smaller ones each fetch the same signatures."""
+MOST_PARTS = 32
 
 
-def _parts(conn: Connection, query: str) -> list[str]:
-    """Name parts as `3/32`, given a query for the bytes that wait in each partition or shard."""
-    waiting: dict[int, int] = dict(conn.execute(queries("copies")[query]).fetchall())
-    parts = min(max(2, 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()), PARTITIONS)
-    return [f"{part}/{parts}" for part in sorted({number % parts for number in waiting})]
+def _in_parts(name: str, function: str, **declared: Any) -> Stage:
+    """A stage with parts such as `picture 3/32`, of the bytes that the query NAME_backlog finds."""
 
+    def pending(conn: Connection) -> list[str]:
+        due = []
+        for medium, recipe in recipes(conn).items():
+            where = {"scheme": recipe.scheme, "shares": MOST_PARTS}
+            waiting = dict(conn.execute(queries("copies")[f"{name}_backlog"], where).fetchall())
+            parts = min(
+                max(2, 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()), MOST_PARTS
+            )
+            due += [f"{medium} {part}/{parts}" for part in sorted({n % parts for n in waiting})]
+        return due
 
-def _share(part: str) -> tuple[int, int]:
-    number, _, parts = part.partition("/")
-    return int(number), int(parts)
+    def run(conn: Connection, part: str) -> None:
+        medium, _, share = part.rpartition(" ")
+        # A job that names no medium in use does nothing. What is due gets planned again.
+        if medium in recipes(conn):
+            resolve_name(f"{__package__}.{function}")(conn, medium, *map(int, share.split("/")))
 
-
-def _recipe_due(conn: Connection) -> list[str]:
-    adopted = adopted_recipe(conn)
-    if adopted is None and not scalar(conn, queries("copies")["any_signature"]):
-        return []
-    return [] if adopted == wanted_recipe(conn) else ["all"]
-
-
-def _index(conn: Connection, part: str) -> None:
-    from vidmine_db.pipeline.copies.indexing import index_signatures
-
-    index_signatures(conn, *_share(part))
-
-
-def _join(conn: Connection, part: str) -> None:
-    from vidmine_db.pipeline.copies.joining import join_partitions
-
-    join_partitions(conn, *_share(part))
-
-
-def _link(conn: Connection, part: str) -> None:
-    from vidmine_db.pipeline.copies.linking import link_shards
-
-    link_shards(conn, *_share(part))
+    return Stage(name, pending, run, **declared)
 
 
 def _sweep_due(conn: Connection) -> list[str]:
@@ -58,14 +43,13 @@ def _sweep_due(conn: Connection) -> list[str]:
 
 def _sweep(conn: Connection, part: str) -> None:
     with conn.transaction():
-        hold_recipe(conn)
+        lock_until_commit(conn, Lock.SETTINGS, shared=True)
         conn.execute(queries("copies")["sweep_links"])
 
 
 STAGES = [
-    Stage("recipe", _recipe_due, lambda conn, _: adopt_recipe(conn), SETTINGS),
-    Stage("index", lambda conn: _parts(conn, "index_backlog"), _index),
-    Stage("join", lambda conn: _parts(conn, "join_backlog"), _join),
-    Stage("link", lambda conn: _parts(conn, "link_backlog"), _link),
+    _in_parts("index", "indexing:index_signatures", settings=OF_LISTS, redo=store_recipes),
+    _in_parts("join", "joining:join_partitions", settings=OF_LINKS, redo=store_recipes),
+    _in_parts("link", "linking:link_shards"),
     Stage("sweep", _sweep_due, _sweep),
 ]

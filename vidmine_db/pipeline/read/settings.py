@@ -1,5 +1,7 @@
 """What one file may cost the decoder."""
 
+from vidmine_db.db import Connection
+from vidmine_db.media.decoder import Limits
 from vidmine_db.pipeline.settings import Setting, between
 
 STALL_SECONDS = Setting(
@@ -14,3 +16,8 @@ MEMORY_MB = Setting(
     between(512, 1_000_000),
     "The most memory that a decoder may take. Only Linux enforces it: on macOS it does nothing.",
 )
+
+
+def limits(conn: Connection) -> Limits:
+    """Both, as the decoder takes them."""
+    return Limits(STALL_SECONDS.get(conn), MEMORY_MB.get(conn))

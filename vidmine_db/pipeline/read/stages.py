@@ -1,6 +1,5 @@
 """The first stage: hash each new file, and decode the bytes that have not been seen before."""
 
-import dataclasses
 import logging
 import os
 from collections.abc import Iterator
@@ -13,9 +12,8 @@ from vidmine_db.db.locks import Lock, locked
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.media.mounts import Mounts, local_path
-from vidmine_db.pipeline import copies
+from vidmine_db.pipeline.copies.recipe import chosen_recipe
 from vidmine_db.pipeline.read import settings
-from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
@@ -28,7 +26,7 @@ LARGE_BYTES = 4 << 20  # From this size a file is a job of its own.
 RUN_OF_IDS = 8  # Smaller files share a job. More save overhead; fewer spread better over workers.
 
 
-class File(NamedTuple):
+class DueFile(NamedTuple):
     """A file as the last scan saw it."""
 
     id: int
@@ -39,7 +37,7 @@ class File(NamedTuple):
 
 def _execute(conn: Connection, name: str, **params: Any) -> list[tuple[Any, ...]]:
     sql = queries("read")
-    common = {"scheme": copies.current_scheme_name(conn), "large": LARGE_BYTES, "run": RUN_OF_IDS}
+    common = {"scheme": chosen_recipe(conn).scheme, "large": LARGE_BYTES, "run": RUN_OF_IDS}
     return conn.execute(sql[name].format(due=sql["due"]), common | params).fetchall()
 
 
@@ -73,10 +71,9 @@ class Reader:
 
     def _read_part(self, conn: Connection, part: str) -> None:
         first, _, last = part.partition("-")
-        limits = Limits(settings.STALL_SECONDS.get(conn), settings.MEMORY_MB.get(conn))
-        scheme = copies.current_scheme_name(conn)
+        limits, scheme = settings.limits(conn), chosen_recipe(conn).scheme
         for row in _execute(conn, "files_of_part", first=int(first), last=int(last or first)):
-            file = File(*row)
+            file = DueFile(*row)
             path = local_path(file.location, self._mounts)
             try:
                 self._read(conn, file, path, scheme, limits)
@@ -85,7 +82,11 @@ class Reader:
                 conn.execute(queries("read")["hand_over"], {"id": file.id, "reason": reason})
                 log.info("Left %s to another worker: %s", path, error.strerror)
 
-    def _read(self, conn: Connection, file: File, path: Path, scheme: str, limits: Limits) -> None:
+    def _read(
+        self, conn: Connection, file: DueFile, path: Path, scheme: str, limits: Limits
+    ) -> None:
+        from vidmine_db.pipeline.copies.contents import store_signature
+
         sql, digest = queries("read"), b""
         try:
             with _unchanged(path):
@@ -102,7 +103,7 @@ class Reader:
                     if decoded:
                         signature, facts = decoded
                         content_id = content_id or _add_content(conn, digest, before.st_size, facts)
-                        copies.store_signature(conn, content_id, scheme, signature)
+                        store_signature(conn, content_id, scheme, signature)
                     # Without one, it was removed just now; the file stays due.
                     if content_id:
                         _conclude(conn, file, content_id, None)
@@ -124,8 +125,7 @@ def _unchanged(path: Path, before: os.stat_result | None = None) -> Iterator[Non
 
 
 def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> int:
-    values = {field.name: getattr(facts, field.name) for field in dataclasses.fields(facts)}
-    values |= {"digest": digest, "size": size}
+    values = vars(facts) | {"digest": digest, "size": size}
     content_id = int(scalar(conn, queries("read")["add_content"], values))
     conn.cursor().executemany(
         "INSERT INTO vidmine_data.pictures VALUES (%s, %s, %s, %b)",
@@ -134,7 +134,7 @@ def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> 
     return content_id
 
 
-def _conclude(conn: Connection, file: File, content_id: int | None, problem: str | None) -> None:
+def _conclude(conn: Connection, file: DueFile, content_id: int | None, problem: str | None) -> None:
     outcome = {"content_id": content_id, "status": "failed" if problem else "ready"}
     conn.execute(queries("read")["conclude"], file._asdict() | outcome | {"problem": problem})
 
@@ -144,11 +144,10 @@ def forget_unused_contents(conn: Connection, ids: list[int] | None = None) -> No
     conn.execute(queries("read")["forget_unused_contents"], {"ids": ids})
 
 
-SETTINGS: list[Setting[Any]] = [settings.MEMORY_MB, settings.STALL_SECONDS]
-
 TIDY = Stage(
     "tidy",
     lambda conn: ["all"] if scalar(conn, queries("read")["any_unused_content"]) else [],
     lambda conn, _: forget_unused_contents(conn),
+    [settings.MEMORY_MB, settings.STALL_SECONDS],
 )
 STAGES = [TIDY]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.signatures.default import NAME, codes, layout
+from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
 from vidmine_db.algorithms.signatures.default.geometry import inverse, shown
 from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Video
@@ -22,10 +22,10 @@ TURNS = 0, 0, 2, 2, 3, 3, 1, 1
 class DefaultScheme:
     """Sentences of one point each, verified by the points' places and by the traces."""
 
-    name = NAME
     thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=1)
     # Of 64 bits. Each two more double the chance collisions, and find a few more hard copies.
     check_distance = 16
+    bucket_cap = 64
 
     def extractor(self) -> DefaultExtractor:
         return DefaultExtractor()

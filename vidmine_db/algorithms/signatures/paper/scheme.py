@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.signatures.linking import link_keyframes
-from vidmine_db.algorithms.signatures.paper import NAMES, cells, points
+from vidmine_db.algorithms.signatures.paper import cells, points
 from vidmine_db.algorithms.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
 from vidmine_db.algorithms.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
 
@@ -106,11 +106,7 @@ class PaperScheme:
 
     thresholds = Thresholds(similarity=0.55, gap=5.0, jitter=0.8, length=4)
     check_distance = None
-
-    @property
-    def name(self) -> str:
-        """The stored format. The sentence length is no part of it."""
-        return NAMES[self.depth]
+    bucket_cap = 4096  # There are few sentences, so hundreds of keyframes in a bucket are usual.
 
     def extractor(self) -> PaperExtractor:
         """Start on a video."""
