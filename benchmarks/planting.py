@@ -14,9 +14,10 @@ import vidmine_db
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_SIDE
 from vidmine_db.api.copies import Link
 from vidmine_db.db import scalar
-from vidmine_db.pipeline.copies.contents import Footage, store_signature
+from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.recipe import chosen_recipe
 from vidmine_db.pipeline.copies.stages import STAGES
+from vidmine_db.pipeline.read.stages import store_signature
 from vidmine_db.pipeline.stages import ADOPT
 
 ADD = """

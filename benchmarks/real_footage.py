@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import Buckets, Candidates, Screen, mine_buckets
+from vidmine_db.algorithms.copies.buckets import Buckets, Candidates, PairFilter, mine_buckets
 from vidmine_db.algorithms.signatures.scheme import Scheme, Signature
 from vidmine_db.media.reader import read_video
 from vidmine_db.pipeline.copies.contents import Footage
@@ -51,15 +51,13 @@ class RealFootage:
 
 def filed(scheme: Scheme, signatures: list[Signature]) -> NDArray[np.int64]:
     """The postings of some videos, which are numbered from 0."""
-    return np.concatenate(
-        [lists.file_postings(number, scheme.postings(one)) for number, one in enumerate(signatures)]
-    )
+    return lists.file_postings(enumerate(map(scheme.postings, signatures)))
 
 
 def collisions(scheme: Scheme, signatures: list[Signature], distance: int = 64) -> Candidates:
     """A row for each sentence that keyframes of two of these videos share."""
     buckets = Buckets.of(filed(scheme, signatures))
-    screen = Screen.by_check(buckets.check, distance)
+    screen = PairFilter.by_check(buckets.check, distance)
     return mine_buckets(buckets, buckets.contents, screen, UNCAPPED)
 
 

@@ -1,9 +1,3 @@
--- name: store_signature
--- Keep what decoding made of a content.
-INSERT INTO vidmine_data.signatures (content_id, scheme, width, seconds, glocal, trace)
-VALUES (%s, %s, %s, %b::real[], %b, %b)
-ON CONFLICT DO NOTHING;
-
 -- name: recipe
 -- What a medium's lists were built under.
 SELECT medium, scheme, sentence_length, partitions, id, generation
@@ -175,7 +169,7 @@ FROM vidmine_data.signatures s
 JOIN vidmine_data.contents c ON c.id = s.content_id
 WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
 
--- name: glimpses
+-- name: keyframe_rows
 -- Single keyframes, in the order asked. The columns are stored uncompressed, so little is read.
 SELECT substring(s.glocal, keyframe * s.width + 1, s.width), substring(s.trace, 1, %s)
 FROM unnest(%b::int[], %b::int[]) WITH ORDINALITY AS k (id, keyframe, place)

@@ -57,6 +57,12 @@ VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(d
         %(sharpness)s, %(has_sound)s, %(loudness)s, %(problem)s, %(frame_rate)s, %(miniatures)b)
 RETURNING id;
 
+-- name: store_signature
+-- Keep what decoding made of a content.
+INSERT INTO vidmine_data.signatures (content_id, scheme, width, seconds, glocal, trace)
+VALUES (%s, %s, %s, %b::real[], %b, %b)
+ON CONFLICT DO NOTHING;
+
 -- name: conclude
 -- Mark a video as read, unless a later scan has found its file changed or moved.
 WITH seen AS (DELETE FROM vidmine_data.unseen_files WHERE video_id = %(id)s)

@@ -12,7 +12,7 @@ from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.spans import Span, SpanLink, covered_seconds
-from vidmine_db.media.miniatures import MiniatureMeter, cell_means
+from vidmine_db.media.meters import MiniatureMeter, cell_means
 
 pairs = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=16)
 shot = st.tuples(st.integers(1, 3), st.integers(0, 20), st.integers(2, 20)).map(

@@ -22,11 +22,11 @@ class Facts:
     codec: str
     frame_rate: float
     detail: float
-    """Real detail, comparable between copies of the same footage. See `media.detail`."""
+    """Real detail, comparable between copies of the same footage. See `duplicates.detail`."""
     sharpness: bytes
     """The same measure second by second, for `detail_between`."""
     miniatures: bytes
-    """The mean picture of each half second. See `media.miniatures`."""
+    """The mean picture of each half second."""
     has_sound: bool
     """False for a silent audio track as for none."""
     loudness: bytes

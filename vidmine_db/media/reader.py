@@ -30,8 +30,7 @@ from vidmine_db.media.container import (
 )
 from vidmine_db.media.facts import Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
-from vidmine_db.media.meters import LoudnessMeter, SharpnessMeter
-from vidmine_db.media.miniatures import MiniatureMeter
+from vidmine_db.media.meters import LoudnessMeter, MiniatureMeter, SharpnessMeter
 
 HASTY_INTERVAL_S = 0.1
 """An extractor that asks for no more samples than this gets the decoder's short cuts."""

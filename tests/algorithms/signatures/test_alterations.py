@@ -9,7 +9,7 @@ import pytest
 from tests.algorithms.signatures.candidates import colliding
 from tests.support.footage import HEIGHT, WIDTH, Clip, resize, scene, still, texture
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
-from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse
+from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, KeyframeRow
 
 SOURCE = scene(1, 12)
 PART = SOURCE.cut(2.3, 10.3)
@@ -20,10 +20,10 @@ def source(sign):
     return sign(SOURCE)
 
 
-def test_a_glimpse_of_two_keyframes_tells_a_copy_from_other_footage(sign, source):
+def test_two_keyframes_alone_tell_a_copy_from_other_footage(sign, source):
     def plausible(other, pairs):
         sides = [
-            [Glimpse(row.tobytes(), one.trace[:HEAD_BYTES]) for row in one.glocal]
+            [KeyframeRow(row.tobytes(), one.trace[:HEAD_BYTES]) for row in one.glocal]
             for one in (source, other)
         ]
         return [DefaultScheme().plausible(sides[0][i], sides[1][j]) for i, j in pairs]

@@ -9,7 +9,7 @@ from vidmine_db.algorithms.signatures.paper.scheme import glocal, trace_of
 from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.copies import stages
-from vidmine_db.pipeline.copies.contents import store_signature
+from vidmine_db.pipeline.read.stages import store_signature
 from vidmine_db.pipeline.stages import ADOPT
 
 STAGES = [ADOPT, *stages.STAGES]

@@ -14,7 +14,7 @@ from vidmine_db.algorithms.copies.buckets import (
     GONE,
     REPRESENTATIVES,
     Buckets,
-    Screen,
+    PairFilter,
     mine_buckets,
 )
 from vidmine_db.pipeline.copies import joining
@@ -34,7 +34,7 @@ def filed(rows):
 
 def mined(buckets, cap=100, distance=64, gone=()):
     precedence = np.where(np.isin(buckets.contents, gone), GONE, buckets.contents)
-    found = mine_buckets(buckets, precedence, Screen.by_check(buckets.check, distance), cap)
+    found = mine_buckets(buckets, precedence, PairFilter.by_check(buckets.check, distance), cap)
     return Counter(map(tuple, found.tolist()))
 
 
@@ -110,7 +110,7 @@ def test_online_a_full_bucket_takes_no_more(rows, limit):
 def test_the_compiled_dice_agrees_with_sets(sets, least):
     bits = np.packbits([[i in words for i in range(128)] for words in sets], axis=1)
     buckets = Buckets.of(filed([(0, content, 0, 0) for content in range(len(sets))]))
-    found = mine_buckets(buckets, buckets.contents, Screen.by_dice(bits, least), 100)
+    found = mine_buckets(buckets, buckets.contents, PairFilter.by_dice(bits, least), 100)
     for (i, a), (j, b) in combinations(enumerate(sets), 2):
         dice = 2 * len(a & b) / (len(a) + len(b))
         passed = [i, j, 0, 0] in found.tolist()

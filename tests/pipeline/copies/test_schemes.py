@@ -8,8 +8,9 @@ from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme
 from vidmine_db.algorithms.signatures.registry import SCHEMES, Registration
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.copies import recipe, settings
-from vidmine_db.pipeline.copies.contents import Footage, store_signature
+from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
+from vidmine_db.pipeline.read.stages import store_signature
 from vidmine_db.pipeline.stages import change_setting
 
 SOUND_LINKS = """

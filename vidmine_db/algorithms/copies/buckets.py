@@ -1,15 +1,11 @@
 """Bucket mining: from keyframes that share a sentence to the candidates worth verifying."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import (
-    ranges,
-    run_bounds,
-    starts_of,
-)
+from vidmine_db.algorithms.arrays import ranges, run_bounds, starts_of
 from vidmine_db.algorithms.compiled import kernel, popcount
 from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of
 
@@ -22,8 +18,7 @@ GONE = -1
 """The precedence of a content that has been removed."""
 
 
-@dataclass(frozen=True)
-class Buckets:
+class Buckets(NamedTuple):
     """Postings grouped by sentence. Each bucket starts with those that are not yet mined."""
 
     bounds: Longs
@@ -53,8 +48,7 @@ class Buckets:
         return contents_of(self.place)
 
 
-@dataclass(frozen=True)
-class Screen:
+class PairFilter(NamedTuple):
     """Two postings pass when their bits differ in at most `distance + share × bits set` places."""
 
     bits: NDArray[np.uint64]
@@ -62,35 +56,27 @@ class Screen:
     share: float
 
     @classmethod
-    def by_check(cls, check: Longs, distance: int) -> "Screen":
+    def by_check(cls, check: Longs, distance: int) -> "PairFilter":
         """Pass postings whose check bits are close."""
         return cls(np.ascontiguousarray(check).view(np.uint64)[:, None], float(distance), 0.0)
 
     @classmethod
-    def by_dice(cls, signatures: NDArray[np.uint8], least: float) -> "Screen":
+    def by_dice(cls, signatures: NDArray[np.uint8], least: float) -> "PairFilter":
         """Pass postings whose bit sets reach a Dice coefficient, which is 1 - differing / set."""
         return cls(signatures.view(np.uint64), 1e-3, 1 - least)
 
 
-def mine_buckets(buckets: Buckets, precedence: Longs, screen: Screen, cap: int) -> Candidates:
+def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: int) -> Candidates:
     """Pair the postings of each bucket, unless both are mined already or of one content.
 
     `precedence` has a value for each posting. The content with the lower one becomes side a.
     """
+    # Numba would compile the kernel again for read-only or strided arrays, so it gets copies.
+    buckets, screen = Buckets(*map(np.array, buckets)), screen._replace(bits=np.array(screen.bits))
     room = 2 * len(precedence)
     while True:
         found = np.empty((room, 4), np.int32)
-        count = _pair(
-            buckets.bounds,
-            np.array(buckets.fresh),
-            np.array(buckets.place),
-            precedence,
-            np.array(screen.bits),
-            screen.distance,
-            screen.share,
-            cap,
-            found,
-        )
+        count = _pair(buckets, precedence, screen, cap, found)
         if count <= room:
             return found[:count].copy()
         room = count
@@ -98,17 +84,10 @@ def mine_buckets(buckets: Buckets, precedence: Longs, screen: Screen, cap: int) 
 
 @kernel
 def _pair(
-    bounds: Longs,
-    fresh: Longs,
-    place: Longs,
-    precedence: Longs,
-    bits: NDArray[np.uint64],
-    distance: float,
-    share: float,
-    cap: int,
-    found: Candidates,
+    buckets: Buckets, precedence: Longs, screen: PairFilter, cap: int, found: Candidates
 ) -> int:
     """Fill `found` as far as it has room, and return the number of pairs there are."""
+    (bounds, fresh, place, _check), (bits, distance, share) = buckets, screen
     allowance = np.empty(len(place), np.float32)
     for i in range(len(place)):
         ones = 0

@@ -4,7 +4,7 @@ Nearly every list of the default scheme holds one posting, and a table row costs
 what a posting does. So a row holds a block: the lists of all the sentences that hash alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -23,10 +23,13 @@ BLOCK_POSTINGS = 64
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-def file_postings(content_id: int, postings: Postings) -> Filed:
-    """Mark one content's postings as its own."""
-    place = postings.keyframe.astype(np.int64) << 32 | content_id
-    return np.column_stack([postings.sentence, place, postings.check])
+def file_postings(by_content: Iterable[tuple[int, Postings]]) -> Filed:
+    """Put the postings of some contents together, each marked with its content's id."""
+    filed = [
+        np.column_stack([it.sentence, it.keyframe.astype(np.int64) << 32 | id_, it.check])
+        for id_, it in by_content
+    ]
+    return np.concatenate([np.zeros((0, 3), np.int64), *filed])
 
 
 def contents_of(place: Longs) -> Longs:

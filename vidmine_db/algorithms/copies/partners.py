@@ -6,12 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import (
-    Ints,
-    ranges,
-    rows_of,
-    run_bounds,
-)
+from vidmine_db.algorithms.arrays import Ints, ranges, rows_of, run_bounds
 from vidmine_db.algorithms.copies.buckets import REPRESENTATIVES, Candidates
 from vidmine_db.algorithms.copies.lists import Longs
 

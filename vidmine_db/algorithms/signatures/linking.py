@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.signatures.scheme import Link, Thresholds
+from vidmine_db.algorithms.signatures.scheme import Alignment, Thresholds
 
 SPEED_CHANGE = 0.25
 """Jitter may grow by this share of the time between two pairs: uploads are sped up so much."""
@@ -19,7 +19,7 @@ Indices = NDArray[np.int32]
 
 def link_keyframes(
     seconds_a: Floats, seconds_b: Floats, pairs: Indices, similarity: Floats, thresholds: Thresholds
-) -> list[Link]:
+) -> list[Alignment]:
     """Link two videos from scored rows of (keyframe of a, keyframe of b), in any order.
 
     A link runs from its first keyframe pair to its last, and takes both pictures as whole.
@@ -38,21 +38,10 @@ def link_keyframes(
         members = np.flatnonzero(labels == label)
         a, b = times_a[members], times_b[members]
         timed = min(a[-1] - a[0], b[-1] - b[0]) >= LEAST_SPAN_FOR_SPEED_S
+        speed = float(a.std() / b.std()) if timed else 1.0
+        times = float(a[0]), float(a[-1]), float(b[0]), float(b[-1])
         links.append(
-            Link(
-                start_a=float(a[0]),
-                end_a=float(a[-1]),
-                start_b=float(b[0]),
-                end_b=float(b[-1]),
-                speed=float(a.std() / b.std()) if timed else 1.0,
-                mirrored=False,
-                turns=0,
-                shown_a=1.0,
-                shown_b=1.0,
-                keyframes_a=pairs[members, 0],
-                keyframes_b=pairs[members, 1],
-                similarity=similarity[members],
-            )
+            Alignment(*times, speed, pairs[members, 0], pairs[members, 1], similarity[members])
         )
     return sorted(links, key=lambda link: (link.start_a, link.start_b))
 

@@ -21,7 +21,7 @@ class Signature:
     """Whatever the scheme keeps of the video between keyframes."""
 
 
-class Glimpse(NamedTuple):
+class KeyframeRow(NamedTuple):
     """One keyframe of a signature, which is far less to fetch than the whole."""
 
     row: bytes
@@ -51,7 +51,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Link:
+class Alignment:
     """A sequence that two videos share. Times are seconds, as a player shows them."""
 
     start_a: float
@@ -60,28 +60,25 @@ class Link:
     end_b: float
     speed: float
     """Seconds of a that one second of b shows."""
-    mirrored: bool
-    turns: int
-    """Clockwise quarter turns from a to b, after the mirror."""
-    shown_a: float
-    """The share of a's picture, bars aside, that b shows. Under 1 when b is a crop."""
-    shown_b: float
     keyframes_a: NDArray[np.int32]
     keyframes_b: NDArray[np.int32]
     similarity: NDArray[np.float32]
     """The Dice coefficient of each keyframe pair."""
+    mirrored: bool = False
+    turns: int = 0
+    """Clockwise quarter turns from a to b, after the mirror."""
+    shown_a: float = 1.0
+    """The share of a's picture, bars aside, that b shows. Under 1 when b is a crop."""
+    shown_b: float = 1.0
 
 
 class Extractor(Protocol):
     """Builds a signature from a stream of frames, holding only a few of them at a time."""
 
-    @property
-    def interval(self) -> float:
-        """The least seconds between two samples."""
-
-    @property
-    def width(self) -> int:
-        """Samples are no narrower than this many pixels, unless the video itself is."""
+    interval: float
+    """The least seconds between two samples."""
+    width: int
+    """Samples are no narrower than this many pixels, unless the video itself is."""
 
     def feed(self, seconds: float, luma: NDArray[np.uint8]) -> None:
         """Take the next sample: upright, with square pixels."""
@@ -93,20 +90,15 @@ class Extractor(Protocol):
 class Scheme(Protocol):
     """A way to describe keyframes and to tell whether two of them match."""
 
-    @property
-    def thresholds(self) -> Thresholds:
-        """The values that suit this scheme, where the user has set none."""
+    thresholds: Thresholds
+    """The values that suit this scheme, where the user has set none."""
+    check_distance: int | None
+    """The join drops a collision whose two checks differ in more bits than this.
 
-    @property
-    def check_distance(self) -> int | None:
-        """The join drops a collision whose two checks differ in more bits than this.
-
-        None when a `glocal` row is a plain bit set: the join then tests its Dice coefficient.
-        """
-
-    @property
-    def bucket_cap(self) -> int:
-        """Keyframes. Chance collisions cost at most this much a posting, in any collection."""
+    None when a `glocal` row is a plain bit set: the join then tests its Dice coefficient.
+    """
+    bucket_cap: int
+    """Keyframes. Chance collisions cost at most this much a posting, in any collection."""
 
     def extractor(self) -> Extractor:
         """Start on a video."""
@@ -114,12 +106,12 @@ class Scheme(Protocol):
     def postings(self, signature: Signature) -> Postings:
         """List the sentences to index. The signature may come without its trace."""
 
-    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
         """Whether `link` could start from this pair of keyframes."""
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Link]:
+    ) -> list[Alignment]:
         """Verify candidates, rows of (keyframe of a, keyframe of b), and chain them into links.
 
         A row comes once for each sentence that its two keyframes share.

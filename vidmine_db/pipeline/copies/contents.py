@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, Screen, mine_buckets
+from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, PairFilter, mine_buckets
 from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.algorithms.signatures.registry import PICTURE, load_scheme
-from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, Glimpse, Signature
+from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, KeyframeRow, Signature
 from vidmine_db.db import Connection, bulk, queries
 from vidmine_db.pipeline.copies import settings
 from vidmine_db.pipeline.copies.recipe import Recipe, ValueOf
@@ -29,14 +29,6 @@ class Footage:
 
     signature: Signature
     seconds: float
-
-
-def store_signature(conn: Connection, content_id: int, scheme: str, signature: Signature) -> None:
-    """Store a content's signature, which makes it due for mining. One already there stays."""
-    columns = signature.glocal.shape[1], signature.seconds.tolist(), signature.glocal.tobytes()
-    conn.execute(
-        queries("copies")["store_signature"], [content_id, scheme, *columns, signature.trace]
-    )
 
 
 def signature_of(width: int, seconds: list[float], glocal: bytes, trace: bytes = b"") -> Signature:
@@ -67,9 +59,8 @@ class Contents:
         self._precedence, unknown = _grow(self._precedence, contents)
         if unknown:
             self._precedence[unknown] = GONE
-            (packed,) = bulk.read_packed(
-                self.conn, queries("copies")["precedence"], [unknown], "u4"
-            )
+            query = queries("copies")["precedence"]
+            (packed,) = bulk.read_packed(self.conn, query, [unknown], "u4")
             content, detail, digest = packed.astype(np.int64).reshape(-1, 3).T
             # The bits of a float that is not negative sort as the float does.
             self._precedence[content] = (0x7FFFFFFF - (detail & 0x7FFFFFFF)) << 32 | digest
@@ -87,25 +78,22 @@ class Contents:
         if not len(buckets.place):
             return np.zeros((0, 4), np.int32)
         if self.scheme.check_distance is None:
-            screen = Screen.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
+            screen = PairFilter.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:
-            screen = Screen.by_check(buckets.check, self.scheme.check_distance)
+            screen = PairFilter.by_check(buckets.check, self.scheme.check_distance)
         return mine_buckets(buckets, self.precedence(buckets.contents), screen, self.cap)
 
     def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:
         """Fetch signatures. Contents that have been removed are left out."""
-        rows = self.conn.execute(
-            queries("copies")["signatures"],
-            [traces, self.recipe.scheme, list(contents)],
-            binary=True,
-        )
+        wanted = [traces, self.recipe.scheme, list(contents)]
+        rows = self.conn.execute(queries("copies")["signatures"], wanted, binary=True)
         return {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
 
-    def glimpses(self, places: NDArray[np.int32]) -> list[Glimpse | None]:
+    def keyframe_rows(self, places: NDArray[np.int32]) -> list[KeyframeRow | None]:
         """Fetch single keyframes, given as rows of content and keyframe. None is a removed one."""
         wanted = [HEAD_BYTES, *places.T.tolist(), self.recipe.scheme]
-        rows = self.conn.execute(queries("copies")["glimpses"], wanted, binary=True)
-        return [Glimpse(row, head) if row else None for row, head in rows.fetchall()]
+        rows = self.conn.execute(queries("copies")["keyframe_rows"], wanted, binary=True)
+        return [KeyframeRow(row, head) if row else None for row, head in rows.fetchall()]
 
     def in_batches(
         self, jobs: Sequence[Job], needs: Sequence[Sequence[int]]

@@ -1,7 +1,5 @@
 """The `index` stage: send each new signature's postings to the partitions that will file them."""
 
-import numpy as np
-
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.db import Connection, queries
@@ -33,17 +31,13 @@ def _send_batch(conn: Connection, medium: str, part: int, parts: int, leaving: b
             {"scheme": recipe.scheme, "part": part, "parts": parts, "keyframes": BATCH_KEYFRAMES},
             binary=True,
         )
-        batch = [
-            lists.file_postings(id_, scheme.postings(signature_of(*row))) for id_, *row in rows
-        ]
-        if not batch:
+        if not rows.rowcount:
             return False
-        filed = np.concatenate(batch)
-        shares = lists.split(filed, lists.partition_of(filed[:, 0], recipe.partitions))
-        write_rows(
-            conn,
-            "vidmine_data.arrivals",
-            {"scheme": "text", "partition": "int2", "leaving": "bool", "postings": "bytea"},
-            ((recipe.scheme, n, leaving, share.astype("<i8").tobytes()) for n, share in shares),
+        filed = lists.file_postings(
+            (id_, scheme.postings(signature_of(*row))) for id_, *row in rows
         )
+        shares = lists.split(filed, lists.partition_of(filed[:, 0], recipe.partitions))
+        columns = {"scheme": "text", "partition": "int2", "leaving": "bool", "postings": "bytea"}
+        arrivals = ((recipe.scheme, n, leaving, it.astype("<i8").tobytes()) for n, it in shares)
+        write_rows(conn, "vidmine_data.arrivals", columns, arrivals)
     return True

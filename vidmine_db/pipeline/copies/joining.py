@@ -31,7 +31,7 @@ FLUSH_CANDIDATES = 2_000_000
 
 def join_partitions(conn: Connection, medium: str, part: int, parts: int) -> None:
     """Bring this part's share of the partitions up to date, one transaction each."""
-    contents = None
+    sql, contents = queries("copies"), None
     for number in count(part, parts):
         with conn.transaction():
             recipe = hold_recipe(conn, medium)
@@ -40,10 +40,8 @@ def join_partitions(conn: Connection, medium: str, part: int, parts: int) -> Non
             if contents is None or contents.recipe != recipe:
                 contents = Contents(conn, recipe)
             lock_until_commit(conn, Lock.PARTITION, recipe.id << 16 | number)
-            if row := conn.execute(
-                queries("copies")["partition"], [recipe.scheme, number]
-            ).fetchone():
-                conn.execute(queries("copies")["plan_for_blocks"])
+            if row := conn.execute(sql["partition"], [recipe.scheme, number]).fetchone():
+                conn.execute(sql["plan_for_blocks"])
                 Partition(contents, number, *row).catch_up()
 
 
@@ -117,18 +115,16 @@ class Partition:
         blocks, *columns = lists.pack_blocks(filed, self._depth, self._recipe.partitions)
         key = blocks, np.full_like(blocks, self._recipe.id), np.full_like(blocks, self._round)
         names = "block", "recipe_id", "round", "sentences", "bounds", "postings"
-        bulk.write(
-            self._conn, "vidmine_data.list_blocks", dict(zip(names, [*key, *columns], strict=True))
-        )
+        rows = dict(zip(names, [*key, *columns], strict=True))
+        bulk.write(self._conn, "vidmine_data.list_blocks", rows)
         self._rows, self._postings = self._rows + len(blocks), self._postings + len(filed)
         return [int(block) for block in blocks]
 
     def _remove(self, blocks: list[int]) -> Filed:
         """Take the rows of earlier rounds out of some blocks, and return their postings."""
         where = {"recipe": self._recipe.id, "round": self._round, "blocks": blocks}
-        filed = lists.unpack_lists(
-            *bulk.read_packed(self._conn, self._sql["read_blocks"], where, "i8", "<i8")
-        )
+        packed = bulk.read_packed(self._conn, self._sql["read_blocks"], where, "i8", "<i8")
+        filed = lists.unpack_lists(*packed)
         self._rows -= self._conn.execute(self._sql["delete_blocks"], where).rowcount
         self._postings -= len(filed)
         return filed

@@ -65,7 +65,7 @@ def match_footage(
 
 def _links(contents: Contents, footage: Footage) -> Iterator[Found]:
     contents.admit(OUTSIDER, footage.signature)
-    filed = lists.file_postings(OUTSIDER, contents.scheme.postings(footage.signature))
+    filed = lists.file_postings([(OUTSIDER, contents.scheme.postings(footage.signature))])
     buckets = Buckets.of(filed, _look_up(contents.conn, contents.recipe, filed))
     pairs = by_pair(worth_verifying(contents, contents.mine(buckets)))
     for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
@@ -77,13 +77,10 @@ def _look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:
     sql = queries("copies")
     depths: dict[int, int] = dict(conn.execute(sql["depths"], [recipe.scheme]).fetchall())
     sentences = np.unique(filed[:, 0])
-    stored = [filed[:0]]
-    for partition, share in lists.split(
-        sentences, lists.partition_of(sentences, recipe.partitions)
-    ):
+    stored, partitions = [filed[:0]], lists.partition_of(sentences, recipe.partitions)
+    for partition, share in lists.split(sentences, partitions):
         blocks = np.unique(lists.block_of(share, depths.get(partition, 0), recipe.partitions))
         where = {"recipe": recipe.id, "blocks": blocks.tolist(), "sentences": share.tolist()}
-        stored.append(
-            lists.unpack_lists(*bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8"))
-        )
+        packed = bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8")
+        stored.append(lists.unpack_lists(*packed))
     return np.concatenate(stored)

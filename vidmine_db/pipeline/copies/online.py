@@ -91,12 +91,9 @@ class OnlineMiner:
         for start in range(0, len(wanted), BATCH_CONTENTS):
             batch = wanted[start : start + BATCH_CONTENTS]
             loaded = self._contents.load(batch, traces=False)
-            postings = [
-                lists.file_postings(id_, scheme.postings(loaded[id_].signature))
-                for id_ in batch
-                if id_ in loaded
-            ]
-            filed = np.concatenate([np.zeros((0, 3), np.int64), *postings])
+            filed = lists.file_postings(
+                (id_, scheme.postings(loaded[id_].signature)) for id_ in batch if id_ in loaded
+            )
             for partition, share in lists.split(filed, lists.partition_of(filed[:, 0], PARTITIONS)):
                 partitions[partition].append(share)
         found = [

@@ -8,14 +8,14 @@ import numpy as np
 from vidmine_db.algorithms.copies import partners
 from vidmine_db.algorithms.copies.buckets import Candidates
 from vidmine_db.algorithms.copies.lists import Longs
-from vidmine_db.algorithms.signatures.scheme import Link
+from vidmine_db.algorithms.signatures.scheme import Alignment
 from vidmine_db.pipeline.copies.contents import Contents, Footage
 
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
 """A link covers a video when it misses at most the greater of the first two, up to the third."""
 DOUBTFUL = 8
 """In a large collection, nearly all pairs with at most this many candidates met by chance."""
-BATCH_GLIMPSES = 10_000
+BATCH_KEYFRAMES = 10_000
 NOTHING_LINKED: Longs = np.zeros((0, 4), np.int64)
 
 
@@ -25,7 +25,7 @@ class Found:
 
     content_a: int
     content_b: int
-    link: Link
+    link: Alignment
     kind: str
     seconds_a: list[float]
     seconds_b: list[float]
@@ -60,9 +60,9 @@ def _plausible(contents: Contents, candidates: Candidates) -> Candidates:
     pair = partners.pair_numbers(candidates)
     kept = np.bincount(pair) > DOUBTFUL
     doubtful = np.flatnonzero(~kept[pair])
-    for start in range(0, len(doubtful), BATCH_GLIMPSES):
-        batch = doubtful[start : start + BATCH_GLIMPSES]
-        sides = (contents.glimpses(candidates[batch, side::2]) for side in (0, 1))
+    for start in range(0, len(doubtful), BATCH_KEYFRAMES):
+        batch = doubtful[start : start + BATCH_KEYFRAMES]
+        sides = (contents.keyframe_rows(candidates[batch, side::2]) for side in (0, 1))
         for number, a, b in zip(pair[batch].tolist(), *sides, strict=True):
             kept[number] = kept[number] or bool(a and b and contents.scheme.plausible(a, b))
     return candidates[kept[pair]]
@@ -78,7 +78,7 @@ def link_pair(
         yield Found(a, b, link, kind_of(link, side_a.seconds, side_b.seconds), *times)
 
 
-def kind_of(link: Link, seconds_a: float, seconds_b: float) -> str:
+def kind_of(link: Alignment, seconds_a: float, seconds_b: float) -> str:
     """Tell which of the two videos a link covers."""
     all_a = _covers(link.end_a - link.start_a, seconds_a)
     all_b = _covers(link.end_b - link.start_b, seconds_b)

@@ -17,6 +17,7 @@ from vidmine_db.pipeline.read import settings
 from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
+    from vidmine_db.algorithms.signatures.scheme import Signature
     from vidmine_db.media.facts import Facts
 
 log = logging.getLogger(__name__)
@@ -85,8 +86,6 @@ class Reader:
     def _read(
         self, conn: Connection, file: DueFile, path: Path, scheme: str, limits: Limits
     ) -> None:
-        from vidmine_db.pipeline.copies.contents import store_signature
-
         sql, digest = queries("read"), b""
         try:
             with _unchanged(path):
@@ -132,6 +131,13 @@ def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> 
         [(content_id, position, *picture) for position, picture in enumerate(facts.pictures)],
     )
     return content_id
+
+
+def store_signature(conn: Connection, content_id: int, scheme: str, signature: "Signature") -> None:
+    """Store a content's signature, which makes it due for mining. One already there stays."""
+    rows, seconds = signature.glocal, signature.seconds.tolist()
+    values = [content_id, scheme, rows.shape[1], seconds, rows.tobytes(), signature.trace]
+    conn.execute(queries("read")["store_signature"], values)
 
 
 def _conclude(conn: Connection, file: DueFile, content_id: int | None, problem: str | None) -> None:

@@ -23,7 +23,7 @@ from vidmine_db.algorithms.signatures.default.layout import (
     X_AT,
     Y_AT,
     Bytes,
-    Video,
+    Unpacked,
 )
 
 NEAR_BITS = 15
@@ -82,7 +82,7 @@ def _oriented(x: float, y: float, orientation: int) -> tuple[float, float]:
 
 
 @kernel
-def propose(a: Video, b: Video, i: int, j: int) -> tuple[int, float, int, Placement]:
+def propose(a: Unpacked, b: Unpacked, i: int, j: int) -> tuple[int, float, int, Placement]:
     """Find how keyframe i of a lies in keyframe j of b.
 
     Gives the count of points that agree, the Dice coefficient, the orientation and the placement.
@@ -217,7 +217,7 @@ def inverse(placement: Placement) -> Placement:
 
 @kernel
 def match_points(
-    a: Video, b: Video, i: int, j: int, orientation: int, placement: Placement, found: Table
+    a: Unpacked, b: Unpacked, i: int, j: int, orientation: int, placement: Placement, found: Table
 ) -> tuple[int, float]:
     """Fill `found` as `fit` reads it, and give its length and the Dice coefficient.
 
@@ -283,7 +283,9 @@ def overlap(
 
 
 @kernel
-def shown(a: Video, b: Video, placement: Placement, seconds_a: float, seconds_b: float) -> float:
+def shown(
+    a: Unpacked, b: Unpacked, placement: Placement, seconds_a: float, seconds_b: float
+) -> float:
     """The share of a's picture that b shows at a moment."""
     box_a = a.moments[min(int(seconds_a * RATE), len(a.moments) - 1)]
     box_b = b.moments[min(int(seconds_b * RATE), len(b.moments) - 1)]

@@ -1,4 +1,4 @@
-"""The stored form of a signature. A change here needs a new `NAME`.
+"""The stored form of a signature. A change here needs a new name in the registry.
 
 A keyframe is one row of `KEYFRAME`. The trace is `HEADER` and then one row of `MOMENT` for every
 quarter of a second. A box is the picture without its bars: (left, top, right, bottom) in 64ths of
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.signatures.scheme import Glimpse, Signature
+from vidmine_db.algorithms.signatures.scheme import KeyframeRow, Signature
 
 POINTS = 40
 """The most points a keyframe. More find smaller insets, at 11 bytes each."""
@@ -53,7 +53,7 @@ Floats = NDArray[np.float32]
 _NO_SECONDS = np.frombuffer(b"", np.float32)
 
 
-class Video(NamedTuple):
+class Unpacked(NamedTuple):
     """A signature as the kernels read it.
 
     Positions are measured from the middle of the frame, in units that give the frame an area of 1.
@@ -66,10 +66,10 @@ class Video(NamedTuple):
     length: float
 
 
-def unpack(signature: Signature) -> Video:
+def unpack(signature: Signature) -> Unpacked:
     aspect, length = np.frombuffer(signature.trace, HEADER, 1).item()
     moments = np.frombuffer(signature.trace, np.uint8, offset=HEADER.itemsize)
-    return Video(
+    return Unpacked(
         _frozen(signature.seconds),
         _frozen(signature.glocal),
         _frozen(moments.reshape(-1, MOMENT.itemsize)),
@@ -78,11 +78,11 @@ def unpack(signature: Signature) -> Video:
     )
 
 
-def unpack_glimpse(glimpse: Glimpse) -> Video:
+def unpack_keyframe(keyframe: KeyframeRow) -> Unpacked:
     """A video of one keyframe and no moments."""
-    aspect, length = np.frombuffer(glimpse.head, HEADER, 1).item()
-    row = np.frombuffer(glimpse.row, np.uint8)[None]
-    return Video(_NO_SECONDS, row, row[:0], math.sqrt(aspect), length)
+    aspect, length = np.frombuffer(keyframe.head, HEADER, 1).item()
+    row = np.frombuffer(keyframe.row, np.uint8)[None]
+    return Unpacked(_NO_SECONDS, row, row[:0], math.sqrt(aspect), length)
 
 
 def _frozen(array: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.signatures.default import geometry
 from vidmine_db.algorithms.signatures.default.geometry import Placement
-from vidmine_db.algorithms.signatures.default.layout import RATE, Video
+from vidmine_db.algorithms.signatures.default.layout import RATE, Unpacked
 from vidmine_db.algorithms.signatures.default.matches import (
     SLACK,
     WINDOW,
@@ -28,7 +28,7 @@ FEWEST_AGREEING = 3
 """Points that must agree on a placement before the traces are compared."""
 TRIES, TRIES_A_MINUTE = 4, 3
 """Comparisons of traces that may fail for a pair of videos. It bounds the cost of fixed cameras."""
-GLANCE = 0.1
+DROPPED_COST = 0.1
 """A candidate that is dropped on its points alone uses this much of a try."""
 SAME_PLACEMENT = 0.04
 """Placements that differ by less, in units of the frame, would give the same comparison."""
@@ -40,23 +40,24 @@ SHORTEST_S = 1.2
 """A shorter match counts only if it is nearly all of a video."""
 BRIEF_S, BRIEF_SIMILARITY = 2.5, 0.4
 """A brief match needs a keyframe pair this similar: a gesture that is repeated looks much alike."""
-LOOK = 0.5
+APPEARANCE = 0.5
 """The least mean correlation of two moving pictures."""
 CHANGE, CHANGE_SECONDS = 0.4, 0.6
 """Their changes must correlate by the first plus the second over the match's length, since a short
-match is more easily chance. Lower links a scene to another moment of itself."""
+match is more easily chance. With lower values, a scene is linked to its other moments."""
 SURE_CHANGE = 0.75
 """From here on, one keyframe pair is enough, and the placement needs no second try."""
 STILL = 0.25
-"""Under this much stir, changes are mostly noise, and the pictures must decide alone:"""
-STILL_LOOK, STILL_SIMILARITY = 0.93, 0.7
-"""Lower links slides that share a template, and test cards with other captions."""
+"""Below this `Match.motion` the footage counts as still, and its changes as noise."""
+STILL_APPEARANCE, STILL_SIMILARITY = 0.93, 0.7
+"""What a still must reach. With lower values, different slides on one template are linked, and so
+are test cards with other captions."""
 STILL_S = 4.0
 """A shorter still counts only if it is nearly all of a video, or every pause would be a link."""
 
 
 def find_matches(
-    a: Video, b: Video, candidates: NDArray[np.int32], thresholds: Thresholds
+    a: Unpacked, b: Unpacked, candidates: NDArray[np.int32], thresholds: Thresholds
 ) -> list[Match]:
     """Follow the candidates that share most sentences first, skipping what is settled."""
     votes = Counter(map(tuple, candidates.tolist()))
@@ -80,7 +81,7 @@ def find_matches(
             or (replay and similarity < min(match.best_similarity for match in matches) * 0.9)
             or any(_covers(other, seed) for other in failed)
         ):
-            tries -= GLANCE
+            tries -= DROPPED_COST
             continue
         match = _verify(a, b, seed, free_a or (0, a.length), free_b or (0, b.length), thresholds)
         if match and matches:
@@ -100,13 +101,13 @@ def find_matches(
     return kept
 
 
-def can_seed(a: Video, b: Video) -> bool:
+def can_seed(a: Unpacked, b: Unpacked) -> bool:
     """Whether `find_matches` would follow the first keyframes of these, whichever is its side a."""
     return any(geometry.propose(*sides, 0, 0)[0] >= FEWEST_AGREEING for sides in ((a, b), (b, a)))
 
 
 def _verify(
-    a: Video, b: Video, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
+    a: Unpacked, b: Unpacked, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
 ) -> Match | None:
     match = follow_seed(a, b, seed, in_a, in_b, thresholds)
     if match is None:
@@ -119,7 +120,9 @@ def _verify(
     return match if _is_copy(match, min(a.length, b.length)) else None
 
 
-def _unhindered(a: Video, b: Video, seed: Seed, match: Match, thresholds: Thresholds) -> Match:
+def _unhindered(
+    a: Unpacked, b: Unpacked, seed: Seed, match: Match, thresholds: Thresholds
+) -> Match:
     """In footage that repeats itself, a lesser match may have come first and be in the way."""
     whole = _verify(a, b, seed, (0, a.length), (0, b.length), thresholds)
     if whole and whole.worth > OUTGROWN * match.worth:
@@ -135,13 +138,17 @@ def _is_copy(match: Match, shorter_video: float) -> bool:
     if match.seconds < BRIEF_S and match.best_similarity < BRIEF_SIMILARITY:
         return False
     if match.change >= SURE_CHANGE:
-        return match.look > LOOK
-    if match.stir < STILL:
+        return match.appearance > APPEARANCE
+    if match.motion < STILL:
         # What faint change the two share makes up for some points that they do not.
         similar = match.best_similarity + max(match.change, 0) / 2 > STILL_SIMILARITY
-        return similar and match.look > STILL_LOOK and match.seconds >= min(STILL_S, nearly_all)
+        return (
+            similar
+            and match.appearance > STILL_APPEARANCE
+            and match.seconds >= min(STILL_S, nearly_all)
+        )
     alike = match.change > CHANGE + CHANGE_SECONDS / match.seconds
-    return alike and match.look > LOOK and len(match.pairs) > 1
+    return alike and match.appearance > APPEARANCE and len(match.pairs) > 1
 
 
 def _adds_to(match: Match, others: list[Match]) -> bool:
@@ -151,7 +158,7 @@ def _adds_to(match: Match, others: list[Match]) -> bool:
         _share(match.in_a, (other.in_a for other in better)),
         _share(match.in_b, (other.in_b for other in better)),
     )
-    clear = match.change >= SURE_CHANGE and match.stir >= 2 * STILL
+    clear = match.change >= SURE_CHANGE and match.motion >= 2 * STILL
     return (min(shares) if clear else max(shares)) < 0.5
 
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.default import geometry, timeline, trace
 from vidmine_db.algorithms.signatures.default.geometry import Placement
-from vidmine_db.algorithms.signatures.default.layout import POINTS, RATE, Floats, Video
+from vidmine_db.algorithms.signatures.default.layout import POINTS, RATE, Floats, Unpacked
 from vidmine_db.algorithms.signatures.default.timeline import (
+    APPEARANCE,
     AT_A,
     AT_B,
     CHANGE,
-    LOOK,
-    STIR_A,
-    STIR_B,
+    MOTION_A,
+    MOTION_B,
     Steps,
 )
 from vidmine_db.algorithms.signatures.linking import chain
@@ -58,21 +58,21 @@ class Match:
     placement: Placement
     pairs: NDArray[np.int32]
     similarity: Floats
-    look: float
+    appearance: float
     """The mean correlation of the pictures."""
     change: float
     """The correlation of their changes."""
-    stir: float
+    motion: float
     """From 0 to 1: how far those changes rise above noise, on the livelier side."""
 
     def __post_init__(self) -> None:
         self.seconds = min(self.in_a[1] - self.in_a[0], self.in_b[1] - self.in_b[0])
-        self.worth = self.seconds * (self.look + 2 * self.change * self.stir)
+        self.worth = self.seconds * (self.appearance + 2 * self.change * self.motion)
         self.best_similarity: float = max(self.similarity.tolist(), default=0.0)
 
 
 def follow_seed(
-    a: Video, b: Video, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
+    a: Unpacked, b: Unpacked, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
 ) -> Match | None:
     """Find the best line near a seed, within an interval of each video, and walk to its ends."""
     at_a = min(int(seed.seconds_a * RATE), len(a.moments) - 1)
@@ -102,7 +102,13 @@ class _Walk:
     """Follows a line a window at a time, so that the cost grows only with the match's length."""
 
     def __init__(
-        self, a: Video, b: Video, grid: Floats, in_a: Interval, in_b: Interval, limits: Thresholds
+        self,
+        a: Unpacked,
+        b: Unpacked,
+        grid: Floats,
+        in_a: Interval,
+        in_b: Interval,
+        limits: Thresholds,
     ) -> None:
         self._a, self._b, self._grid = a, b, grid
         self._rows = round(in_a[0] * RATE), min(math.ceil(in_a[1] * RATE), len(a.moments))
@@ -159,7 +165,7 @@ class _Walk:
 
 @kernel
 def pair_keyframes(
-    a: Video, b: Video, steps: Steps, orientation: int, placement: Placement, least: float
+    a: Unpacked, b: Unpacked, steps: Steps, orientation: int, placement: Placement, least: float
 ) -> tuple[NDArray[np.int32], Floats, Placement]:
     """Score the keyframe pairs near a line, and fit the placement again to their points."""
     pairs = np.empty((4 * len(steps) + 8, 2), np.int32)
@@ -213,11 +219,11 @@ def ends(steps: Steps, slope: float, length_a: float, length_b: float) -> tuple[
 
 @kernel
 def agreement(steps: Steps) -> tuple[float, float, float]:
-    """The look, change and stir of a `Match`."""
-    look = change = stir_a = stir_b = 0.0
+    """The appearance, change and motion of a `Match`."""
+    appearance = change = motion_a = motion_b = 0.0
     for step in steps:
-        look, change = look + step[LOOK], change + step[CHANGE]
-        stir_a, stir_b = stir_a + step[STIR_A], stir_b + step[STIR_B]
+        appearance, change = appearance + step[APPEARANCE], change + step[CHANGE]
+        motion_a, motion_b = motion_a + step[MOTION_A], motion_b + step[MOTION_B]
     # The constant keeps a few faint flickers in a still picture from counting as a correlation.
-    correlation = change / math.sqrt((stir_a + 0.25) * (stir_b + 0.25))
-    return look / len(steps), correlation, max(stir_a, stir_b) / len(steps)
+    correlation = change / math.sqrt((motion_a + 0.25) * (motion_b + 0.25))
+    return appearance / len(steps), correlation, max(motion_a, motion_b) / len(steps)

@@ -6,10 +6,16 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
 from vidmine_db.algorithms.signatures.default.geometry import inverse, shown
-from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Video
+from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Unpacked
 from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
 from vidmine_db.algorithms.signatures.default.matches import Match
-from vidmine_db.algorithms.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
+from vidmine_db.algorithms.signatures.scheme import (
+    Alignment,
+    KeyframeRow,
+    Postings,
+    Signature,
+    Thresholds,
+)
 
 REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""
@@ -48,12 +54,12 @@ class DefaultScheme:
         check = codes.upright(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)
 
-    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
-        return can_seed(layout.unpack_glimpse(a), layout.unpack_glimpse(b))
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
+        return can_seed(layout.unpack_keyframe(a), layout.unpack_keyframe(b))
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Link]:
+    ) -> list[Alignment]:
         if not len(candidates):
             return []
         # The search treats its two sides differently, so the signatures choose the sides.
@@ -68,9 +74,9 @@ class DefaultScheme:
         return sorted(links, key=lambda link: (link.start_a, link.start_b))
 
 
-def _link(a: Video, b: Video, match: Match) -> Link:
+def _link(a: Unpacked, b: Unpacked, match: Match) -> Alignment:
     middle_a, middle_b = sum(match.in_a) / 2, sum(match.in_b) / 2
-    return Link(
+    return Alignment(
         *match.in_a,
         *match.in_b,
         speed=1 / match.slope,
@@ -84,8 +90,8 @@ def _link(a: Video, b: Video, match: Match) -> Link:
     )
 
 
-def _seen_from_b(link: Link) -> Link:
-    return Link(
+def _seen_from_b(link: Alignment) -> Alignment:
+    return Alignment(
         start_a=link.start_b,
         end_a=link.end_b,
         start_b=link.start_a,

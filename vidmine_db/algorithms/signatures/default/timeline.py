@@ -8,45 +8,49 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default.trace import Comparison
 
-SAME_LOOK = 0.45
-"""Looks that correlate less speak against a match, and more for it."""
-LOOK_WORTH = 0.25
-"""The most that the look can say for a moment. Changes that disagree outweigh it."""
-LOOK_YIELD = 0.6
-"""The share of that which it loses where things move. Less lets a link run on into a studio."""
+SAME_APPEARANCE = 0.45
+"""Two moments whose appearances correlate more than this count for a match, and others against."""
+APPEARANCE_WORTH = 0.25
+"""The most evidence that appearance gives for one moment. Changes that disagree outweigh it."""
+APPEARANCE_YIELD = 0.6
+"""The share of that evidence which is lost where things move. With a lower value, a link runs on
+into other footage from the same studio."""
 SAME_CHANGE = 0.42
-"""Changes that correlate less speak against a match."""
+"""Changes that correlate less than this count against a match."""
 AS_USUAL = 0.68
-"""So do those under this share of what the match shows elsewhere: a clean copy stays clean."""
-LOOK_DIP, LOOK_SLACK = 0.08, 3.0
-"""And so does a look that falls short of 1 by the first, plus the second times what it usually
-does. More lets a link run on through other moments of a fixed camera; less ends it at a caption."""
+"""Changes also count against it below this share of their correlation elsewhere in the match."""
+APPEARANCE_DIP, APPEARANCE_SLACK = 0.08, 3.0
+"""An appearance is unusual if its correlation falls short of 1 by the first value, plus the second
+times its usual shortfall. With higher values, a link runs on through other moments of a fixed
+camera. With lower ones, it ends at a caption."""
 UNUSUAL = -0.03
-"""What such a look says. It is little, so that any changes that agree outweigh it."""
+"""The evidence of an unusual appearance. It is small, so that changes that agree outweigh it."""
 PLAIN_SPEED_LOSS = 0.015
 """A line that is nearly of the first slope takes it, if it loses no more correlation by that."""
 PLAIN_SPEED_BONUS = 1.04
 """The first slope that is tried wins unless another is this much better."""
 SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
-"""What moving a line must add to its mean correlation. Less lets noise give a still a speed."""
+"""What moving a line must add to its mean correlation. With less, noise gives a still a speed."""
 
 Needed = tuple[float, float]
-"""The correlations of look and of change from which a moment speaks for a match."""
+"""The correlations of appearance and of change from which a moment speaks for a match."""
 LEAST: Needed = 0.0, SAME_CHANGE
 
 Steps = NDArray[np.float64]
 """A row for each moment of a along a line, with these columns:"""
-AT_A, AT_B, LOOK, CHANGE, STIR_A, STIR_B = range(6)
+AT_A, AT_B, APPEARANCE, CHANGE, MOTION_A, MOTION_B = range(6)
 
 
 @kernel
-def evidence(look: float, change: float, stir_a: float, stir_b: float, needed: Needed) -> float:
+def evidence(
+    appearance: float, change: float, motion_a: float, motion_b: float, needed: Needed
+) -> float:
     """Above 0 if two moments seem the same."""
-    seen = min(look - f32(SAME_LOOK), f32(LOOK_WORTH)) + look * f32(0.1)
-    seen = min(seen, f32(UNUSUAL)) if look < f32(needed[0]) else seen
-    stir = (stir_a + stir_b) * f32(0.5)
-    seen = min(seen, seen * (f32(1) - f32(LOOK_YIELD) * stir))
-    return seen + change - f32(needed[1]) * stir
+    seen = min(appearance - f32(SAME_APPEARANCE), f32(APPEARANCE_WORTH)) + appearance * f32(0.1)
+    seen = min(seen, f32(UNUSUAL)) if appearance < f32(needed[0]) else seen
+    motion = (motion_a + motion_b) * f32(0.5)
+    seen = min(seen, seen * (f32(1) - f32(APPEARANCE_YIELD) * motion))
+    return seen + change - f32(needed[1]) * motion
 
 
 @kernel
@@ -54,12 +58,12 @@ def best_line(
     table: Comparison, slopes: NDArray[np.float64], row: int, column: float, slack: float
 ) -> tuple[float, float]:
     """The slope and the column at `row` of the line with most evidence, within `slack` columns."""
-    rows, columns = table.look.shape
+    rows, columns = table.appearance.shape
     votes = np.empty((rows, columns), np.float32)
     for i in range(rows):
         for j in range(columns):
-            stir_a, stir_b = table.stir_a[i], table.stir_b[j]
-            vote = evidence(table.look[i, j], table.change[i, j], stir_a, stir_b, LEAST)
+            motion_a, motion_b = table.motion_a[i], table.motion_b[j]
+            vote = evidence(table.appearance[i, j], table.change[i, j], motion_a, motion_b, LEAST)
             votes[i, j] = max(vote, f32(0)) ** 2
 
     lowest = math.ceil(column - slack)
@@ -87,7 +91,7 @@ def along(
     table: Comparison, slope: float, row: int, column: float, rows: tuple[int, int], steps: Steps
 ) -> int:
     """Fill `steps` with the products on a line, between b's moments where need be. Count them."""
-    columns, count = table.look.shape[1], 0
+    columns, count = table.appearance.shape[1], 0
     for i in range(rows[0], rows[1]):
         at = column + slope * (i - row)
         if not -0.75 <= at <= columns - 0.25:
@@ -95,14 +99,14 @@ def along(
         j = min(max(int(at), 0), max(columns - 2, 0))
         k, late = min(j + 1, columns - 1), min(max(at - j, 0.0), 1.0)
         early = 1 - late
-        stir = early * table.stir_b[j] + late * table.stir_b[k]
-        blend = early**2 * table.stir_b[j] + late**2 * table.stir_b[k]
+        motion = early * table.motion_b[j] + late * table.motion_b[k]
+        blend = early**2 * table.motion_b[j] + late**2 * table.motion_b[k]
         blend += 2 * early * late * table.carry_b[j]
         change = early * table.change[i, j] + late * table.change[i, k]
         steps[count, AT_A], steps[count, AT_B] = i, at
-        steps[count, LOOK] = early * table.look[i, j] + late * table.look[i, k]
-        steps[count, CHANGE] = change * math.sqrt((stir + 1e-6) / (max(blend, 0.0) + 1e-6))
-        steps[count, STIR_A], steps[count, STIR_B] = table.stir_a[i], stir
+        steps[count, APPEARANCE] = early * table.appearance[i, j] + late * table.appearance[i, k]
+        steps[count, CHANGE] = change * math.sqrt((motion + 1e-6) / (max(blend, 0.0) + 1e-6))
+        steps[count, MOTION_A], steps[count, MOTION_B] = table.motion_a[i], motion
         count += 1
     return count
 
@@ -114,7 +118,7 @@ def _fit(
     """The mean of the products on a line. It overwrites `steps`."""
     count, total = along(table, slope, row, column, rows, steps), 0.0
     for index in range(count):
-        total += steps[index, LOOK] + steps[index, CHANGE]
+        total += steps[index, APPEARANCE] + steps[index, CHANGE]
     return total / max(count, 1)
 
 
@@ -125,10 +129,10 @@ def best_stretch(steps: Steps, gap: float, needed: Needed) -> tuple[int, int]:
     total = best = 0.0
     for index in range(len(steps)):
         vote = evidence(
-            f32(steps[index, LOOK]),
+            f32(steps[index, APPEARANCE]),
             f32(steps[index, CHANGE]),
-            f32(steps[index, STIR_A]),
-            f32(steps[index, STIR_B]),
+            f32(steps[index, MOTION_A]),
+            f32(steps[index, MOTION_B]),
             needed,
         )
         against = against + 1 if vote < 0 else 0
@@ -143,14 +147,14 @@ def best_stretch(steps: Steps, gap: float, needed: Needed) -> tuple[int, int]:
 @kernel
 def _as_usual(steps: Steps) -> Needed:
     """What to ask of a match, going by the moments at which its changes agree."""
-    look, total, weight = 0.0, 0.0, 0.05
+    appearance, total, weight = 0.0, 0.0, 0.05
     for index in range(len(steps)):
         change = max(steps[index, CHANGE], 0.0)
-        look += change * change * steps[index, LOOK]
+        appearance += change * change * steps[index, APPEARANCE]
         total += change * change
-        weight += change * (steps[index, STIR_A] + steps[index, STIR_B]) / 2
-    least_look = 1 - LOOK_DIP - LOOK_SLACK * (1 - look / (total + 0.05))
-    return least_look, max(SAME_CHANGE, AS_USUAL * total / weight)
+        weight += change * (steps[index, MOTION_A] + steps[index, MOTION_B]) / 2
+    least_appearance = 1 - APPEARANCE_DIP - APPEARANCE_SLACK * (1 - appearance / (total + 0.05))
+    return least_appearance, max(SAME_CHANGE, AS_USUAL * total / weight)
 
 
 @kernel
@@ -164,7 +168,7 @@ def follow(
 ) -> tuple[Steps, float]:
     """The steps of the best stretch of the best line, and its slope."""
     slope, column = best_line(table, slopes, row, column, slack)
-    steps = np.empty((len(table.look), 6))
+    steps = np.empty((len(table.appearance), 6))
     count = along(table, slope, row, column, (0, len(steps)), steps)
     first, end = best_stretch(steps[:count], gap, LEAST)
     if end == 0:
@@ -192,13 +196,13 @@ def follow(
     if end == 0:
         return steps[:0], slope
 
-    # The change at a stretch's last moments reaches past a cut, so there the look decides alone.
-    sure = max(SAME_LOOK, 0.75 * steps[first:end, LOOK].mean())
+    # The change at a stretch's last moments reaches past a cut, so there only appearance counts.
+    sure = max(SAME_APPEARANCE, 0.75 * steps[first:end, APPEARANCE].mean())
     for _ in range(2):
-        first -= first > 0 and steps[first - 1, LOOK] > sure
-        end += end < count and steps[end, LOOK] > sure
-    while end - first > 1 and steps[first, LOOK] < SAME_LOOK:
+        first -= first > 0 and steps[first - 1, APPEARANCE] > sure
+        end += end < count and steps[end, APPEARANCE] > sure
+    while end - first > 1 and steps[first, APPEARANCE] < SAME_APPEARANCE:
         first += 1
-    while end - first > 1 and steps[end - 1, LOOK] < SAME_LOOK:
+    while end - first > 1 and steps[end - 1, APPEARANCE] < SAME_APPEARANCE:
         end -= 1
     return steps[first:end], slope

@@ -1,8 +1,8 @@
 """Comparing two videos' traces on the part of the picture that both show.
 
-Each moment gives two vectors. The *look* is the direction of the picture's slopes, which tells one
-scene from another. The *change* is what differs between the moments before and after, which tells
-one moment of a scene from another and is blind to logos, captions and bars.
+Each moment gives two vectors. The *appearance* is the direction of the picture's gradients, which
+tells one scene from another. The *change* is what differs between the moments before and after,
+which tells one moment of a scene from another and is blind to logos, captions and bars.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default.geometry import Placement, box_of, overlap, place
-from vidmine_db.algorithms.signatures.default.layout import CELLS, Floats, Video
+from vidmine_db.algorithms.signatures.default.layout import CELLS, Floats, Unpacked
 
 GRID = 12
 """Places along each side of the shared part at which the traces are read."""
@@ -20,10 +20,10 @@ BLUR = 1.25
 SLOPE_FLOOR = 3.0
 """Grey levels at which a slope counts half. Steeper ones count alike, so contrast is no matter."""
 BLANK = 0.02
-"""The strength of look under which a picture is blank, and agrees with another blank one."""
+"""The strength of appearance under which a picture is blank, and agrees with another blank one."""
 BOLD = 12.0
 """Grey levels past which a change counts little more, so that an overlay cannot drown the rest."""
-STIR = 0.6
+NOISE = 0.6
 """Grey levels of change, as a root mean square, that coding noise can make."""
 LEAST_SHARED = 0.4
 """The shared part must be this much of one of the two pictures."""
@@ -33,11 +33,11 @@ class Features(NamedTuple):
     """A column for each moment from `first` on."""
 
     first: int
-    look: Floats
+    appearance: Floats
     """Of unit length."""
     change: Floats
     """Of a length that tends to 1 as the change rises above the noise."""
-    stir: Floats
+    motion: Floats
     """That length, squared."""
     carry: Floats
     """The product of each change with the next, by which a length between them is known."""
@@ -46,19 +46,21 @@ class Features(NamedTuple):
 class Comparison(NamedTuple):
     """Products of features: a row for each moment of a and a column for each of b."""
 
-    look: Floats
+    appearance: Floats
     change: Floats
-    stir_a: Floats
-    stir_b: Floats
+    motion_a: Floats
+    motion_b: Floats
     carry_b: Floats
 
 
 def compare(a: Features, b: Features) -> Comparison:
-    return Comparison(a.look.T @ b.look, a.change.T @ b.change, a.stir, b.stir, b.carry)
+    return Comparison(
+        a.appearance.T @ b.appearance, a.change.T @ b.change, a.motion, b.motion, b.carry
+    )
 
 
 @kernel
-def shared_grid(a: Video, b: Video, placement: Placement, at_a: int, at_b: int) -> Floats:
+def shared_grid(a: Unpacked, b: Unpacked, placement: Placement, at_a: int, at_b: int) -> Floats:
     """For a and for b, rows of (x, y), the last a radius of blur. Empty if little is shared."""
     half_a, half_b = box_of(a.moments[at_a], a.width), box_of(b.moments[at_b], b.width)
     left, top, right, bottom = overlap(half_a, half_b, placement)
@@ -85,7 +87,7 @@ def shared_grid(a: Video, b: Video, placement: Placement, at_a: int, at_b: int) 
 
 
 @kernel
-def read_trace(video: Video, grid: Floats, first: int, count: int) -> Floats:
+def read_trace(video: Unpacked, grid: Floats, first: int, count: int) -> Floats:
     """Grey levels, a row a place and a column a moment. Past either end, the end is repeated."""
     moments = video.moments
     cells = np.empty((CELLS * CELLS, count), np.float32)
@@ -122,14 +124,14 @@ def read_trace(video: Video, grid: Floats, first: int, count: int) -> Floats:
 
 
 @kernel
-def features(video: Video, grid: Floats, first: int, end: int) -> Features:
+def features(video: Unpacked, grid: Floats, first: int, end: int) -> Features:
     count = end - first
     grey = read_trace(video, grid, first - 1, count + 2)
 
-    look = np.empty((2 * (GRID - 1) ** 2 + 1, count), np.float32)
+    appearance = np.empty((2 * (GRID - 1) ** 2 + 1, count), np.float32)
     blank = f32(BLANK * (GRID - 1) ** 2)
     strength = np.full(count, blank, np.float32)
-    look[-1] = np.sqrt(blank)
+    appearance[-1] = np.sqrt(blank)
     for square in range((GRID - 1) ** 2):
         spot = square + square // (GRID - 1)
         for t in range(count):
@@ -137,9 +139,9 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
             rising = grey[spot + 1, t + 1] - grey[spot + GRID, t + 1]
             steep = np.sqrt(falling * falling + rising * rising)
             gain = f32(1) / (steep + f32(SLOPE_FLOOR))
-            look[2 * square, t], look[2 * square + 1, t] = falling * gain, rising * gain
+            appearance[2 * square, t], appearance[2 * square + 1, t] = falling * gain, rising * gain
             strength[t] += steep * gain * steep * gain
-    _divide_by_root(look, strength)
+    _divide_by_root(appearance, strength)
 
     change = np.empty((GRID * GRID, count), np.float32)
     mean, energy = np.zeros(count, np.float32), np.zeros(count, np.float32)
@@ -153,15 +155,15 @@ def features(video: Video, grid: Floats, first: int, end: int) -> Features:
         for t in range(count):
             change[spot, t] -= mean[t]
             energy[t] += change[spot, t] * change[spot, t]
-    stir, carry = np.empty(count, np.float32), np.zeros(count, np.float32)
+    motion, carry = np.empty(count, np.float32), np.zeros(count, np.float32)
     for t in range(count):
-        noisy = energy[t] + f32((STIR * GRID) ** 2)
-        stir[t], energy[t] = energy[t] / noisy, noisy
+        noisy = energy[t] + f32((NOISE * GRID) ** 2)
+        motion[t], energy[t] = energy[t] / noisy, noisy
     _divide_by_root(change, energy)
     for spot in range(GRID * GRID):
         for t in range(count - 1):
             carry[t] += change[spot, t] * change[spot, t + 1]
-    return Features(first, look, change, stir, carry)
+    return Features(first, appearance, change, motion, carry)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The partition of the descriptor space into 2 ** h cells.
 
 Each level halves the space at the median of one principal component, so cells fill evenly.
-The cuts are part of the stored format: fitting them anew needs new `NAMES`.
+The cuts are part of the stored format: fitting them anew needs new names in the registry.
 """
 
 from functools import cache

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.linking import link_keyframes
 from vidmine_db.algorithms.signatures.paper import cells, points
 from vidmine_db.algorithms.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
-from vidmine_db.algorithms.signatures.scheme import Glimpse, Link, Postings, Signature, Thresholds
+from vidmine_db.algorithms.signatures.scheme import (
+    Alignment,
+    KeyframeRow,
+    Postings,
+    Signature,
+    Thresholds,
+)
 
 STRIDES = (1, 2, 3, 4)
 """The four selection rules: a sentence takes every word, or one out of two, three or four."""
@@ -117,13 +123,13 @@ class PaperScheme:
         sentence, keyframe = sentences(signature.glocal, self.sentence_length)
         return Postings(sentence, keyframe, np.zeros(len(sentence), np.int64))
 
-    def plausible(self, a: Glimpse, b: Glimpse) -> bool:
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
         """The join has tested their Dice coefficient already."""
         return True
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Link]:
+    ) -> list[Alignment]:
         """Score candidates by Dice and chain them."""
         similarity = dice(a.glocal[candidates[:, 0]], b.glocal[candidates[:, 1]])
         links = link_keyframes(a.seconds, b.seconds, candidates, similarity, thresholds)
@@ -132,7 +138,7 @@ class PaperScheme:
         ]
 
 
-def _widened(link: Link, seconds_a: float, seconds_b: float) -> Link:
+def _widened(link: Alignment, seconds_a: float, seconds_b: float) -> Alignment:
     """Let a link reach beyond its outer keyframes, as far as a video's own end if that is near."""
     before = min(link.start_a, link.start_b)
     after = max(0, min(seconds_a - link.end_a, seconds_b - link.end_b))
