@@ -205,8 +205,8 @@ SELECT id FROM vidmine_data.contents WHERE id = ANY (%b::int[]) ORDER BY id FOR 
 -- name: delete_links
 -- Make way for the new links of some pairs.
 DELETE FROM vidmine_data.links l
-USING unnest(%(a)b::int[] || %(b)b::int[], %(b)b::int[] || %(a)b::int[]) AS pair (a, b)
-WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %(medium)s;
+USING unnest(%b::int[], %b::int[]) AS pair (a, b)
+WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %s;
 
 -- name: new_link_ids
 -- Ids for so many links, taken ahead so that their keyframe pairs can be copied in as well.

@@ -3,10 +3,9 @@
 import signal
 import subprocess
 import time
-from dataclasses import dataclass
 from multiprocessing.connection import Pipe
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import end_child, how_it_ended, start_child
@@ -21,8 +20,7 @@ WARM_UP_S = 600  # How long a new child may take to load and compile its code.
 LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalled.
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """What one file may cost."""
 
     stall_seconds: float
@@ -84,11 +82,8 @@ class Decoder:
         """Have a child that is known to work. No file is involved, so none is blamed."""
         for tries in range(1, MOST_KILLS + 1):
             try:
-                if (
-                    not self._child
-                    or self._child.poll() is not None
-                    or self._memory_mb != memory_mb
-                ):
+                running = self._child and self._child.poll() is None
+                if not running or self._memory_mb != memory_mb:
                     self._start(memory_mb)
                 if scheme and scheme not in self._warm:
                     self._request(None, scheme, WARM_UP_S)

@@ -54,7 +54,8 @@ def claim(conn: Connection, video_ids: Sequence[int], queue: str) -> None:
     """Queue files for one worker alone, unless another has claimed them."""
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
-        taken = {part for stage, part, _ in conn.execute(queries("queue")["jobs"]) if stage == READ}
+        jobs = conn.execute(queries("queue")["jobs"])
+        taken = {part for stage, part, _ in jobs if stage == READ}
         defer(conn, READ, [part for part in map(str, video_ids) if part not in taken], queue)
 
 

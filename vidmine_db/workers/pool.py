@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 class _WorkerProcess:
     def __init__(self, orders: str) -> None:
         self.last_message = ""
-        self.process = start_child("vidmine_db.workers.worker_child", output=subprocess.PIPE)
+        self.process = start_child("vidmine_db.workers.worker", output=subprocess.PIPE)
         assert self.process.stdin
         with suppress(BrokenPipeError):
             self.process.stdin.write(f"{orders}\n".encode())

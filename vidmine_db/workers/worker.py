@@ -2,9 +2,11 @@
 
 import asyncio
 import itertools
+import json
 import logging
 import os
 import socket
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -23,13 +25,14 @@ from vidmine_db.db.connection import (
 from vidmine_db.db.locks import Lock, lock_until_released, release_all
 from vidmine_db.db.versions import require_current, version_of
 from vidmine_db.errors import VidmineError
+from vidmine_db.media.children import exit_with_parent
 from vidmine_db.media.decoder import Decoder, DecoderBrokenError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read.stages import READ, Reader
 from vidmine_db.pipeline.stages import MINING
 from vidmine_db.workers import planner, queue
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("vidmine_db")
 
 MOST_ERRORS = 3  # Tries of a job that fails for another reason than the database's state.
 PAUSE_S = 1.0  # Between tries to connect, and between an idle worker's checks for abandoned jobs.
@@ -162,3 +165,27 @@ class Worker:
         self._outage_began = None
         what = f"videos {part}" if stage == READ else f"part {part}"
         log.info("Finished stage %s, %s, in %.1f s", stage, what, seconds)
+
+
+class _ToParent(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(json.dumps([record.levelno, self.format(record)]), flush=True)
+
+
+def main() -> None:
+    """Be a worker's process. Orders come as a line of JSON, which keeps a password out of `ps`."""
+    orders = json.loads(sys.stdin.readline() or sys.exit())
+    exit_with_parent()
+    # The libraries would repeat, with tracebacks, the failures that the worker reports itself.
+    logging.getLogger().addHandler(logging.NullHandler())
+    log.setLevel(logging.INFO)
+    log.addHandler(_ToParent())
+    try:
+        Worker(**orders).run()
+    except (VidmineError, psycopg.Error) as error:
+        log.critical("%s", error, exc_info=bool(os.environ.get("VIDMINE_DEBUG")))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

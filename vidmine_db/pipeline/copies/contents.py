@@ -73,7 +73,7 @@ class Contents:
         self._precedence[content] = np.iinfo(np.int64).max
         self._add_bit_sets([(content, signature)])
 
-    def mine(self, buckets: Buckets) -> Candidates:
+    def mine(self, buckets: Buckets, cap: int | None = None) -> Candidates:
         """Find the candidates in buckets, screened as the scheme asks."""
         if not len(buckets.place):
             return np.zeros((0, 4), np.int32)
@@ -81,7 +81,7 @@ class Contents:
             screen = PairFilter.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:
             screen = PairFilter.by_check(buckets.check, self.scheme.check_distance)
-        return mine_buckets(buckets, self.precedence(buckets.contents), screen, self.cap)
+        return mine_buckets(buckets, self.precedence(buckets.contents), screen, cap or self.cap)
 
     def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:
         """Fetch signatures. Contents that have been removed are left out."""

@@ -54,8 +54,8 @@ def _replace_links(conn: Connection, recipe: Recipe, found: list[Found]) -> None
     found = [one for one in found if {one.content_a, one.content_b} <= present]
     if not found:
         return
-    sides = [one.content_a for one in found], [one.content_b for one in found]
-    conn.execute(sql["delete_links"], {"a": sides[0], "b": sides[1], "medium": recipe.medium})
+    a, b = [one.content_a for one in found], [one.content_b for one in found]
+    conn.execute(sql["delete_links"], [a + b, b + a, recipe.medium])
     ids = scalar(conn, sql["new_link_ids"], [len(found)])
     links, pairs = [], []
     for id_, one in zip(ids, found, strict=True):

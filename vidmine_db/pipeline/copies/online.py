@@ -39,7 +39,6 @@ class OnlineMiner:
 
     def __init__(self, conn: Connection, video_ids: Sequence[int]) -> None:
         self._conn, self._contents = conn, Contents(conn, chosen_recipe(conn), Setting.chosen)
-        self._usual_cap = self._contents.cap
         self._content_of: dict[int, int] = {}
         self._seconds: dict[int, float] = {}
         self._videos: dict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -57,7 +56,7 @@ class OnlineMiner:
 
     def links(self, bucket_cap: int | None = None) -> list[MinedLink]:
         """Mine. As in the paper, a bucket that has reached the cap takes no further keyframes."""
-        cap = self._contents.cap = bucket_cap or self._usual_cap
+        cap = bucket_cap or self._contents.cap
         candidates = worth_verifying(self._contents, self._candidates(cap))
         return [
             MinedLink(a, b, found)
@@ -97,7 +96,7 @@ class OnlineMiner:
             for partition, share in lists.split(filed, lists.partition_of(filed[:, 0], PARTITIONS)):
                 partitions[partition].append(share)
         found = [
-            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap))
+            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap), cap)
             for shares in partitions.values()
         ]
         return np.concatenate([np.zeros((0, 4), np.int32), *found])

@@ -116,11 +116,8 @@ def nearest_root(letters: Floats) -> tuple[int, float]:
         else:
             next_least = min(next_least, size)
     if negatives % 2:
-        signs, halves, next_halves = (
-            signs ^ 1 << least_at,
-            total / 2 - least,
-            total / 2 - next_least,
-        )
+        signs ^= 1 << least_at
+        halves, next_halves = total / 2 - least, total / 2 - next_least
     else:
         halves, next_halves = total / 2, total / 2 - least - next_least
     if halves > first + second:

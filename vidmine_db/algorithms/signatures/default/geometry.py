@@ -183,16 +183,10 @@ def fit(matches: Table, orientation: int) -> Placement:
         vx, vy = vx + pull * zoom * x_to_v, vy + pull * zoom * y_to_v
         xx, yy = xx + pull, yy + pull
         spread = xx * yy - xy * xy
-        placement[0, 0], placement[0, 1] = (
-            (ux * yy - uy * xy) / spread,
-            (uy * xx - ux * xy) / spread,
-        )
-        placement[1, 0], placement[1, 1] = (
-            (vx * yy - vy * xy) / spread,
-            (vy * xx - vx * xy) / spread,
-        )
-        placement[0, 2] = bx - placement[0, 0] * ax - placement[0, 1] * ay
-        placement[1, 2] = by - placement[1, 0] * ax - placement[1, 1] * ay
+        for axis, (by_x, by_y, middle) in enumerate(((ux, uy, bx), (vx, vy, by))):
+            placement[axis, 0] = (by_x * yy - by_y * xy) / spread
+            placement[axis, 1] = (by_y * xx - by_x * xy) / spread
+            placement[axis, 2] = middle - placement[axis, 0] * ax - placement[axis, 1] * ay
     return placement
 
 
