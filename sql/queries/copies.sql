@@ -212,9 +212,9 @@ WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %s;
 -- Ids for so many links, taken ahead so that their keyframe pairs can be copied in as well.
 SELECT array_agg(nextval('vidmine_data.links_id_seq')) FROM generate_series(1, %s);
 
--- name: any_outdated_link
--- Has mining under a new recipe finished without finding some link again?
-SELECT EXISTS (SELECT FROM vidmine_data.outdated_links);
+-- name: sweep_due
+-- The one part, if mining under a new recipe has finished without finding some link again.
+SELECT ARRAY(SELECT 'all' FROM vidmine_data.outdated_links LIMIT 1);
 
 -- name: sweep_links
 -- Remove such links.

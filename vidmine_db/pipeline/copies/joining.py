@@ -113,10 +113,10 @@ class Partition:
         if not len(filed):
             return []
         blocks, *columns = lists.pack_blocks(filed, self._depth, self._recipe.partitions)
-        key = blocks, np.full_like(blocks, self._recipe.id), np.full_like(blocks, self._round)
-        names = "block", "recipe_id", "round", "sentences", "bounds", "postings"
-        rows = dict(zip(names, [*key, *columns], strict=True))
-        bulk.write(self._conn, "vidmine_data.list_blocks", rows)
+        key = {"recipe_id": self._recipe.id, "round": self._round}
+        filled = {name: np.full_like(blocks, value) for name, value in key.items()}
+        packed = dict(zip(("sentences", "bounds", "postings"), columns, strict=True))
+        bulk.write(self._conn, "vidmine_data.list_blocks", {"block": blocks, **filled, **packed})
         self._rows, self._postings = self._rows + len(blocks), self._postings + len(filed)
         return [int(block) for block in blocks]
 

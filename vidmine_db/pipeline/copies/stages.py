@@ -21,10 +21,10 @@ def _in_parts(name: str, function: str, **declared: Any) -> Stage:
         due = []
         for medium, recipe in recipes(conn).items():
             where = {"scheme": recipe.scheme, "shares": MOST_PARTS}
-            waiting = dict(conn.execute(queries("copies")[f"{name}_backlog"], where).fetchall())
-            parts = min(
-                max(2, 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()), MOST_PARTS
-            )
+            rows = conn.execute(queries("copies")[f"{name}_backlog"], where)
+            waiting: dict[int, int] = dict(rows.fetchall())
+            needed = 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()
+            parts = min(max(2, needed), MOST_PARTS)
             due += [f"{medium} {part}/{parts}" for part in sorted({n % parts for n in waiting})]
         return due
 
@@ -37,10 +37,6 @@ def _in_parts(name: str, function: str, **declared: Any) -> Stage:
     return Stage(name, pending, run, **declared)
 
 
-def _sweep_due(conn: Connection) -> list[str]:
-    return ["all"] if scalar(conn, queries("copies")["any_outdated_link"]) else []
-
-
 def _sweep(conn: Connection, part: str) -> None:
     with conn.transaction():
         lock_until_commit(conn, Lock.SETTINGS, shared=True)
@@ -51,5 +47,5 @@ STAGES = [
     _in_parts("index", "indexing:index_signatures", settings=OF_LISTS, redo=store_recipes),
     _in_parts("join", "joining:join_partitions", settings=OF_LINKS, redo=store_recipes),
     _in_parts("link", "linking:link_shards"),
-    Stage("sweep", _sweep_due, _sweep),
+    Stage("sweep", lambda conn: list(scalar(conn, queries("copies")["sweep_due"])), _sweep),
 ]
