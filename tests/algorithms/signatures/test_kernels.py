@@ -104,10 +104,10 @@ def test_fit_recovers_a_placement_despite_an_outlier(random):
 @given(RANDOM)
 def test_best_stretch_has_the_greatest_sum(random):
     steps = np.zeros((20, 6))
-    steps[:, timeline.LOOK] = random.uniform(0, 1, 20)
+    steps[:, timeline.APPEARANCE] = random.uniform(0, 1, 20)
     votes = [
         timeline.evidence(*np.float32([x, 0, 0, 0]), timeline.LEAST)
-        for x in steps[:, timeline.LOOK]
+        for x in steps[:, timeline.APPEARANCE]
     ]
     first, end = timeline.best_stretch(steps, 99.0, timeline.LEAST)
     best = max(sum(votes[i:j]) for i in range(21) for j in range(i, 21))
