@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.classes import Category, Method
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
 
 commands = typer.Typer()

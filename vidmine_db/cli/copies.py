@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.copies import Link, Ranked, SharedSequence
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
 

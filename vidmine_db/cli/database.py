@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vidmine_db.cli.context import address, collection
+from vidmine_db.cli.program import address, collection
 from vidmine_db.cli.output import Format, FormatOption, print_rows, say
 from vidmine_db.db.roles import Duty
 from vidmine_db.errors import UsageError

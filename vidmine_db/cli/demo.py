@@ -10,7 +10,7 @@ import typer
 from vidmine_db import arguments
 from vidmine_db.api.demo import FOLDER
 from vidmine_db.cli import summary
-from vidmine_db.cli.context import address, collection
+from vidmine_db.cli.program import address, collection
 from vidmine_db.cli.options import Workers
 from vidmine_db.cli.output import counted, say
 from vidmine_db.cli.progress import progress_display, show_logs

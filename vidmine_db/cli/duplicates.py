@@ -7,7 +7,7 @@ from rich.filesize import decimal
 
 from vidmine_db import arguments
 from vidmine_db.api.duplicates import Duplicate, DuplicateGroup
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 from vidmine_db.errors import UsageError
 

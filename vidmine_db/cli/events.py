@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.events import Day, Event, EventVideo, Order, RisingTopic, Topic
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.options import Limit, Since, Until
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows
 from vidmine_db.errors import UsageError

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Verdict
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
 
 commands = typer.Typer()

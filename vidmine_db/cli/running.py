@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.cli import summary
-from vidmine_db.cli.context import REFUSED_SOME, collection
+from vidmine_db.cli.program import REFUSED_SOME, collection
 from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import counted, say
 from vidmine_db.cli.progress import progress_display, show_logs

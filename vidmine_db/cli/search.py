@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.search import Hit, RelatedVideo
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.options import Limit, Since, Until, VideoArgument
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows
 

@@ -7,7 +7,7 @@ import typer
 
 from vidmine_db.api.status import Failure, SettingValue, StageStatus, Totals, WorkerStatus
 from vidmine_db.cli import summary
-from vidmine_db.cli.context import collection
+from vidmine_db.cli.program import collection
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
 from vidmine_db.errors import UsageError
 

@@ -7,7 +7,7 @@ import typer
 
 from vidmine_db.api.running import Summary
 from vidmine_db.api.status import Totals
-from vidmine_db.cli.context import REFUSED_SOME
+from vidmine_db.cli.program import REFUSED_SOME
 from vidmine_db.cli.output import counted
 from vidmine_db.formats.report import Added
 from vidmine_db.formats.results.export import one_line

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from vidmine_db.cli.context import address
+from vidmine_db.cli.program import address
 from vidmine_db.cli.options import MountOption
 from vidmine_db.cli.output import say
 from vidmine_db.cli.progress import show_logs
