@@ -56,8 +56,8 @@ def run(connection: sa.Connection | None) -> None:
         with Operations.context(migration):
             migrate.run_script(PREPARE)
         conn = connection.connection.driver_connection if connection else None
-        if conn and versions.version_of(conn) is versions.Version.NEWER:
-            versions.require_current(versions.Version.NEWER)
+        if conn and versions.version_of(conn) is versions.SchemaState.NEWER:
+            versions.require_current(versions.SchemaState.NEWER)
         context.run_migrations()
         reached = (
             migration.get_current_revision() if connection else context.get_revision_argument()

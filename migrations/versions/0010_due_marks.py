@@ -33,6 +33,7 @@ DROP TABLE vidmine_data.graph_changes, vidmine_data.unread_texts, vidmine_data.d
     vidmine_data.unplaced_videos, vidmine_data.unclassified_videos, vidmine_data.event_recipes;
 
 -- The triggers that filled those tables go with their functions.
+DROP VIEW IF EXISTS vidmine_data.whereabouts;
 DROP FUNCTION IF EXISTS vidmine_data.mark_paired_contents, vidmine_data.mark_contents_of_videos,
     vidmine_data.mark_contents_of_video, vidmine_data.mark_unread_texts,
     vidmine_data.mark_copies_due, vidmine_data.unplace_videos, vidmine_data.unplace_reworded_video,

@@ -1,5 +1,5 @@
 -- Files stay protected when they leave a folder, since that is also how its renaming shows.
-CREATE OR REPLACE VIEW vidmine_data.whereabouts AS
+CREATE OR REPLACE VIEW vidmine_data.all_locations AS
 SELECT id AS video_id, location FROM vidmine_data.videos
 UNION ALL
 SELECT video_id, location FROM vidmine_data.former_locations;

@@ -6,7 +6,7 @@ SELECT v.id, v.content_id, v.location, v.published_at,
        coalesce(
            (SELECT min(CASE WHEN w.location = v.location THEN 'in a protected folder'
                             ELSE 'moved from a protected folder' END)
-            FROM vidmine_data.protected_folders f, vidmine_data.whereabouts w
+            FROM vidmine_data.protected_folders f, vidmine_data.all_locations w
             WHERE w.video_id = v.id AND substr(w.location, 1, length(f.location)) = f.location),
            CASE WHEN v.link IS NOT NULL THEN 'a symlink or hard link leads to it' END)
 FROM unnest(%b::int[], %b::int[]) WITH ORDINALITY given (id, content_id, place)
@@ -59,5 +59,5 @@ DELETE FROM vidmine_data.protected_folders WHERE location = %s;
 -- The contents of the files that are or were in a folder, whose location ends in a slash.
 SELECT ARRAY(
     SELECT DISTINCT content_id
-    FROM vidmine_data.whereabouts w JOIN vidmine_data.videos v ON v.id = w.video_id
+    FROM vidmine_data.all_locations w JOIN vidmine_data.videos v ON v.id = w.video_id
     WHERE substr(w.location, 1, length(%(folder)s)) = %(folder)s AND content_id IS NOT NULL);

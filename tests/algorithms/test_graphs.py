@@ -56,15 +56,17 @@ def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, rando
         place = {id_: number for number, id_ in enumerate(ids)}
         drawn = {id_: draw(videos[number]) for id_, number in place.items()}
         lengths = {id_: len(miniatures) / 2 for id_, miniatures in drawn.items()}
-        found = analyse(links, lengths, lambda v, *at: pictures.cuts_at(drawn[v], *at), place)
-        assert all(0 < edge.share <= 1 for edge in found.copy_edges)
-        footage = {place[row.video_id]: row.footage_id for row in found.footage_versions}
+        found = analyse(
+            links, lengths, lambda v, *at: pictures.cuts_at(drawn[v], *at), place
+        ).tables
+        assert all(0 < share <= 1 for _, _, share in found["copy_edges"])
+        footage = {place[video]: footage for video, footage, _ in found["footage_versions"]}
         return (
             {(a, b) for a in footage for b in footage if footage[a] == footage[b]},
-            {(place[a], place[b], share) for a, b, share in found.copy_edges},
-            {(place[a], at, place[b], *times) for a, at, b, *times in found.compilation_parts},
-            sorted((place[video], *rest) for video, _, *rest in found.passages),
-            sorted((place[row.video_id], *row[2:4]) for row in found.sequences),
+            {(place[a], place[b], share) for a, b, share in found["copy_edges"]},
+            {(place[a], at, place[b], *times) for a, at, b, *times in found["compilation_parts"]},
+            sorted((place[video], *rest) for video, _, *rest in found["passages"]),
+            sorted((place[row[0]], *row[2:4]) for row in found["sequences"]),
         )
 
     assert analysed(range(len(videos))) == analysed(random.sample(range(50), len(videos)))

@@ -182,16 +182,11 @@ class CopiesApi(Session):
             if link.id and link.id < 0 and (link.video_a, link.video_b) not in linked
         ]
         links.sort(key=lambda link: (link.path_a or "", link.path_b or "", link.start_a))
-        groups = miner.groups(
-            [
-                SpanLink(
-                    Span(it.video_a, it.start_a, it.end_a),
-                    Span(it.video_b, it.start_b, it.end_b),
-                    it.mean_similarity,
-                )
-                for it in links
-            ]
-        )
+        shared = []
+        for it in links:
+            a, b = Span(it.video_a, it.start_a, it.end_a), Span(it.video_b, it.start_b, it.end_b)
+            shared.append(SpanLink(a, b, it.mean_similarity))
+        groups = miner.groups(shared)
         return links, [groups.get(id_) for id_ in ids]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from psycopg.abc import Params
 
@@ -65,13 +65,12 @@ class DatabaseApi(Session):
 
     def video(self, video: VideoRef) -> Video:
         """Look up one video."""
-        query = f"SELECT {', '.join(Video.__annotations__)} FROM vidmine.videos WHERE id = %s"
-        return self._rows(Video, query, [self.video_id(video)])[0]
+        return self._select(Video, "vidmine.videos WHERE id = %s", [self.video_id(video)])[0]
 
-    def grant(self, duty: roles.Duty | str, role: str) -> None:
+    def grant(self, duty: roles.Duty, role: str) -> None:
         """As the owner, let an existing PostgreSQL role act as an `analyst` or a `worker`."""
-        chosen = roles.Duty(arguments.choice("duty", duty, list(roles.Duty)))
-        roles.grant(self.conn, chosen, arguments.text("role", role))
+        arguments.choice("duty", duty, get_args(roles.Duty))
+        roles.grant(self.conn, duty, arguments.text("role", role))
 
     def backup(self, path: str | Path) -> None:
         """Write the whole collection, as it is at one moment, to a new file."""

@@ -16,9 +16,6 @@ _ORDERS = {
     "latest": "last_at DESC NULLS LAST, size DESC, id",
     "earliest": "first_at, id",
 }
-_FILTERS = """size >= %(least)s
-    AND (%(since)s::timestamptz IS NULL OR last_at >= %(since)s)
-    AND (%(until)s::timestamptz IS NULL OR first_at < %(until)s)"""
 MOST_RISING_DAYS = 36_500  # As in vidmine.rising.
 
 
@@ -106,12 +103,9 @@ class EventsApi(Session):
         """List the events that were going on from `since` and before `until`."""
         if topic is not None:
             self._require("topic", topic)
-        query = f"""SELECT * FROM vidmine.events
-                    WHERE {_FILTERS} AND (%(topic)s::int IS NULL OR topic_id = %(topic)s)
-                      AND NOT (%(open)s AND frozen)
-                    ORDER BY {_ordering(order)} LIMIT %(limit)s"""
-        asked = _bounds(since, until, min_size, limit) | {"topic": topic, "open": open_only}
-        return self._rows(Event, query, asked)
+        source, asked = _listing("events", since, until, min_size, order, limit)
+        also = "(%(topic)s::int IS NULL OR topic_id = %(topic)s) AND NOT (%(open)s AND frozen)"
+        return self._select(Event, source.format(also), asked | {"topic": topic, "open": open_only})
 
     def event_of(self, video: VideoRef) -> Event | None:
         """The event that holds a video, if any does."""
@@ -122,10 +116,9 @@ class EventsApi(Session):
     def event_videos(self, event: int) -> list[EventVideo]:
         """An event's videos, starting with the one that broke the story."""
         self._require("event", event)
-        query = """SELECT video_id, external_id, published_at, title, similarity, by_copy
-                   FROM vidmine.event_videos m JOIN vidmine.videos v ON v.id = m.video_id
-                   WHERE event_id = %s ORDER BY by_copy, published_at, video_id"""
-        return self._rows(EventVideo, query, [event])
+        source = """vidmine.event_videos m JOIN vidmine.videos v ON v.id = m.video_id
+                    WHERE event_id = %s ORDER BY by_copy, published_at, video_id"""
+        return self._select(EventVideo, source, [event])
 
     def event_timeline(self, event: int) -> list[Day]:
         """The number of an event's videos on each day that has any."""
@@ -142,9 +135,8 @@ class EventsApi(Session):
         limit: int | None = 50,
     ) -> list[Topic]:
         """List the topics that span some time from `since` and before `until`."""
-        query = f"""SELECT * FROM vidmine.topics WHERE {_FILTERS}
-                    ORDER BY {_ordering(order)} LIMIT %(limit)s"""
-        return self._rows(Topic, query, _bounds(since, until, min_size, limit))
+        source, asked = _listing("topics", since, until, min_size, order, limit)
+        return self._select(Topic, source.format("true"), asked)
 
     def topic_timeline(self, topic: int) -> list[Day]:
         """The number of a topic's videos and events on each day that has any."""
@@ -169,14 +161,15 @@ class EventsApi(Session):
             raise UsageError(f"There is no {kind} {number}. `vidmine {kind}s` lists them.")
 
 
-def _ordering(order: str) -> str:
-    return _ORDERS[arguments.choice("order", order, _ORDERS)]
-
-
-def _bounds(
-    since: date | None, until: date | None, least: int, limit: int | None
-) -> dict[str, Any]:
-    return {
+def _listing(
+    view: str, since: date | None, until: date | None, least: int, order: str, limit: int | None
+) -> tuple[str, dict[str, Any]]:
+    """What follows FROM, with `{}` for one more condition; and its parameters."""
+    source = f"""vidmine.{view} WHERE size >= %(least)s AND {{}}
+                   AND (%(since)s::timestamptz IS NULL OR last_at >= %(since)s)
+                   AND (%(until)s::timestamptz IS NULL OR first_at < %(until)s)
+                 ORDER BY {_ORDERS[arguments.choice("order", order, _ORDERS)]} LIMIT %(limit)s"""
+    return source, {
         "since": arguments.moment("since", since),
         "until": arguments.moment("until", until),
         "least": arguments.count("min_size", least),

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
-from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.keywords.stages import read_texts_again
 
@@ -85,13 +84,9 @@ class KeywordsApi(Session):
         return self._change_dictionary(statement, _entries(entries))
 
     def _change_dictionary(self, statement: str, *params: object) -> int:
-        from vidmine_db.workers import planner
-
-        conn = self.conn
-        with untimed_transaction(conn):
+        with self._changing() as conn:
             if changed := conn.execute(statement, params).rowcount:
                 read_texts_again(conn)
-                planner.plan(conn, reading_first=True)
         return changed
 
 

@@ -10,7 +10,6 @@ from vidmine_db import arguments
 from vidmine_db.api.session import VideoRef
 from vidmine_db.api.status import Failure, StatusApi, Totals
 from vidmine_db.db import queries
-from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.formats.report import Added
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
@@ -52,7 +51,6 @@ class RunningApi(StatusApi):
         01/02/2024. Files that were added before are checked for changes.
         """
         from vidmine_db.pipeline.ingest import catalog
-        from vidmine_db.workers import planner
 
         given, columns = arguments.paths("paths", *paths), arguments.mapping("columns", columns)
 
@@ -60,13 +58,11 @@ class RunningApi(StatusApi):
             if on_progress:
                 on_progress(Progress(step, count))
 
-        conn = self.conn
-        with untimed_transaction(conn):
+        with self._changing() as conn:
             added = catalog.add(
                 conn, given, columns=columns, day_first=day_first, on_progress=report
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
-            planner.plan(conn, reading_first=True)
         return added
 
     def run(
@@ -110,12 +106,10 @@ class RunningApi(StatusApi):
         """Queue again the files and jobs that failed, and count them."""
         from vidmine_db.workers import planner
 
-        conn = self.conn
-        with untimed_transaction(conn):
+        with self._changing() as conn:
             count = conn.execute(queries("read")["retry_failed"]).rowcount
             count += conn.execute("DELETE FROM vidmine_data.unseen_files").rowcount
             count += planner.forget_failed_jobs(conn)
-            planner.plan(conn, reading_first=True)
         return count
 
     def remove(self, *videos: VideoRef | Iterable[VideoRef], under: Paths = ()) -> int:
@@ -125,18 +119,14 @@ class RunningApi(StatusApi):
         keywords, is queued to be worked out again. No file is touched, and verdicts on a file
         hold again if it is added again.
         """
-        from vidmine_db.workers import planner
-
         ids = self._video_ids(arguments.several(*videos))
         folders = [
             os.fsencode(os.path.join(os.path.realpath(folder), ""))
             for folder in arguments.paths("under", under)
         ]
-        conn = self.conn
-        with untimed_transaction(conn):
+        with self._changing(reading_first=False) as conn:
             gone = conn.execute(queries("read")["remove"], [ids, folders]).fetchall()
             reading.forget_unused_contents(conn, [content for (content,) in gone if content])
-            planner.plan(conn)
         return len(gone)
 
 

@@ -1,17 +1,17 @@
 """What every part of the Python API stands on: a connection, typed rows, and naming videos."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 from pathlib import Path
-from types import TracebackType
 from typing import Self, TypeAlias, TypeVar
 
 from psycopg.abc import Params
 from psycopg.rows import kwargs_row
 
 from vidmine_db import arguments
-from vidmine_db.db.connection import Connection, open_connection
+from vidmine_db.db.connection import Connection, open_connection, untimed_transaction
 from vidmine_db.errors import UsageError
 
 VideoRef: TypeAlias = int | str | Path
@@ -41,12 +41,7 @@ class Session:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()
 
     def video_id(self, video: VideoRef) -> int:
@@ -89,6 +84,16 @@ class Session:
                 query.format("right(path, %s) = %s"), [len(ending), ending]
             ).fetchall()
         )
+
+    @contextmanager
+    def _changing(self, *, reading_first: bool = True) -> Iterator[Connection]:
+        """A transaction that ends by queueing the work that its changes have made due."""
+        from vidmine_db.workers import planner
+
+        conn = self.conn
+        with untimed_transaction(conn):
+            yield conn
+            planner.plan(conn, reading_first=reading_first)
 
     def _select(self, kind: type[Row], source: str, params: Params | None = None) -> list[Row]:
         """Select the fields of the dataclass `kind`. `source` is all that follows FROM."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from vidmine_db import arguments
 from vidmine_db.api.session import Session
 from vidmine_db.db import queries
-from vidmine_db.db.connection import untimed_transaction
+from vidmine_db.formats.report import located
 from vidmine_db.pipeline.stages import SETTINGS, change_setting, setting_named
 
 FAILURE_KINDS = ("file", "unseen", "input", "value", "job")
@@ -60,8 +60,7 @@ class Failure:
     reason: str
 
     def __str__(self) -> str:
-        place = f"{self.path}, line {self.line}" if self.line else self.path
-        return f"{place}: {self.reason}" if place else self.reason
+        return located(self.path, self.line, self.reason)
 
 
 @dataclass(frozen=True)
@@ -83,42 +82,32 @@ class StatusApi(Session):
 
     def stages(self) -> list[StageStatus]:
         """The backlog and throughput of each stage."""
-        return self._rows(StageStatus, queries("status")["stages"])
+        return self._select(StageStatus, "vidmine.stages ORDER BY position")
 
     def workers(self) -> list[WorkerStatus]:
         """The workers that are connected, on any machine."""
-        return self._rows(WorkerStatus, queries("status")["workers"])
+        return self._select(WorkerStatus, "vidmine.workers ORDER BY worker")
 
     def failures(self, kinds: Sequence[str] | None = None) -> list[Failure]:
         """What could not be read or done, and why."""
-        if kinds is not None:
-            kinds = [
-                arguments.choice("kinds", it, FAILURE_KINDS) for it in arguments.several(kinds)
-            ]
-        return self._rows(Failure, queries("status")["failures"], {"kinds": kinds})
+        listed = arguments.several([] if kinds is None else kinds)
+        wanted = [arguments.choice("kinds", kind, FAILURE_KINDS) for kind in listed]
+        source = "vidmine.failures WHERE %s OR kind = ANY (%s) ORDER BY kind, path, line, reason"
+        return self._select(Failure, source, [kinds is None, wanted])
 
     def settings(self, name: str | None = None) -> list[SettingValue]:
         """All settings, or one, with the values in force."""
         rows = self.conn.execute("SELECT name, value FROM vidmine.settings")
         stored: dict[str, str] = dict(rows.fetchall())
-        return [
-            SettingValue(
-                it.name,
-                it.parse(stored[it.name]) if it.name in stored else it.default,
-                it.default,
-                it.help,
-            )
-            for it in (
-                map(setting_named, sorted(SETTINGS)) if name is None else [setting_named(name)]
-            )
-        ]
+        found = []
+        for it in map(setting_named, sorted(SETTINGS) if name is None else [name]):
+            value = it.parse(stored[it.name]) if it.name in stored else it.default
+            found.append(SettingValue(it.name, value, it.default, it.help))
+        return found
 
     def change_setting(self, name: str, value: object | None) -> str:
         """Change a setting, or with None reset it. Returns what the next run will recompute."""
-        from vidmine_db.workers import planner
-
-        setting, conn = setting_named(name), self.conn
-        with untimed_transaction(conn):
+        setting = setting_named(name)
+        with self._changing() as conn:
             changed = change_setting(conn, setting, None if value is None else str(value))
-            planner.plan(conn, reading_first=True)
         return setting.recomputes if changed else ""

@@ -4,71 +4,22 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated
+from importlib import import_module
 
 import psycopg
-import typer
 
-from vidmine_db.cli import (
-    classes,
-    copies,
-    database,
-    demo,
-    duplicates,
-    events,
-    graphs,
-    keywords,
-    running,
-    search,
-    status,
-    web,
-)
 from vidmine_db.cli.output import say
-from vidmine_db.db.address import Address
-from vidmine_db.db.versions import release
+from vidmine_db.cli.program import app
 from vidmine_db.errors import UsageError, VidmineError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (
-    running.commands,
-    demo.commands,
-    status.commands,
-    search.commands,
-    keywords.commands,
-    copies.commands,
-    events.commands,
-    classes.commands,
-    duplicates.commands,
-    graphs.commands,
-    web.commands,
-    database.commands,
+__all__ = ["app", "main"]
+
+# Importing a module adds its commands to `app`, and the help lists them in this order.
+for _name in (
+    *("running", "status", "search", "keywords", "copies", "events", "classes"),
+    *("duplicates", "graphs", "web", "database"),
 ):
-    app.add_typer(commands)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"vidmine {release()}")
-        raise typer.Exit
-
-
-@app.callback()
-def _choose_database(
-    ctx: typer.Context,
-    home: Annotated[
-        str | None,
-        typer.Option(metavar="DIR", help="The embedded database's folder; or set VIDMINE_HOME."),
-    ] = None,
-    database: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="A PostgreSQL server; or set VIDMINE_DATABASE_URL."),
-    ] = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Mine videos into PostgreSQL: which share footage and where, and what each is about."""
-    ctx.obj = Address.choose(database, home)
+    import_module(f"{__name__}.{_name}")
 
 
 def main() -> None:

@@ -5,25 +5,22 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.classes import Category, Method
-from vidmine_db.cli.program import collection
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
-
-commands = typer.Typer()
+from vidmine_db.cli.output import FormatOption, counted, print_records, say
+from vidmine_db.cli.program import app, collection
 
 
-@commands.command()
+@app.command()
 def classify(
-    ctx: typer.Context,
     method: Annotated[
         Method, typer.Option(help="A linear SVM, the paper's RBF SVM, or k nearest neighbours.")
     ] = "linear",
     neighbours: Annotated[
         int | None, typer.Option("--neighbours", "-k", help="The k of knn: 15; paper: 1.")
     ] = None,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """Learn from the videos that have a category, and predict one for the rest."""
-    trained = collection(ctx).classify(method, neighbours=neighbours)
+    trained = collection().classify(method, neighbours=neighbours)
     print_records(Category, trained.categories, form)
     labelled = sum(category.labelled for category in trained.categories)
     predicted = sum(category.predicted for category in trained.categories)

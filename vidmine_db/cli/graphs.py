@@ -1,44 +1,31 @@
 """`vidmine verdict`, `graph`, `compilations` and `reused`."""
 
 import sys
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Verdict
-from vidmine_db.cli.program import collection
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
+from vidmine_db.cli.options import Limit, VideoArgument
+from vidmine_db.cli.output import FormatOption, counted, print_records, print_rows, say
+from vidmine_db.cli.program import app, collection
 
-commands = typer.Typer()
-
-VIDEO = "An id, external id or path."
-
-
-class GraphFormat(StrEnum):
-    """How a graph is written."""
-
-    GRAPHML = "graphml"
-    JSON = "json"
-    CSV = "csv"
-    TABLE = "table"
+GraphFormat = Literal["graphml", "json", "csv", "table"]
 
 
-@commands.command()
+@app.command()
 def verdict(
-    ctx: typer.Context,
-    a: Annotated[str, typer.Argument(help=VIDEO)],
+    a: VideoArgument,
     b: Annotated[str, typer.Argument(help="The other video.")],
     verdict: Annotated[Verdict, typer.Argument(help="Whether they show the same footage.")],
 ) -> None:
     """Overrule the miner on two videos, in every view and for good."""
-    collection(ctx).verdict(a, b, verdict)
+    collection().verdict(a, b, verdict)
     say("The pair is left to the miner." if verdict == "undo" else f"Recorded as {verdict}.")
 
 
-@commands.command()
+@app.command()
 def graph(
-    ctx: typer.Context,
     videos: Annotated[
         list[str] | None, typer.Argument(help="Only the part between these videos.")
     ] = None,
@@ -48,16 +35,16 @@ def graph(
     ] = False,
     form: Annotated[
         GraphFormat, typer.Option("--format", help="A table or CSV has the edges alone.")
-    ] = GraphFormat.GRAPHML,
+    ] = "graphml",
 ) -> None:
     """Export the graph between videos, between sequences, or of videos contained in others."""
     from vidmine_db.formats.results import graph_files as formats
 
-    found = collection(ctx).graph(kind, videos or None, around=around or len(videos or ()) == 1)
+    found = collection().graph(kind, videos or None, around=around or len(videos or ()) == 1)
     rows = [vars(it) for it in found.vertices], [vars(it) for it in found.edges]
-    if form is GraphFormat.GRAPHML:
+    if form == "graphml":
         formats.write_graphml(*rows, sys.stdout, kind=kind, directed=found.directed)
-    elif form is GraphFormat.JSON:
+    elif form == "json":
         formats.write_json(*rows, sys.stdout, kind=kind, directed=found.directed)
     else:
         ends = {vertex.id: vertex for vertex in found.vertices}
@@ -66,34 +53,32 @@ def graph(
             [a.component_id, a.id, b.id, seconds, a.title, b.title]
             for a, b, seconds in ((ends[e.source], ends[e.target], e.seconds) for e in found.edges)
         ]
-        print_rows(columns, sorted(edges), Format(form.value))
+        print_rows(columns, sorted(edges), form)
     components = counted(len({vertex.component_id for vertex in found.vertices}), "component")
     vertices = counted(len(found.vertices), "vertex", "vertices")
     say(f"{vertices} and {counted(len(found.edges), 'edge')} in {components}.")
 
 
-@commands.command()
+@app.command()
 def compilations(
-    ctx: typer.Context,
     video: Annotated[str | None, typer.Argument(help="A compilation, or a part of some.")] = None,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """Show compilations and what they are made of."""
-    parts = collection(ctx).compilations(video)
-    brief = ["compilation_id", "compilation", "start_seconds", "end_seconds", "video_id", "title"]
-    print_records(CompilationPart, parts, form, brief=brief, empty="No compilation was found.")
+    parts = collection().compilations(video)
+    table = ["compilation_id", "compilation", "start_seconds", "end_seconds", "video_id", "title"]
+    print_records(CompilationPart, parts, form, table=table, empty="No compilation was found.")
 
 
-@commands.command()
+@app.command()
 def reused(
-    ctx: typer.Context,
     boilerplate: Annotated[
         bool, typer.Option("--boilerplate", help="Show openings, idents and adverts instead.")
     ] = False,
-    limit: Annotated[int, typer.Option(min=1, help="The most rows to print.")] = 20,
-    form: FormatOption = Format.TABLE,
+    limit: Limit = 20,
+    form: FormatOption = "table",
 ) -> None:
     """Show the sequences that most videos use."""
-    found = collection(ctx).reused_sequences(limit, boilerplate=boilerplate)
-    brief = ["uses", "videos", "video_id", "start_seconds", "end_seconds", "title"]
-    print_records(ReusedSequence, found, form, brief=brief, empty="No such sequence was found.")
+    found = collection().reused_sequences(limit, boilerplate=boilerplate)
+    table = ["uses", "videos", "video_id", "start_seconds", "end_seconds", "title"]
+    print_records(ReusedSequence, found, form, table=table, empty="No such sequence was found.")

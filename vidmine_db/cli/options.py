@@ -1,9 +1,19 @@
 """The arguments and options that several commands take."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
+
+from vidmine_db.errors import UsageError
+
+
+def read_text(file: TextIO) -> str:
+    """Read a file that was opened as UTF-8."""
+    try:
+        return file.read()
+    except UnicodeDecodeError:
+        raise UsageError(f"{file.name} is not UTF-8. Save it as UTF-8 and try again.") from None
 
 
 def _parse_time(text: str) -> datetime:

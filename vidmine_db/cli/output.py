@@ -1,12 +1,10 @@
 """Print rows to standard output, and messages to standard error."""
 
-import dataclasses
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from rich import box
@@ -17,16 +15,9 @@ from rich.text import Text
 
 from vidmine_db.formats.results import export
 
-
-class Format(StrEnum):
-    """How rows are printed."""
-
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-
-
+Format = Literal["table", "csv", "json"]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+Record = TypeVar("Record")
 
 
 def say(message: str) -> None:
@@ -40,26 +31,32 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def print_records(
-    kind: Any, records: Iterable[Any], form: Format, *, brief: Sequence[str] = (), empty: str = ""
+    kind: type[Record],
+    records: Sequence[Record],
+    form: Format,
+    *,
+    table: Sequence[str] | Callable[[Record], Mapping[str, object]] = (),
+    empty: str = "",
 ) -> None:
-    """Print instances of the dataclass `kind`.
+    """Print instances of the dataclass `kind`, or say `empty` if there is none.
 
-    A table shows only the `brief` fields, if any are named. `empty` is said when there is no row.
+    `table` names the fields that a table shows, or gives a record's cells by their headings.
     """
-    columns = [field.name for field in dataclasses.fields(kind)]
-    if form is Format.TABLE and brief:
-        columns = list(brief)
-    rows = [[getattr(record, column) for column in columns] for record in records]
-    print_rows(columns, rows, form, empty=empty)
+    columns = list(kind.__annotations__)
+    rows: Sequence[Mapping[str, object]] = [vars(record) for record in records]
+    if form == "table" and records and table:
+        rows = [table(record) for record in records] if callable(table) else rows
+        columns = list(rows[0] if callable(table) else table)
+    print_rows(columns, [[row[column] for column in columns] for row in rows], form, empty=empty)
 
 
 def print_rows(
     columns: Sequence[str], rows: Sequence[Sequence[Any]], form: Format, *, empty: str = ""
 ) -> None:
     """Print rows of values."""
-    if form is Format.JSON:
+    if form == "json":
         export.write_json(sys.stdout, columns, rows)
-    elif form is Format.CSV:
+    elif form == "csv":
         export.write_csv(sys.stdout, columns, rows)
     elif rows or not empty:
         _print_table([export.one_line(column) for column in columns], rows)

@@ -1,20 +1,51 @@
-"""Carry the global options to the commands."""
+"""The program to which every module adds its commands, and the database that the user chose."""
+
+from contextvars import ContextVar
+from typing import Annotated
 
 import typer
 
 from vidmine_db.api import Collection
 from vidmine_db.db.address import Address
+from vidmine_db.db.versions import release
 
-REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+invocation: ContextVar[typer.Context] = ContextVar("invocation")
+"""Holds the options that came before the command."""
 
 
-def address(ctx: typer.Context) -> Address:
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"vidmine {release()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _choose_database(
+    ctx: typer.Context,
+    home: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="The embedded database's folder; or set VIDMINE_HOME."),
+    ] = None,
+    database: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="A PostgreSQL server; or set VIDMINE_DATABASE_URL."),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Mine videos into PostgreSQL: which share footage and where, and what each is about."""
+    ctx.obj = Address.choose(database, home)
+    invocation.set(ctx)
+
+
+def address() -> Address:
     """The database that the user chose."""
-    chosen = ctx.find_object(Address)
-    assert chosen
+    chosen: Address = invocation.get().obj
     return chosen
 
 
-def collection(ctx: typer.Context, *, create: bool = False) -> Collection:
+def collection(*, create: bool = False) -> Collection:
     """Open the chosen collection until the command ends."""
-    return ctx.with_resource(Collection(address(ctx).prepare(create=create)))
+    return invocation.get().with_resource(Collection(address().prepare(create=create)))

@@ -18,7 +18,7 @@ from vidmine_db.workers.progress import Progress
 LINE_EVERY_S = 10.0
 
 
-class _Lines(logging.Handler):
+class _LogPrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         when = datetime.fromtimestamp(record.created, UTC)
         say(f"{when:%Y-%m-%dT%H:%M:%SZ} {record.levelname} {one_line(record.getMessage())}")
@@ -28,7 +28,7 @@ def show_logs(level: int) -> None:
     """Print what the workers log, a line a message."""
     log = logging.getLogger("vidmine_db")
     log.setLevel(level)
-    log.addHandler(_Lines())
+    log.addHandler(_LogPrinter())
 
 
 def duration(seconds: float) -> str:

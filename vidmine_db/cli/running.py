@@ -1,19 +1,21 @@
 """The commands that add input and do the work."""
 
 import logging
+from pathlib import Path
 from typing import Annotated
 
+import platformdirs
 import typer
 
+from vidmine_db import arguments
+from vidmine_db.api.demo import FOLDER
 from vidmine_db.cli import summary
-from vidmine_db.cli.program import REFUSED_SOME, collection
 from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import counted, say
+from vidmine_db.cli.program import address, app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.errors import UsageError
 from vidmine_db.media.mounts import parse_mounts
-
-commands = typer.Typer()
 
 # Paths are taken as text, because a Path turns an empty argument into the current folder.
 Paths = Annotated[
@@ -37,9 +39,8 @@ def _columns(pairs: list[str] | None) -> dict[str, str]:
     return {field: name for field, _, name in (pair.partition("=") for pair in pairs or [])}
 
 
-@commands.command()
+@app.command()
 def run(
-    ctx: typer.Context,
     paths: Paths = None,
     column: Columns = None,
     day_first: DayFirst = None,
@@ -49,50 +50,75 @@ def run(
     columns = _columns(column)
     show_logs(logging.WARNING)
     with progress_display() as show:
-        opened = collection(ctx, create=True)
+        opened = collection(create=True)
         outcome = opened.run(
             *paths or [], columns=columns, day_first=day_first, workers=workers, on_progress=show
         )
-    summary.finish_run(ctx, outcome, has_demo=bool(opened.demo_videos()))
+    summary.finish_run(outcome, has_demo=bool(opened.demo_videos()))
 
 
-@commands.command()
-def add(
-    ctx: typer.Context, paths: Paths = None, column: Columns = None, day_first: DayFirst = None
+@app.command()
+def demo(
+    under: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Where to write the files.", show_default="the home"),
+    ] = None,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Forget the demo's videos, and no others.")
+    ] = False,
+    workers: Workers = None,
 ) -> None:
+    """Generate a small synthetic collection, and run it."""
+    opened = collection(create=not remove)
+    if remove:
+        say(f"Forgot {counted(opened.remove(*opened.demo_videos()), 'synthetic video')}.")
+        return
+    server = address().server
+    parent = server.home if server else platformdirs.user_cache_path("vidmine")
+    if under is not None:
+        parent = Path(arguments.path("--under", under))
+    say("The demo is synthetic: its videos are drawn by a program, and its titles are invented.")
+    show_logs(logging.WARNING)
+    with progress_display() as show:
+        outcome = opened.demo(parent, workers=workers, on_progress=show)
+    summary.show(f"The synthetic files are in {parent / FOLDER}")
+    summary.finish_run(outcome, "volcano", has_demo=True)
+
+
+@app.command()
+def add(paths: Paths = None, column: Columns = None, day_first: DayFirst = None) -> None:
     """Add videos and metadata, and leave the work to the workers."""
     columns = _columns(column)
     with progress_display() as show:
-        added = collection(ctx).add(
+        added = collection().add(
             *paths or [], columns=columns, day_first=day_first, on_progress=show
         )
     summary.show_added(added)
     summary.show_failures(f"Refused {counted(len(added.refused), 'input')}:", added.refused)
     say("The work is queued for `vidmine worker` or `vidmine run`.")
-    raise typer.Exit(REFUSED_SOME if added.refused else 0)
+    raise typer.Exit(summary.REFUSED_SOME if added.refused else 0)
 
 
-@commands.command()
-def worker(ctx: typer.Context, workers: Workers = None, mount: MountOption = None) -> None:
+@app.command()
+def worker(workers: Workers = None, mount: MountOption = None) -> None:
     """Do queued work until stopped. Run it on any number of machines."""
     mounts = parse_mounts(mount or [])
     show_logs(logging.INFO)
     try:
-        collection(ctx).work(workers=workers, mounts=mounts)
+        collection().work(workers=workers, mounts=mounts)
     except KeyboardInterrupt:
         logging.getLogger("vidmine_db").info("Stopped")
 
 
-@commands.command()
-def retry(ctx: typer.Context) -> None:
+@app.command()
+def retry() -> None:
     """Queue again the files and jobs that failed."""
-    count = collection(ctx).retry()
+    count = collection().retry()
     say(f"Queued {counted(count, 'failure')} for `vidmine worker` or `vidmine run`.")
 
 
-@commands.command()
+@app.command()
 def remove(
-    ctx: typer.Context,
     videos: Annotated[
         list[str] | None, typer.Argument(help="Ids, external ids or paths of videos.")
     ] = None,
@@ -103,5 +129,5 @@ def remove(
     """Forget videos and all that was derived from them. No file is touched."""
     if not videos and not under:
         raise UsageError("Name the videos to forget, or a folder with --under.")
-    count = collection(ctx).remove(*videos or [], under=under or [])
+    count = collection().remove(*videos or [], under=under or [])
     say(f"Forgot {counted(count, 'video')}. Workers, or `vidmine run`, will update the others.")

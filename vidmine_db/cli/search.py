@@ -1,21 +1,17 @@
 """`vidmine search` and `related`."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from vidmine_db.api.search import Hit, RelatedVideo
-from vidmine_db.cli.program import collection
 from vidmine_db.cli.options import Limit, Since, Until, VideoArgument
-from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows
+from vidmine_db.cli.output import FormatOption, print_records
+from vidmine_db.cli.program import app, collection
 
-commands = typer.Typer()
 
-
-@commands.command()
+@app.command()
 def search(
-    ctx: typer.Context,
     words: Annotated[list[str], typer.Argument(help="In any language; Chinese needs no spaces.")],
     limit: Limit = 20,
     since: Since = None,
@@ -26,10 +22,10 @@ def search(
     original: Annotated[
         bool, typer.Option("--original", help="Only titles and tags, without added keywords.")
     ] = False,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """Find videos by their own keywords and by those of their neighbours and copies."""
-    hits = collection(ctx).search(
+    hits = collection().search(
         " ".join(words),
         limit,
         since=since,
@@ -37,36 +33,29 @@ def search(
         distinct_footage=distinct,
         enriched=not original,
     )
-    if form is not Format.TABLE or not hits:
-        print_records(Hit, hits, form, empty="No video matches.")
-        return
-    columns: dict[str, Sequence[object]] = {
-        "video_id": [hit.video_id for hit in hits],
-        "score": [round(hit.score, 2) for hit in hits],
-        "published": [hit.published_at and hit.published_at.date() for hit in hits],
-        "versions": [hit.versions for hit in hits] if distinct else [],
-        "title": [hit.title for hit in hits],
-        "matched (+added)": [
-            [f"+{word}" if word in hit.added_keywords else word for word in hit.matched_keywords]
-            for hit in hits
-        ],
-    }
-    shown = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
-    print_rows(list(shown), list(zip(*shown.values(), strict=True)), form)
+    dated = any(hit.published_at for hit in hits)
+
+    def cells(hit: Hit) -> dict[str, object]:
+        matched = [f"+{it}" if it in hit.added_keywords else it for it in hit.matched_keywords]
+        return {
+            "video_id": hit.video_id,
+            "score": round(hit.score, 2),
+            **({"published": hit.published_at and hit.published_at.date()} if dated else {}),
+            **({"versions": hit.versions} if distinct else {}),
+            "title": hit.title,
+            "matched (+added)": matched,
+        }
+
+    print_records(Hit, hits, form, table=cells, empty="No video matches.")
 
 
-@commands.command()
+@app.command()
 def related(
-    ctx: typer.Context,
     video: VideoArgument,
     limit: Limit = 20,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """List videos on the same subject as this one."""
-    print_records(
-        RelatedVideo,
-        collection(ctx).related(video, limit),
-        form,
-        brief=["video_id", "score", "title", "shared_keywords"],
-        empty="No video is related to it.",
-    )
+    found = collection().related(video, limit)
+    table = ["video_id", "score", "title", "shared_keywords"]
+    print_records(RelatedVideo, found, form, table=table, empty="No video is related to it.")

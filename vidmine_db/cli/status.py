@@ -1,45 +1,34 @@
 """`vidmine status` and `vidmine settings`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from vidmine_db.api.status import Failure, SettingValue, StageStatus, Totals, WorkerStatus
 from vidmine_db.cli import summary
-from vidmine_db.cli.program import collection
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
+from vidmine_db.cli.output import FormatOption, counted, print_records, say
+from vidmine_db.cli.program import app, collection
 from vidmine_db.errors import UsageError
 
-commands = typer.Typer()
+Section = Literal["totals", "stages", "workers", "failures"]
 
 
-class Section(StrEnum):
-    """A part of the status."""
-
-    TOTALS = "totals"
-    STAGES = "stages"
-    WORKERS = "workers"
-    FAILURES = "failures"
-
-
-@commands.command()
+@app.command()
 def status(
-    ctx: typer.Context,
     show: Annotated[
         Section | None, typer.Option(help="Print one part in full. CSV and JSON default to stages.")
     ] = None,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """Show the collection's size, the backlog of each stage, live workers and failures."""
-    opened = collection(ctx)
-    if show is Section.TOTALS:
+    opened = collection()
+    if show == "totals":
         print_records(Totals, [opened.totals()], form)
-    elif show is Section.WORKERS:
+    elif show == "workers":
         print_records(WorkerStatus, opened.workers(), form, empty="No worker is running.")
-    elif show is Section.FAILURES:
+    elif show == "failures":
         print_records(Failure, opened.failures(), form, empty="Nothing has failed.")
-    elif show or form is not Format.TABLE:
+    elif show or form != "table":
         print_records(StageStatus, opened.stages(), form)
     else:
         summary.show_totals(opened.totals())
@@ -55,18 +44,17 @@ def status(
         summary.show_failures(heading, failures)
 
 
-@commands.command()
+@app.command()
 def settings(
-    ctx: typer.Context,
     name: Annotated[str | None, typer.Argument(help="Such as copies.method.")] = None,
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Go back to the default.")] = False,
-    form: FormatOption = Format.TABLE,
+    form: FormatOption = "table",
 ) -> None:
     """Show the settings, or change one for all workers."""
     if reset and (name is None or value is not None):
         raise UsageError("--reset takes the name of a setting, and no value.")
-    opened = collection(ctx)
+    opened = collection()
     if name is None or (value is None and not reset):
         print_records(SettingValue, opened.settings(name), form)
         return

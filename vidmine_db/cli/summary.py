@@ -7,11 +7,12 @@ import typer
 
 from vidmine_db.api.running import Summary
 from vidmine_db.api.status import Totals
-from vidmine_db.cli.program import REFUSED_SOME
 from vidmine_db.cli.output import counted
+from vidmine_db.cli.program import invocation
 from vidmine_db.formats.report import Added
 from vidmine_db.formats.results.export import one_line
 
+REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
 LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.
 
 
@@ -77,9 +78,7 @@ def show_totals(totals: Totals) -> None:
     show(f"Keywords added:  {totals.keywords_added:,}")
 
 
-def finish_run(
-    ctx: typer.Context, summary: Summary, words: str = "WORDS", *, has_demo: bool = False
-) -> None:
+def finish_run(summary: Summary, words: str = "WORDS", *, has_demo: bool = False) -> None:
     """Print a run's summary and what to type next, and exit with the status that it earned."""
     show_added(summary.added)
     show()
@@ -99,14 +98,15 @@ def finish_run(
     }
     for command, purpose in hints.items():
         if purpose:
-            show(f"  {_program(ctx)} {command:<24} # {purpose}")
+            show(f"  {_program()} {command:<24} # {purpose}")
     raise typer.Exit(1 if summary.given_up else REFUSED_SOME if summary.refused else 0)
 
 
-def _program(ctx: typer.Context) -> str:
+def _program() -> str:
     """The command as the user must type it to reach the same collection."""
-    given = ctx.find_root().params
+    root = invocation.get()
+    given = root.params
     if given.get("database"):
-        return f"{ctx.find_root().info_name} --database URL"  # It may hold a password.
+        return f"{root.info_name} --database URL"  # It may hold a password.
     home = f" --home {shlex.quote(str(given['home']))}" if given.get("home") else ""
-    return f"{ctx.find_root().info_name}{home}"
+    return f"{root.info_name}{home}"

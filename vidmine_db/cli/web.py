@@ -10,19 +10,16 @@ from urllib.parse import urlencode
 
 import typer
 
-from vidmine_db.cli.program import address
 from vidmine_db.cli.options import MountOption
 from vidmine_db.cli.output import say
+from vidmine_db.cli.program import address, app
 from vidmine_db.cli.progress import show_logs
 from vidmine_db.media.children import ONE_THREAD
 from vidmine_db.media.mounts import parse_mounts
 
-commands = typer.Typer()
 
-
-@commands.command()
+@app.command()
 def serve(
-    ctx: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
@@ -38,7 +35,7 @@ def serve(
     from vidmine_db.web import app
 
     mounts = parse_mounts(mount or [])
-    url = address(ctx).prepare()
+    url = address().prepare()
     show_logs(logging.WARNING)
     with app.listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]

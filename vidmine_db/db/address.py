@@ -7,7 +7,7 @@ from pathlib import Path
 from vidmine_db import arguments
 from vidmine_db.db.connection import open_connection, scalar
 from vidmine_db.db.embedded import EmbeddedServer, default_home
-from vidmine_db.db.versions import Version, require_current, version_of
+from vidmine_db.db.versions import SchemaState, require_current, version_of
 from vidmine_db.errors import UsageError
 
 
@@ -48,9 +48,8 @@ class Address:
         """
         with open_connection(self.start()) as conn:
             version = version_of(conn)
-        if (version is Version.EMPTY and (create or self.server)) or (
-            version is Version.OLDER and self.server
-        ):
+        behind = version in (SchemaState.EMPTY, SchemaState.OLDER)
+        if (behind and self.server) or (create and version is SchemaState.EMPTY):
             self.upgrade()
         else:
             require_current(version)
@@ -68,7 +67,9 @@ class Address:
         from vidmine_db.db import migrate
 
         with open_connection(self.start()) as conn:
-            if (version := version_of(conn)) is Version.NEWER:
+            if (version := version_of(conn)) is SchemaState.NEWER:
                 require_current(version)
             query = "SELECT revision FROM vidmine.version"
-            return migrate.upgrade_script(None if version is Version.EMPTY else scalar(conn, query))
+            return migrate.upgrade_script(
+                None if version is SchemaState.EMPTY else scalar(conn, query)
+            )

@@ -1,6 +1,6 @@
 """The rights of analysts and workers."""
 
-from enum import StrEnum
+from typing import Literal
 
 from psycopg import sql
 
@@ -8,12 +8,7 @@ from vidmine_db.db.connection import Connection, scalar
 from vidmine_db.db.sql_files import queries
 from vidmine_db.errors import UsageError, VidmineError
 
-
-class Duty(StrEnum):
-    """What a role is for."""
-
-    ANALYST = "analyst"
-    WORKER = "worker"
+Duty = Literal["analyst", "worker"]
 
 
 def grant(conn: Connection, duty: Duty, role: str) -> None:
@@ -25,6 +20,6 @@ def grant(conn: Connection, duty: Duty, role: str) -> None:
     if not may_grant:
         raise VidmineError(f"Only the collection's owner, {owner}, can grant rights.")
     names = {"role": role, "owner": owner, "database": conn.info.dbname}
-    script = statements["analyst"] + (statements["worker"] if duty is Duty.WORKER else "")
+    script = statements["analyst"] + (statements["worker"] if duty == "worker" else "")
     with conn.transaction():
         conn.execute(sql.SQL(script).format(**{k: sql.Identifier(v) for k, v in names.items()}))

@@ -1,7 +1,7 @@
 """Tell whether a database and this code are of the same release, without importing Alembic."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 
 import psycopg
 
@@ -10,30 +10,27 @@ from vidmine_db.db.connection import Connection, scalar
 from vidmine_db.errors import VidmineError
 
 
-class Version(Enum):
-    """How a database's schema stands to this code."""
+class SchemaState(Enum):
+    """How a database's schema stands to this code. The value tells the user what to do."""
 
-    EMPTY = auto()
-    OLDER = auto()
-    CURRENT = auto()
-    NEWER = auto()
-
-
-_REMEDIES = {
-    Version.EMPTY: "The database holds no collection yet. "
-    "Create one with `vidmine db upgrade` or `vidmine run`.",
-    Version.OLDER: "The database is older than this vidmine. "
-    "Stop the workers, and have its owner run `vidmine db upgrade`.",
-    Version.NEWER: "The database is newer than this vidmine. Install the release that upgraded it.",
-}
+    EMPTY = (
+        "The database holds no collection yet. "
+        "Create one with `vidmine db upgrade` or `vidmine run`."
+    )
+    OLDER = (
+        "The database is older than this vidmine. "
+        "Stop the workers, and have its owner run `vidmine db upgrade`."
+    )
+    CURRENT = ""
+    NEWER = "The database is newer than this vidmine. Install the release that upgraded it."
 
 
-def version_of(conn: Connection) -> Version:
+def version_of(conn: Connection) -> SchemaState:
     """Compare the stored revision and definitions with ours."""
     try:
         with conn.transaction():
             if not scalar(conn, "SELECT to_regclass('vidmine.version')"):
-                return Version.EMPTY
+                return SchemaState.EMPTY
             row = conn.execute("TABLE vidmine.version").fetchone()
     except psycopg.errors.InsufficientPrivilege:
         raise VidmineError(
@@ -44,11 +41,11 @@ def version_of(conn: Connection) -> Version:
     revision, definitions, *applied_by = row
     known = sql_files.revisions()
     if (revision, definitions) == (known[-1], sql_files.definitions_digest()):
-        return Version.CURRENT
+        return SchemaState.CURRENT
     # A digest has no order, so the release tells whose views and functions are the later ones.
     if revision not in known or (applied_by and _numbers(applied_by[0]) > _numbers(release())):
-        return Version.NEWER
-    return Version.OLDER
+        return SchemaState.NEWER
+    return SchemaState.OLDER
 
 
 def release() -> str:
@@ -62,7 +59,7 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
-def require_current(version: Version) -> None:
+def require_current(version: SchemaState) -> None:
     """Refuse any database but one of this release, and say what to do."""
-    if version is not Version.CURRENT:
-        raise VidmineError(_REMEDIES[version])
+    if version is not SchemaState.CURRENT:
+        raise VidmineError(version.value)

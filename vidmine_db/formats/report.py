@@ -18,8 +18,13 @@ class Problem:
     """True if the file or row was left out, False if only one of its values was."""
 
     def __str__(self) -> str:
-        place = self.file if self.line is None else f"{self.file}, line {self.line}"
-        return f"{place}: {self.cause}"
+        return located(self.file, self.line, self.cause)
+
+
+def located(file: str | None, line: int | None, cause: str) -> str:
+    """A message that starts with the file and the line, if they are known."""
+    place = f"{file}, line {line}" if line else file
+    return f"{place}: {cause}" if place else cause
 
 
 def refusal(path: str, cause: str) -> Problem:

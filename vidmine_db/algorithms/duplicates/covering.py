@@ -57,7 +57,7 @@ class Content:
 
 @dataclass(frozen=True)
 class Traces:
-    """The bulky part of that, which is fetched only for the contents that are compared."""
+    """A content's pictures and sound over time, fetched only when it is compared."""
 
     miniatures: pictures.Miniatures
     sharpness: bytes

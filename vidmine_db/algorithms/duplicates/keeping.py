@@ -14,10 +14,10 @@ from vidmine_db.algorithms.duplicates.covering import OVERHANG_S, Content, Cover
 from vidmine_db.algorithms.duplicates.detail import no_less_detail
 from vidmine_db.algorithms.graphs.components import Components
 
-PATIENCE = 32
+MOST_MISSES = 32
 """The search around a keeper ends after this many more misses than hits among indirect copies."""
-CROWD = 32
-"""Among more encodings of a clip, no file is kept on the chance that it is the original."""
+MANY_ENCODINGS = 32
+"""With more encodings of a clip than this, none is kept just in case it is the original."""
 ROUGH_S = 1.0
 """How far a video may seem to stick out of another, going by links, and still be compared."""
 BYTES_EXPONENT = 0.025
@@ -25,8 +25,8 @@ BYTES_EXPONENT = 0.025
 UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
-class File(NamedTuple):
-    """A video whose file was there, and as it was read, when it was last looked for."""
+class ReadyFile(NamedTuple):
+    """A video whose file was there, and unchanged, when its folder was last scanned."""
 
     video_id: int
     content_id: int
@@ -57,11 +57,11 @@ class Advice(NamedTuple):
 
 
 @dataclass
-class _Survey:
+class _Comparison:
     """The undecided contents that one covers, and those that cover it."""
 
     covered: dict[int, Cover] = field(default_factory=dict)
-    rivals: list[int] = field(default_factory=list)
+    covering: list[int] = field(default_factory=list)
 
 
 class Adviser:
@@ -70,7 +70,7 @@ class Adviser:
     def __init__(
         self,
         contents: Mapping[int, Content],
-        files: Iterable[File],
+        files: Iterable[ReadyFile],
         alignments: Iterable[Alignment],
         traces: TracesOf,
         *,
@@ -81,9 +81,9 @@ class Adviser:
         """The last three name contents. `altered` pairs are linked, but not as plain copies."""
         self._altered = altered
         self._contents, self._traces, self._compilations = contents, traces, compilations
-        self._files: dict[int, list[File]] = defaultdict(list)
+        self._files: dict[int, list[ReadyFile]] = defaultdict(list)
         # Two rows of metadata may name one file, which is no copy of itself.
-        places: dict[bytes, File] = {}
+        places: dict[bytes, ReadyFile] = {}
         for file in sorted(files, key=_file_order):
             if places.setdefault(file.location, file) is file:
                 self._files[file.content_id].append(file)
@@ -101,7 +101,9 @@ class Adviser:
         families = Components((it.a, it.b) for found in self._aligned.values() for it in found)
         sizes = Counter(families[content] for content in self._aligned)
         self._contents = {
-            id_: replace(content, crowded=True) if sizes[families[id_]] > CROWD else content
+            id_: replace(content, crowded=True)
+            if sizes[families[id_]] > MANY_ENCODINGS
+            else content
             for id_, content in contents.items()
         }
         for found in self._aligned.values():
@@ -110,7 +112,7 @@ class Adviser:
     def advise(self) -> Iterator[Advice]:
         for content in sorted(self._undecided, key=self._rank):
             while content in self._undecided:
-                keeper, covered = self._climb(content)
+                keeper, covered = self._find_keeper(content)
                 # If two were judged different, one of them is no copy of the keeper.
                 covered = {
                     other: cover
@@ -131,32 +133,32 @@ class Adviser:
         spare = self._contents[a].seconds - self._contents[b].seconds
         return min(0, spare) - ROUGH_S <= offset <= max(0, spare) + ROUGH_S
 
-    def _climb(self, content: int) -> tuple[int, dict[int, Cover]]:
+    def _find_keeper(self, content: int) -> tuple[int, dict[int, Cover]]:
         """Move on to the best copy that covers this one, until there is no better."""
         tried = set()
         while True:
             tried.add(content)
-            survey = self._survey(content)
-            best = self._best([content, *survey.rivals])
+            comparison = self._compare_around(content)
+            best = self._best([content, *comparison.covering])
             if best in tried:
-                return content, survey.covered
+                return content, comparison.covered
             content = best
 
-    def _survey(self, content: int) -> _Survey:
-        survey, facts = _Survey(), self._contents[content]
+    def _compare_around(self, content: int) -> _Comparison:
+        comparison, facts = _Comparison(), self._contents[content]
         waiting, seen = deque([(content, 0.0)]), {content}
-        patience = PATIENCE
-        while waiting and patience > 0:
+        misses_left = MOST_MISSES
+        while waiting and misses_left > 0:
             via, start = waiting.popleft()
             for _, other, step, vouched in self._aligned[via]:
                 direct, offset = via == content, start + step
                 if other in seen or (vouched and not direct):
                     continue
-                if not direct and patience <= 0:
+                if not direct and misses_left <= 0:
                     break
                 seen.add(other)
                 if self._differs(content, other) or not self._could_nest(content, other, offset):
-                    patience -= not direct
+                    misses_left -= not direct
                     continue
                 if not vouched:
                     waiting.append((other, offset))
@@ -165,19 +167,19 @@ class Adviser:
                     theirs = self._contents[other]
                     cover, covered = compare(facts, theirs, offset, self._traces, vouched=vouched)
                 if cover and not self._is_part(other, content):
-                    survey.covered[other] = cover
+                    comparison.covered[other] = cover
                 if covered and not self._is_part(content, other):
-                    survey.rivals.append(other)
-                patience += 1 if cover or covered else 0 if direct else -1
-        return survey
+                    comparison.covering.append(other)
+                misses_left += 1 if cover or covered else 0 if direct else -1
+        return comparison
 
     def _is_part(self, inner: int, outer: int) -> bool:
         shorter = self._contents[outer].seconds - self._contents[inner].seconds > ROUGH_S
         return shorter and outer in self._compilations
 
-    def _best(self, rivals: Sequence[int]) -> int:
+    def _best(self, covering: Sequence[int]) -> int:
         """The longest with the most detail; among equals in both, the likeliest original."""
-        found = [self._contents[content] for content in rivals]
+        found = [self._contents[content] for content in covering]
         longest = max(content.seconds for content in found)
         found = [content for content in found if content.seconds >= longest - OVERHANG_S]
         found = [content for content in found if not content.damaged] or found
@@ -199,8 +201,10 @@ class Adviser:
         return min(found, key=likelihood).id
 
     def _group(self, keeper: int, covered: Mapping[int, Cover]) -> Iterator[Advice]:
-        kept, *twins = self._files[keeper]
-        members = [] if keeper in self._different[keeper] else [(f, IDENTICAL, 0.0) for f in twins]
+        kept, *identical = self._files[keeper]
+        members = (
+            [] if keeper in self._different[keeper] else [(f, IDENTICAL, 0.0) for f in identical]
+        )
         for content, cover in covered.items():
             reason = _why_drop(self._contents[keeper], self._contents[content], cover)
             members += [(file, reason, cover.start) for file in self._files[content]]
@@ -227,7 +231,7 @@ class Adviser:
 IDENTICAL, EXCERPT = "identical file", "excerpt"
 
 
-def _file_order(file: File) -> tuple[object, ...]:
+def _file_order(file: ReadyFile) -> tuple[object, ...]:
     """Of equal files the shorter path goes first, since a copy is named `clip (1).mp4`."""
     return not file.protected, file.published_at or UNDATED, len(file.location), file.location
 

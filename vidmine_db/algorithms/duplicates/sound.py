@@ -12,7 +12,7 @@ SILENCE_DB = -65.0
 """Sound that never rises above this, relative to full scale, is silence."""
 
 RANGE_DB = 35.0
-"""Only this much below the peak is compared, since codecs differ in what they make of a hush."""
+"""Only this much below the peak is compared, since codecs treat quiet sound differently."""
 SLACK_S = 0.8
 """How far a link's time codes, or an upload's lip sync, may be off."""
 WINDOW_S = 8.0

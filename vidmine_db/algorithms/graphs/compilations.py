@@ -10,7 +10,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, both_ways, covered_seconds
+from vidmine_db.algorithms.graphs.spans import (
+    Lengths,
+    Row,
+    Span,
+    SpanLink,
+    both_ways,
+    covered_seconds,
+)
 
 EDGE_S = 1.5
 """A span that comes this close to an end of its video reaches that end."""
@@ -34,16 +41,6 @@ class Part(NamedTuple):
 Compilations = Mapping[int, Sequence[Part]]
 
 
-class PartRow(NamedTuple):
-    compilation_id: int
-    position: int
-    video_id: int
-    start_seconds: float
-    end_seconds: float
-    part_start: float
-    part_end: float
-
-
 def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
     """A compilation has two or more parts, set off by cuts, which no single video supplies."""
     borrowed: dict[int, dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
@@ -54,8 +51,8 @@ def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: Cuts
     found = {}
     for video, sources in borrowed.items():
         if min(span.end for span in sources) - EDGE_S <= max(span.start for span in sources):
-            parts = _parts(list(_set_off(sources, lengths, cuts_at)), sources)
-            if _has_unrelated(parts) and not _is_quarried(parts, sources):
+            parts = _parts(list(_between_cuts(sources, lengths, cuts_at)), sources)
+            if _has_unrelated(parts) and not _is_source_of_excerpts(parts, sources):
                 found[video] = parts
     return found
 
@@ -64,20 +61,20 @@ def borrowed_share(parts: Sequence[Part], lengths: Lengths) -> float:
     return covered_seconds(part.span for part in parts) / lengths[parts[0].span.video]
 
 
-def part_rows(compilations: Compilations) -> list[PartRow]:
+def part_rows(compilations: Compilations) -> list[Row]:
     """One row for each part and each video that shows it."""
     rows = []
     for compilation, parts in compilations.items():
         for position, (span, sources) in enumerate(parts, 1):
             longest = {s.video: s for s in sorted(sources, key=lambda s: (s.seconds, s.start))}
             rows += [
-                PartRow(compilation, position, video, span.start, span.end, start, end)
+                (compilation, position, video, span.start, span.end, start, end)
                 for video, start, end in longest.values()
             ]
     return rows
 
 
-def _set_off(
+def _between_cuts(
     sources: Mapping[Span, list[Span]], lengths: Lengths, cuts_at: CutsAt
 ) -> Iterator[Span]:
     """The spans of one video that start and end at cuts, or where the video does."""
@@ -135,13 +132,13 @@ def _fills(span: Span, inside: list[Span], sources: Mapping[Span, list[Span]]) -
     return apart and _has_unrelated([Part(s, sources[s]) for s in (first, last)])
 
 
-def _is_quarried(parts: Sequence[Part], spans: Iterable[Span]) -> bool:
+def _is_source_of_excerpts(parts: Sequence[Part], spans: Iterable[Span]) -> bool:
     """Whether this is a source of many excerpts, of which a few end at its cuts by chance."""
     if any(b.span.start - a.span.end <= EDGE_S for a, b in pairwise(parts)):
         return False
     within = 1 - MOST_OVERLAP
-    astray = [s for s in spans if all(s.overlap(p.span) < within * s.seconds for p in parts)]
-    return len(astray) >= len(parts)
+    elsewhere = [s for s in spans if all(s.overlap(p.span) < within * s.seconds for p in parts)]
+    return len(elsewhere) >= len(parts)
 
 
 def _has_unrelated(parts: Sequence[Part]) -> bool:

@@ -11,10 +11,10 @@ class Components:
     ) -> None:
         """Pairs that are `apart` never share a component, so the order of the edges matters."""
         self._parent: dict[int, int] = {}
-        self._shunned: dict[int, set[int]] = {}
+        self._apart: dict[int, set[int]] = {}
         for a, b in apart:
-            self._shunned.setdefault(a, set()).add(b)
-            self._shunned.setdefault(b, set()).add(a)
+            self._apart.setdefault(a, set()).add(b)
+            self._apart.setdefault(b, set()).add(a)
         for a, b in edges:
             self.join(a, b)
 
@@ -28,10 +28,10 @@ class Components:
 
     def join(self, a: int, b: int) -> None:
         low, high = sorted((self[a], self[b]))
-        if low == high or high in self._shunned.get(low, ()):
+        if low == high or high in self._apart.get(low, ()):
             return
         self._parent[high] = low
-        for other in self._shunned.pop(high, ()):
-            self._shunned[other].remove(high)
-            self._shunned[other].add(low)
-            self._shunned.setdefault(low, set()).add(other)
+        for other in self._apart.pop(high, ()):
+            self._apart[other].remove(high)
+            self._apart[other].add(low)
+            self._apart.setdefault(low, set()).add(other)

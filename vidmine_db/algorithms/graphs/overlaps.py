@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, covered_seconds
+from vidmine_db.algorithms.graphs.spans import Lengths, Row, Span, SpanLink, covered_seconds
 
 ENTIRE = 0.9
 """The share of a video that must be found in another for it to count as contained."""
@@ -32,24 +32,6 @@ Overlaps = dict[int, dict[int, Overlap]]
 """`overlaps[a][b]` is the footage of a that b shows too."""
 
 
-class VideoEdge(NamedTuple):
-    video_a: int
-    video_b: int
-    seconds: float
-    share_a: float
-    share_b: float
-    component_id: int
-
-
-class Containment(NamedTuple):
-    video_id: int
-    container_id: int
-    start_seconds: float
-    end_seconds: float
-    mutual: bool
-    component_id: int
-
-
 def measure_overlaps(links: Iterable[SpanLink], lengths: Lengths) -> Overlaps:
     """Add up the links of each pair of videos."""
     parallel: dict[tuple[int, int], list[Span]] = defaultdict(list)
@@ -68,23 +50,23 @@ def measure_overlaps(links: Iterable[SpanLink], lengths: Lengths) -> Overlaps:
     return dict(overlaps)
 
 
-def video_graph(overlaps: Overlaps) -> list[VideoEdge]:
+def video_graph(overlaps: Overlaps) -> list[Row]:
     pairs = [(a, b) for a, others in overlaps.items() for b in others if a < b]
     components = Components(pairs)
     edges = []
     for a, b in pairs:
         of_a, of_b = overlaps[a][b], overlaps[b][a]
         seconds = min(of_a.seconds, of_b.seconds)
-        edges.append(VideoEdge(a, b, seconds, of_a.share, of_b.share, components[a]))
+        edges.append((a, b, seconds, of_a.share, of_b.share, components[a]))
     return edges
 
 
-def containment(overlaps: Overlaps) -> list[Containment]:
+def containment(overlaps: Overlaps) -> list[Row]:
     pairs = [(a, b) for a, others in overlaps.items() for b in others if others[b].entire]
     components = Components(pairs)
     edges = []
     for video, container in pairs:
         held = overlaps[container][video]
         _, start, end = held.extent
-        edges.append(Containment(video, container, start, end, held.entire, components[video]))
+        edges.append((video, container, start, end, held.entire, components[video]))
     return edges

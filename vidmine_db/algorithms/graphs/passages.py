@@ -6,12 +6,11 @@ all the rest one vertex. Here spans of a video are the same only if they start a
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from vidmine_db.algorithms.graphs.compilations import EDGE_S
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.overlaps import Overlaps
-from vidmine_db.algorithms.graphs.spans import STRETCHES_A_VIDEO, Lengths, Span, SpanLink, by_video
+from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, stretches
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
 """Two spans' ends may differ by this time, or by this share of their length if that is more."""
@@ -24,26 +23,16 @@ LARGEST_SHARE = 0.65
 MOSTLY = 0.8
 """A link is boilerplate when this share of one of its sides is."""
 
-
-@dataclass(frozen=True)
-class Passage:
-    id: int
-    spans: list[Span]
+Passage = list[Span]
 
 
-def find_passages(links: Sequence[SpanLink]) -> list[Passage]:
-    stretch_of: dict[Span, int] = {}
-    stretches: dict[int, Span] = {}
-    for video, spans in by_video(links).items():
-        for place, alike in enumerate(_alike(spans)):
-            stretch = video * STRETCHES_A_VIDEO + place
-            stretches[stretch] = alike[len(alike) // 2]
-            stretch_of.update(dict.fromkeys(alike, stretch))
+def find_passages(links: Sequence[SpanLink]) -> dict[int, Passage]:
+    groups, stretch_of = stretches(links, _alike)
     components = Components((stretch_of[link.a], stretch_of[link.b]) for link in links)
-    grouped: dict[int, list[Span]] = defaultdict(list)
-    for stretch, span in stretches.items():
-        grouped[components[stretch]].append(span)
-    return [Passage(id_, spans) for id_, spans in grouped.items()]
+    grouped: dict[int, Passage] = defaultdict(list)
+    for stretch, alike in groups.items():
+        grouped[components[stretch]].append(alike[len(alike) // 2])
+    return dict(grouped)
 
 
 def _alike(spans: Sequence[Span]) -> list[list[Span]]:
@@ -71,14 +60,14 @@ def is_boilerplate(
     A clip that several `compilations` have picked is footage in demand, so they do not count,
     unless it opens or closes them all and is no video by itself.
     """
-    hosts = list(_hosted(passage, lengths))
-    if len(hosts) < RECURRENCES:
+    minor = list(_minor_spans(passage, lengths))
+    if len(minor) < RECURRENCES:
         return False
-    opens = all(span.start <= EDGE_S for span in hosts)
-    closes = all(span.end >= lengths[span.video] - EDGE_S for span in hosts)
-    if not (opens or closes) or len(hosts) < len(passage.spans):
-        hosts = [span for span in hosts if span.video not in compilations]
-    return _count_unrelated(hosts, lengths, overlaps) >= RECURRENCES
+    opens = all(span.start <= EDGE_S for span in minor)
+    closes = all(span.end >= lengths[span.video] - EDGE_S for span in minor)
+    if not (opens or closes) or len(minor) < len(passage):
+        minor = [span for span in minor if span.video not in compilations]
+    return _count_unrelated(minor, lengths, overlaps) >= RECURRENCES
 
 
 def boilerplate_links(
@@ -87,7 +76,7 @@ def boilerplate_links(
     """The links that show little else. Two uploads of the ident itself are still copies."""
     marked: dict[int, list[Span]] = defaultdict(list)
     for passage in boilerplate:
-        for span in _hosted(passage, lengths):
+        for span in _minor_spans(passage, lengths):
             marked[span.video].append(span)
 
     def is_marked(span: Span) -> bool:
@@ -97,15 +86,16 @@ def boilerplate_links(
     return {link for link in links if is_marked(link.a) or is_marked(link.b)}
 
 
-def _hosted(passage: Passage, lengths: Lengths) -> Iterator[Span]:
-    for span in passage.spans:
+def _minor_spans(passage: Passage, lengths: Lengths) -> Iterator[Span]:
+    """The places where a passage is short, and only a lesser part of its video."""
+    for span in passage:
         if span.seconds <= min(LONGEST_BOILERPLATE_S, LARGEST_SHARE * lengths[span.video]):
             yield span
 
 
-def _count_unrelated(hosts: Sequence[Span], lengths: Lengths, overlaps: Overlaps) -> int:
+def _count_unrelated(minor: Sequence[Span], lengths: Lengths, overlaps: Overlaps) -> int:
     """Videos are related when half of what is left of one, without the passage, is in the other."""
-    taken = {span.video: span.seconds for span in hosts}
+    taken = {span.video: span.seconds for span in minor}
     families = Components(
         (video, other)
         for video, seconds in taken.items()

@@ -34,7 +34,7 @@ USUAL_QUANTILE, LEAST_USUAL = 0.85, 1.5
 WIDESPREAD_LEVELS = 4.0
 """Where that quantile itself stays above this, the picture was graded, cropped or shifted."""
 UNEVEN_STEPS = 1.2
-"""Of sharpness, 3% each. Between plain copies the mean and the median lead are closer than this."""
+"""Steps of sharpness, 3% each. In plain copies, the mean and median difference are this close."""
 CUT_LEVELS = 9.0
 """The least mean change of a cell at a cut."""
 CUT_RATIO = 1.75

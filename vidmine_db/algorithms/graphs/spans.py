@@ -1,8 +1,8 @@
 """Stretches of videos, and the links between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 STRETCHES_A_VIDEO = 1_000_000
 """A stretch's id is its video's id times this, plus its place in that video."""
@@ -29,10 +29,14 @@ class SpanLink(NamedTuple):
     a: Span
     b: Span
     similarity: float | None = None
+    """None when a verdict made the link."""
     shown_a: float = 1.0
     """The share of a's picture that b shows."""
     shown_b: float = 1.0
 
+
+Row = tuple[Any, ...]
+"""A row of a table in `db/models/graphs.py`, which names its columns."""
 
 Lengths = Mapping[int, float]
 """The seconds of each video."""
@@ -45,12 +49,22 @@ def both_ways(links: Iterable[SpanLink]) -> Iterator[tuple[Span, Span]]:
         yield link.b, link.a
 
 
-def by_video(links: Iterable[SpanLink]) -> dict[int, list[Span]]:
-    """The distinct spans that the links touch in each video, in order of time."""
+def stretches(
+    links: Iterable[SpanLink], group: Callable[[list[Span]], Iterable[list[Span]]]
+) -> tuple[dict[int, list[Span]], dict[Span, int]]:
+    """Give ids to the groups that `group` makes of each video's spans, sorted by time.
+
+    Returns the spans of each id, and the id of each span.
+    """
     spans: dict[int, set[Span]] = defaultdict(set)
     for span, _ in both_ways(links):
         spans[span.video].add(span)
-    return {video: sorted(found) for video, found in spans.items()}
+    groups = {
+        video * STRETCHES_A_VIDEO + place: members
+        for video, found in spans.items()
+        for place, members in enumerate(group(sorted(found)))
+    }
+    return groups, {span: id_ for id_, members in groups.items() for span in members}
 
 
 def covered_seconds(spans: Iterable[Span]) -> float:

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from vidmine_db.algorithms.graphs.compilations import EDGE_S, Compilations
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.overlaps import Overlaps
-from vidmine_db.algorithms.graphs.spans import Lengths, Span
+from vidmine_db.algorithms.graphs.spans import Lengths, Row, Span
 
 SAME_FOOTAGE = 0.7
 """Two videos are versions when at least this share of each is in the other."""
@@ -17,18 +16,6 @@ INSET = 0.5
 """Footage that fills less of a video's picture may be an inset over other footage."""
 LEAST_SHARE = 0.05
 """Of the longer video. With less in common, the words of one say little about the other."""
-
-
-class Version(NamedTuple):
-    video_id: int
-    footage_id: int
-    versions: int
-
-
-class CopyEdge(NamedTuple):
-    video_id: int
-    source_id: int
-    share: float
 
 
 class Versions:
@@ -81,12 +68,11 @@ class Versions:
     def is_compilation(self, video: int) -> bool:
         return self._whole.get(video) in self._compiled
 
-    def rows(self) -> list[Version]:
+    def rows(self) -> list[Row]:
         sizes = Counter(self[video] for video in self._overlaps)
-        found = (Version(video, self[video], sizes[self[video]]) for video in self._overlaps)
-        return [version for version in found if version.versions > 1]
+        return [(it, self[it], sizes[self[it]]) for it in self._overlaps if sizes[self[it]] > 1]
 
-    def copy_edges(self, lengths: Lengths) -> Iterator[CopyEdge]:
+    def copy_edges(self, lengths: Lengths) -> Iterator[Row]:
         """A compilation takes keywords from its parts, and gives its own only to its versions."""
         for video, others in self._overlaps.items():
             for source, overlap in others.items():
@@ -98,9 +84,9 @@ class Versions:
                     if self.is_compilation(source):
                         continue
                     partial = not overlap.entire and not given.entire
-                    if partial and _frames_both(overlap.extent, given.extent, lengths):
+                    if partial and _only_ends_shared(overlap.extent, given.extent, lengths):
                         continue
-                yield CopyEdge(video, source, share)
+                yield video, source, share
 
 
 def _other_layers(overlaps: Overlaps) -> Iterator[tuple[int, int]]:
@@ -113,7 +99,7 @@ def _other_layers(overlaps: Overlaps) -> Iterator[tuple[int, int]]:
             yield from ((video, other) for other in lesser)
 
 
-def _frames_both(a: Span, b: Span, lengths: Lengths) -> bool:
+def _only_ends_shared(a: Span, b: Span, lengths: Lengths) -> bool:
     """Whether two videos only open or close alike, as the first two episodes of a series do."""
     opens = max(a.start, b.start) <= EDGE_S
     closes = max(lengths[a.video] - a.end, lengths[b.video] - b.end) <= EDGE_S

@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import REAL, DateTime, MetaData, Text
+from sqlalchemy import REAL, DateTime, ForeignKey, MetaData, Text
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import DeclarativeBase, declared_attr
+from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, declared_attr, mapped_column
 
 SCHEMA = "vidmine_data"
 
@@ -42,3 +42,8 @@ def unanalysed(table: str, *columns: str) -> dict[str, Any]:
     """No query filters on these arrays, and their statistics take seconds to gather."""
     changes = ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
     return {"info": {"after_create": [f"ALTER TABLE vidmine_data.{table} {changes}"]}}
+
+
+def reference(to: Mapped[int], *, key: bool = False, index: bool = False) -> MappedColumn[int]:
+    """A column that refers to a row of another table, with which its own row is deleted."""
+    return mapped_column(ForeignKey(to, ondelete="CASCADE"), primary_key=key, index=index)

@@ -12,9 +12,9 @@ from sqlalchemy import (
     Text,
     text,
 )
-from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.base import Base, reference
 
 
 class ContentsTable(Base):
@@ -43,9 +43,7 @@ class ContentsTable(Base):
 class PicturesTable(Base):
     """A small still, kept so that a video can be shown while its file is offline."""
 
-    content_id: Mapped[int] = mapped_column(
-        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True
-    )
+    content_id: Mapped[int] = reference(ContentsTable.id, key=True)
     position: Mapped[int] = mapped_column(SmallInteger, primary_key=True)
     seconds: Mapped[float]
     jpeg: Mapped[bytes]
@@ -96,18 +94,14 @@ class FormerLocationsTable(Base):
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     location: Mapped[bytes]
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), index=True
-    )
+    video_id: Mapped[int] = reference(VideosTable.id, index=True)
 
 
 class KeyAliasesTable(Base):
     """The key of a row without an id that was once matched to a video by title, and stays so."""
 
     key: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), index=True
-    )
+    video_id: Mapped[int] = reference(VideosTable.id, index=True)
 
 
 class ProblemsTable(Base):
@@ -119,10 +113,3 @@ class ProblemsTable(Base):
     cause: Mapped[str]
     refused: Mapped[bool]
     """False when the row was kept, with one value left empty."""
-
-
-def video_reference(*, key: bool = False, index: bool = False) -> MappedColumn[int]:
-    """A reference to a video. In a derived table, the first column names the row's owner."""
-    return mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=key, index=index
-    )

@@ -3,8 +3,8 @@
 from sqlalchemy import CheckConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import video_reference
+from vidmine_db.db.models.base import Base, reference
+from vidmine_db.db.models.catalog import VideosTable
 
 
 class ProtectedFoldersTable(Base):
@@ -20,9 +20,9 @@ class AdviceTable(Base):
 
     __table_args__ = (CheckConstraint("keep OR video_id <> keeper_id", name="keeper"),)
 
-    video_id: Mapped[int] = video_reference(key=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     content_id: Mapped[int]
-    keeper_id: Mapped[int] = video_reference(index=True)
+    keeper_id: Mapped[int] = reference(VideosTable.id, index=True)
     keeper_content_id: Mapped[int]
     keep: Mapped[bool]
     reason: Mapped[str]

@@ -1,10 +1,13 @@
-"""What follows from the links, and what people say of them."""
+"""What follows from the links, and what people say of them.
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, text
+In a derived table, the first column names the video whose rows are replaced together.
+"""
+
+from sqlalchemy import BigInteger, CheckConstraint, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
-from vidmine_db.db.models.catalog import ContentsTable, video_reference
+from vidmine_db.db.models.base import Base, reference
+from vidmine_db.db.models.catalog import ContentsTable, VideosTable
 
 
 class LastingVerdictsTable(Base):
@@ -22,19 +25,15 @@ class VerdictsTable(Base):
 
     __table_args__ = (CheckConstraint("content_a <= content_b", name="ordered"),)
 
-    content_a: Mapped[int] = mapped_column(
-        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True
-    )
-    content_b: Mapped[int] = mapped_column(
-        ForeignKey(ContentsTable.id, ondelete="CASCADE"), primary_key=True, index=True
-    )
+    content_a: Mapped[int] = reference(ContentsTable.id, key=True)
+    content_b: Mapped[int] = reference(ContentsTable.id, key=True, index=True)
     same: Mapped[bool]
 
 
 class SequencesTable(Base):
     """A vertex of the sequence graph."""
 
-    video_id: Mapped[int] = video_reference(index=True)
+    video_id: Mapped[int] = reference(VideosTable.id, index=True)
     id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
@@ -45,8 +44,8 @@ class SequencesTable(Base):
 class SequenceEdgesTable(Base):
     """The links between two sequences."""
 
-    video_a: Mapped[int] = video_reference(index=True)
-    video_b: Mapped[int] = video_reference(index=True)
+    video_a: Mapped[int] = reference(VideosTable.id, index=True)
+    video_b: Mapped[int] = reference(VideosTable.id, index=True)
     sequence_a: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     sequence_b: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     seconds: Mapped[float]
@@ -59,8 +58,8 @@ class VideoEdgesTable(Base):
 
     __table_args__ = (CheckConstraint("video_a < video_b", name="ordered"),)
 
-    video_a: Mapped[int] = video_reference(key=True)
-    video_b: Mapped[int] = video_reference(key=True, index=True)
+    video_a: Mapped[int] = reference(VideosTable.id, key=True)
+    video_b: Mapped[int] = reference(VideosTable.id, key=True, index=True)
     seconds: Mapped[float]
     share_a: Mapped[float]
     share_b: Mapped[float]
@@ -70,8 +69,8 @@ class VideoEdgesTable(Base):
 class ContainmentsTable(Base):
     """A video that another shows entirely."""
 
-    video_id: Mapped[int] = video_reference(key=True)
-    container_id: Mapped[int] = video_reference(key=True, index=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    container_id: Mapped[int] = reference(VideosTable.id, key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
     mutual: Mapped[bool]
@@ -83,7 +82,7 @@ class PassagesTable(Base):
 
     __table_args__ = (Index(None, "uses", "videos"),)
 
-    video_id: Mapped[int] = video_reference(key=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
@@ -97,7 +96,7 @@ class OccurrencesTable(Base):
 
     __table_args__ = (Index(None, "video_id", postgresql_where=text("boilerplate")),)
 
-    video_id: Mapped[int] = video_reference(key=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     passage_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
     start_seconds: Mapped[float] = mapped_column(primary_key=True)
     end_seconds: Mapped[float] = mapped_column(primary_key=True)
@@ -107,9 +106,9 @@ class OccurrencesTable(Base):
 class CompilationPartsTable(Base):
     """A part of a compilation, and one video that shows it."""
 
-    compilation_id: Mapped[int] = video_reference(key=True)
+    compilation_id: Mapped[int] = reference(VideosTable.id, key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    video_id: Mapped[int] = video_reference(key=True, index=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True, index=True)
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
     part_start: Mapped[float]
@@ -121,14 +120,14 @@ class CopyEdgesTable(Base):
 
     __table_args__ = (CheckConstraint("share > 0 AND share <= 1", name="share"),)
 
-    video_id: Mapped[int] = video_reference(key=True)
-    source_id: Mapped[int] = video_reference(key=True, index=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    source_id: Mapped[int] = reference(VideosTable.id, key=True, index=True)
     share: Mapped[float]
 
 
 class FootageVersionsTable(Base):
     """A video that is one of several versions of a piece of footage."""
 
-    video_id: Mapped[int] = video_reference(key=True)
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     footage_id: Mapped[int] = mapped_column(index=True)
     versions: Mapped[int]

@@ -81,7 +81,7 @@ class OnlineMiner:
             {video: rank for rank, video in enumerate(self._content_of)},
             [(a, b) for pair in self._different for (a, _), (b, _) in self._pairs(*pair) if a != b],
         )
-        return {version.video_id: version.footage_id for version in found.footage_versions}
+        return {video: footage for video, footage, _ in found.tables["footage_versions"]}
 
     def _candidates(self, cap: int) -> Candidates:
         # Partitions are small enough to sort within the CPU's cache.

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 
 from vidmine_db.algorithms.duplicates.covering import Content, Traces, TracesOf
-from vidmine_db.algorithms.duplicates.keeping import Advice, Adviser, Alignment, File
+from vidmine_db.algorithms.duplicates.keeping import Advice, Adviser, Alignment, ReadyFile
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.db import Connection, queries
 
@@ -41,7 +41,7 @@ def advise(
     """
     sql = queries("duplicates")
     ids = list(content_of.values())
-    files = [File(*row) for row in conn.execute(sql["files"], [list(content_of), ids])]
+    files = [ReadyFile(*row) for row in conn.execute(sql["files"], [list(content_of), ids])]
     rows = conn.execute(sql["contents"], [ids])
     contents = {row[0]: Content(*row) for row in rows}
     asked = {"contents": list(contents), "speed": PLAIN_SPEED, "shown": PLAIN_SHOWN}

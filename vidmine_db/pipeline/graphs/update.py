@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
@@ -20,19 +20,6 @@ SEEDS = 5_000
 """Changed contents whose components go into one transaction."""
 LINKED_TO_ALL = 8
 """Of equal files, so many are linked to all the others, or 2,000 would make two million edges."""
-
-
-class ContentLink(NamedTuple):
-    a: int
-    b: int
-    start_a: float
-    end_a: float
-    start_b: float
-    end_b: float
-    similarity: float | None
-    """None when a verdict made the link."""
-    shown_a: float
-    shown_b: float
 
 
 def update_changed(conn: Connection) -> None:
@@ -53,13 +40,12 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         content_of: dict[int, int] = dict(conn.execute(sql["videos"], scope).fetchall())
         seconds: dict[int, float] = dict(conn.execute(sql["seconds"], scope).fetchall())
         different = conn.execute(sql["different"], scope).fetchall()
-        links = [ContentLink(*row) for row in conn.execute(sql["links"], scope)]
         # A link that has just arrived may lead out of the scope. Its other end is marked too.
-        links = [link for link in links if link.a in seconds and link.b in seconds]
+        links = [row for row in conn.execute(sql["links"], scope) if seconds.keys() >= {*row[:2]}]
         traces = advice.trace_reader(conn)
 
-        def cuts_at(video: int, seconds: float, slack: float) -> bool:
-            return pictures.cuts_at(traces(content_of[video]).miniatures, seconds, slack)
+        def cuts_at(video: int, at: float, slack: float) -> bool:
+            return pictures.cuts_at(traces(content_of[video]).miniatures, at, slack)
 
         videos: dict[int, list[int]] = defaultdict(list)
         for video, content in content_of.items():
@@ -71,10 +57,10 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
             {video: rank for rank, video in enumerate(content_of)},
             [pair for a, b in different for pair in _pairs(videos[a], videos[b])],
         )
-        joined = {(content_of[e.video_a], content_of[e.video_b]) for e in found.video_edges}
+        joined = {(content_of[a], content_of[b]) for a, b, *_ in found.tables["video_edges"]}
         compilations = {content_of[video] for video in found.compilations}
         advised = advice.advise(conn, content_of, traces, joined, different, compilations)
-        tables: dict[str, Sequence[Any]] = {**found.tables(), "advice": advised}
+        tables: dict[str, Sequence[Any]] = {**found.tables, "advice": advised}
         for table, new in tables.items():
             replace_rows(conn, f"vidmine_data.{table}", [*content_of, *emptied], new)
     refresh_statistics(conn)
@@ -101,16 +87,15 @@ def _reach(conn: Connection, seeds: Iterable[int]) -> list[int]:
 
 
 def _between_videos(
-    links: Iterable[ContentLink],
+    links: Iterable[Sequence[Any]],
     videos: Mapping[int, list[int]],
     seconds: Mapping[int, float],
     told_apart: Collection[int],
 ) -> Iterator[SpanLink]:
     """Also link the videos of each content to each other, unless they were `told_apart`."""
-    for link in links:
-        for a, b in _pairs(videos[link.a], videos[link.b]):
-            sides = Span(a, link.start_a, link.end_a), Span(b, link.start_b, link.end_b)
-            yield SpanLink(*sides, link.similarity, link.shown_a, link.shown_b)
+    for content_a, content_b, start_a, end_a, start_b, end_b, *likeness in links:
+        for a, b in _pairs(videos[content_a], videos[content_b]):
+            yield SpanLink(Span(a, start_a, end_a), Span(b, start_b, end_b), *likeness)
     for content, identical in videos.items():
         if content not in told_apart:
             spans = [Span(video, 0, seconds[content]) for video in identical]
@@ -120,8 +105,6 @@ def _between_videos(
 
 def _pairs(these: list[int], those: list[int]) -> Iterator[tuple[int, int]]:
     """Each video of one content with the first few of the other."""
-    pairs = (
-        *product(these[:LINKED_TO_ALL], those),
-        *product(these[LINKED_TO_ALL:], those[:LINKED_TO_ALL]),
-    )
+    few = LINKED_TO_ALL
+    pairs = *product(these[:few], those), *product(these[few:], those[:few])
     return ((a, b) for a, b in pairs if a != b)
