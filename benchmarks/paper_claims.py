@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from planting import report, scored, scratch
 from real_footage import RealFootage, collision_rate, collisions, filed
 
-from vidmine_db.algorithms.signatures.paper import NAMES
 from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme, dice, trace_of
 from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.pipeline.copies.contents import Footage
@@ -141,7 +140,7 @@ def at_the_papers_size(real: RealFootage, depth: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", type=Path, help="the OUT folder of make_copies.py")
-    parser.add_argument("--depth", type=int, choices=NAMES, default=8)
+    parser.add_argument("--depth", type=int, choices=(8, 9), default=8)
     parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
     args = parser.parse_args()
     real = RealFootage.read(args.collection, PaperScheme(args.depth), args.cache)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.signatures.scheme import Alignment, Thresholds
+from vidmine_db.algorithms.signatures.scheme import SequenceLink, Thresholds
 
 SPEED_CHANGE = 0.25
 """Jitter may grow by this share of the time between two pairs: uploads are sped up so much."""
@@ -19,7 +19,7 @@ Indices = NDArray[np.int32]
 
 def link_keyframes(
     seconds_a: Floats, seconds_b: Floats, pairs: Indices, similarity: Floats, thresholds: Thresholds
-) -> list[Alignment]:
+) -> list[SequenceLink]:
     """Link two videos from scored rows of (keyframe of a, keyframe of b), in any order.
 
     A link runs from its first keyframe pair to its last, and takes both pictures as whole.
@@ -41,7 +41,7 @@ def link_keyframes(
         speed = float(a.std() / b.std()) if timed else 1.0
         times = float(a[0]), float(a[-1]), float(b[0]), float(b[-1])
         links.append(
-            Alignment(*times, speed, pairs[members, 0], pairs[members, 1], similarity[members])
+            SequenceLink(*times, speed, pairs[members, 0], pairs[members, 1], similarity[members])
         )
     return sorted(links, key=lambda link: (link.start_a, link.start_b))
 

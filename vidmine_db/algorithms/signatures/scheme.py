@@ -51,7 +51,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Alignment:
+class SequenceLink:
     """A sequence that two videos share. Times are seconds, as a player shows them."""
 
     start_a: float
@@ -111,7 +111,7 @@ class Scheme(Protocol):
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Alignment]:
+    ) -> list[SequenceLink]:
         """Verify candidates, rows of (keyframe of a, keyframe of b), and chain them into links.
 
         A row comes once for each sentence that its two keyframes share.

@@ -8,7 +8,7 @@ import numpy as np
 from vidmine_db.algorithms.copies import partners
 from vidmine_db.algorithms.copies.buckets import Candidates
 from vidmine_db.algorithms.copies.lists import Longs
-from vidmine_db.algorithms.signatures.scheme import Alignment
+from vidmine_db.algorithms.signatures.scheme import SequenceLink
 from vidmine_db.pipeline.copies.contents import Contents, Footage
 
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
@@ -25,7 +25,7 @@ class Found:
 
     content_a: int
     content_b: int
-    link: Alignment
+    link: SequenceLink
     kind: str
     seconds_a: list[float]
     seconds_b: list[float]
@@ -78,7 +78,7 @@ def link_pair(
         yield Found(a, b, link, kind_of(link, side_a.seconds, side_b.seconds), *times)
 
 
-def kind_of(link: Alignment, seconds_a: float, seconds_b: float) -> str:
+def kind_of(link: SequenceLink, seconds_a: float, seconds_b: float) -> str:
     """Tell which of the two videos a link covers."""
     all_a = _covers(link.end_a - link.start_a, seconds_a)
     all_b = _covers(link.end_b - link.start_b, seconds_b)

@@ -10,9 +10,9 @@ from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Unpacked
 from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
 from vidmine_db.algorithms.signatures.default.matches import Match
 from vidmine_db.algorithms.signatures.scheme import (
-    Alignment,
     KeyframeRow,
     Postings,
+    SequenceLink,
     Signature,
     Thresholds,
 )
@@ -59,7 +59,7 @@ class DefaultScheme:
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Alignment]:
+    ) -> list[SequenceLink]:
         if not len(candidates):
             return []
         # The search treats its two sides differently, so the signatures choose the sides.
@@ -74,9 +74,9 @@ class DefaultScheme:
         return sorted(links, key=lambda link: (link.start_a, link.start_b))
 
 
-def _link(a: Unpacked, b: Unpacked, match: Match) -> Alignment:
+def _link(a: Unpacked, b: Unpacked, match: Match) -> SequenceLink:
     middle_a, middle_b = sum(match.in_a) / 2, sum(match.in_b) / 2
-    return Alignment(
+    return SequenceLink(
         *match.in_a,
         *match.in_b,
         speed=1 / match.slope,
@@ -90,8 +90,8 @@ def _link(a: Unpacked, b: Unpacked, match: Match) -> Alignment:
     )
 
 
-def _seen_from_b(link: Alignment) -> Alignment:
-    return Alignment(
+def _seen_from_b(link: SequenceLink) -> SequenceLink:
+    return SequenceLink(
         start_a=link.start_b,
         end_a=link.end_b,
         start_b=link.start_a,

@@ -11,9 +11,9 @@ from vidmine_db.algorithms.signatures.linking import link_keyframes
 from vidmine_db.algorithms.signatures.paper import cells, points
 from vidmine_db.algorithms.signatures.paper.keyframes import LONGEST_GAP_S, Keyframe, KeyframeFinder
 from vidmine_db.algorithms.signatures.scheme import (
-    Alignment,
     KeyframeRow,
     Postings,
+    SequenceLink,
     Signature,
     Thresholds,
 )
@@ -129,7 +129,7 @@ class PaperScheme:
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
-    ) -> list[Alignment]:
+    ) -> list[SequenceLink]:
         """Score candidates by Dice and chain them."""
         similarity = dice(a.glocal[candidates[:, 0]], b.glocal[candidates[:, 1]])
         links = link_keyframes(a.seconds, b.seconds, candidates, similarity, thresholds)
@@ -138,7 +138,7 @@ class PaperScheme:
         ]
 
 
-def _widened(link: Alignment, seconds_a: float, seconds_b: float) -> Alignment:
+def _widened(link: SequenceLink, seconds_a: float, seconds_b: float) -> SequenceLink:
     """Let a link reach beyond its outer keyframes, as far as a video's own end if that is near."""
     before = min(link.start_a, link.start_b)
     after = max(0, min(seconds_a - link.end_a, seconds_b - link.end_b))
