@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from vidmine_db.algorithms.arrays import Flags, Ints, rows_of
-from vidmine_db.algorithms.events.features import is_chinese
+from vidmine_db.algorithms.keywords.vocabulary import is_chinese
 from vidmine_db.algorithms.sparse import Matrix, heaviest, keep_entries, renumbered
 
 SHOWN = 8

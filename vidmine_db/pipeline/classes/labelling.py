@@ -6,7 +6,7 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Floats, Ints, numbered
 from vidmine_db.algorithms.classes.models import Model, blend, verdicts
-from vidmine_db.algorithms.events.features import inverse_frequency
+from vidmine_db.algorithms.keywords.vocabulary import inverse_frequency
 from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
 from vidmine_db.db import Connection, bulk, due, queries
 from vidmine_db.db.locks import Lock, lock_until_commit

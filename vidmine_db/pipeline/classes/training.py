@@ -11,7 +11,7 @@ from vidmine_db.algorithms.arrays import (
 )
 from vidmine_db.algorithms.classes import learning
 from vidmine_db.algorithms.classes.models import Model
-from vidmine_db.algorithms.events.features import with_pieces
+from vidmine_db.algorithms.keywords.vocabulary import with_pieces
 from vidmine_db.algorithms.sparse import Matrix, packed, renumbered
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.db.bulk import write_rows

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Ints, look_up, numbered
-from vidmine_db.algorithms.events.features import without_habits
 from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.keywords.vocabulary import without_habits
 from vidmine_db.algorithms.sparse import Matrix, scale_rows, stacked, sums
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.pipeline.events.pool import KEYWORDS

@@ -10,10 +10,10 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Ints, look_up, numbered
 from vidmine_db.algorithms.events.detection import detect
-from vidmine_db.algorithms.events.features import with_pieces
 from vidmine_db.algorithms.events.names import Words, shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.keywords.vocabulary import with_pieces
 from vidmine_db.algorithms.sparse import renumbered, row_sums, unit_rows
 from vidmine_db.db import Connection, bulk, due
 from vidmine_db.db.locks import Lock, lock_until_commit

@@ -10,11 +10,11 @@ from scipy import sparse
 
 from tests.pipeline.events.streams import partition
 from vidmine_db.algorithms.events import clock
-from vidmine_db.algorithms.events.features import with_pieces
 from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.keywords.vocabulary import with_pieces
 
 REACH = 7.0
 
