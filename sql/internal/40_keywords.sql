@@ -1,4 +1,15 @@
--- The triggers and private functions that tell the text stages what is due.
+-- What keywords are made from, and the triggers that tell the text stages what is due.
+
+-- The kinds of text and of edge, numbered from 1 without gaps. A weight multiplies the count of a
+-- text's words, or an edge's similarity. A keyword's stored origin is one of these numbers.
+CREATE OR REPLACE VIEW vidmine_data.kinds (id, of, name, weight) AS
+VALUES (1, 'text', 'title', 1::real), (2, 'text', 'tag', 1),
+       (3, 'edge', 'copy', 1), (4, 'edge', 'neighbour', 1);
+
+-- Each video's texts of each kind. A change to one must mark the video for `words`, as below.
+CREATE OR REPLACE VIEW vidmine_data.texts (video_id, kind, texts) AS
+SELECT id, 1, ARRAY[title] FROM vidmine_data.videos
+UNION ALL SELECT id, 2, tags FROM vidmine_data.videos;
 
 CALL vidmine_data.mark_after('{INSERT}', 'videos', 'words', 'SELECT id FROM changed');
 CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'words', $$

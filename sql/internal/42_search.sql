@@ -1,5 +1,5 @@
--- Fold text as `vidmine_db.text.words` folds a title, leaving one space between words. ASCII
--- letters keep their case, which tells US from us.
+-- Fold text as `algorithms/keywords/words.py` folds a title, leaving one space between words.
+-- ASCII letters keep their case, which tells US from us.
 CREATE OR REPLACE FUNCTION vidmine_data.fold(typed text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     plain text COLLATE "C" := normalize(replace(typed, '™', ' '), NFKC);

@@ -22,25 +22,7 @@ CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'events', $$
 CREATE OR REPLACE TRIGGER events_wait BEFORE DELETE ON vidmine_data.videos
 EXECUTE FUNCTION vidmine_data.run_statement('SELECT pg_advisory_xact_lock(Lock.EVENTS, 0)');
 
-CREATE OR REPLACE FUNCTION vidmine_data.recount_topics(topic_ids int[]) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
-BEGIN
-    WITH counted AS MATERIALIZED (
-        SELECT t.id, e.*
-        FROM (SELECT DISTINCT unnest(topic_ids)) AS t (id), LATERAL (
-            SELECT count(*) AS events, sum(size) AS size,
-                   min(first_at) AS first_at, max(last_at) AS last_at
-            FROM vidmine_data.events WHERE topic_id = t.id
-        ) e
-    ), emptied AS (
-        DELETE FROM vidmine_data.topics t USING counted c WHERE t.id = c.id AND c.events = 0
-    )
-    UPDATE vidmine_data.topics t
-    SET events = c.events, size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL
-    FROM counted c WHERE t.id = c.id AND c.events > 0;
-END
-$$;
-
+-- Count some events again, and then their topics. Those left empty are deleted.
 CREATE OR REPLACE FUNCTION vidmine_data.recount_events(event_ids int[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
@@ -59,7 +41,20 @@ BEGIN
     UPDATE vidmine_data.events e
     SET size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL
     FROM counted c WHERE e.id = c.id AND c.described > 0;
-    PERFORM vidmine_data.recount_topics(topic_ids);
+
+    WITH counted AS MATERIALIZED (
+        SELECT t.id, e.*
+        FROM (SELECT DISTINCT unnest(topic_ids)) AS t (id), LATERAL (
+            SELECT count(*) AS events, sum(size) AS size,
+                   min(first_at) AS first_at, max(last_at) AS last_at
+            FROM vidmine_data.events WHERE topic_id = t.id
+        ) e
+    ), emptied AS (
+        DELETE FROM vidmine_data.topics t USING counted c WHERE t.id = c.id AND c.events = 0
+    )
+    UPDATE vidmine_data.topics t
+    SET events = c.events, size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL
+    FROM counted c WHERE t.id = c.id AND c.events > 0;
 END
 $$;
 

@@ -2,7 +2,7 @@ CREATE OR REPLACE VIEW vidmine.keywords AS
 SELECT w.video_id, k.keyword,
        CASE WHEN e.original > 0 THEN (e.original + e.propagated) / 2::real ELSE e.propagated END
            AS weight,
-       ('{title,tag,copy,neighbour}'::text[])[e.origin] AS origin,
+       (SELECT array_agg(name ORDER BY id) FROM vidmine_data.kinds)[e.origin] AS origin,
        CASE WHEN k.kind IN ('person', 'place', 'organisation') THEN k.kind END AS entity
 FROM vidmine_data.keyword_weights w
 CROSS JOIN unnest(w.origins, w.keyword_ids[:cardinality(w.origins)],
@@ -56,7 +56,8 @@ COMMENT ON COLUMN vidmine.noisy_tags.tag IS 'As uploaded.';
 COMMENT ON COLUMN vidmine.noisy_tags.score IS 'From 0.8 upwards: the higher, the surer.';
 
 CREATE OR REPLACE VIEW vidmine.neighbours AS
-SELECT n.video_id, e.neighbour_id, e.similarity, 'neighbour' AS origin
+SELECT n.video_id, e.neighbour_id, e.similarity,
+       (SELECT array_agg(name ORDER BY id) FROM vidmine_data.kinds)[n.kind] AS origin
 FROM vidmine_data.neighbours n
 CROSS JOIN unnest(n.neighbour_ids, n.similarities) AS e (neighbour_id, similarity)
 WHERE EXISTS (SELECT FROM vidmine_data.videos v WHERE v.id = e.neighbour_id)
@@ -75,10 +76,10 @@ SELECT w.video_id, k.keyword, n.origin, n.neighbour_id AS source_id, n.similarit
 FROM vidmine_data.keyword_weights w
 CROSS JOIN unnest(w.origins, w.keyword_ids[:cardinality(w.origins)]) AS e (origin, keyword_id)
 JOIN vidmine_data.vocabulary k ON k.id = e.keyword_id
-JOIN vidmine.neighbours n
-    ON n.video_id = w.video_id AND n.origin = ('{title,tag,copy,neighbour}'::text[])[e.origin]
+JOIN vidmine.neighbours n ON n.video_id = w.video_id
+    AND n.origin = (SELECT array_agg(name ORDER BY id) FROM vidmine_data.kinds)[e.origin]
 JOIN vidmine_data.keyword_weights source ON source.video_id = n.neighbour_id
-WHERE e.origin > 2 AND e.keyword_id = ANY(source.keyword_ids[:cardinality(source.original)]);
+WHERE e.origin IN (3, 4) AND e.keyword_id = ANY(source.keyword_ids[:cardinality(source.original)]);
 
 COMMENT ON VIEW vidmine.keyword_sources IS
     'For each added keyword, the neighbours or copies whose title or tags hold it.';

@@ -66,15 +66,7 @@ SELECT vector, weights FROM vidmine_data.class_examples ORDER BY video_id;
 SELECT id FROM vidmine_data.videos
 WHERE category IS NULL AND (%(videos)s::int[] IS NULL OR id = ANY (%(videos)s::int[])) ORDER BY id;
 
--- name: staging
--- A table for predictions that are about to be written.
-CREATE TEMP TABLE IF NOT EXISTS new_predictions (video_id int, number int, confidence real)
-ON COMMIT DELETE ROWS;
-
--- name: store_predictions
--- Write the staged predictions that differ from the stored ones.
-WITH staged AS (DELETE FROM pg_temp.new_predictions RETURNING *)
-INSERT INTO vidmine_data.predictions AS old (video_id, number, confidence)
-SELECT s.* FROM staged s JOIN vidmine_data.videos v ON v.id = s.video_id FOR KEY SHARE OF v
-ON CONFLICT (video_id) DO UPDATE SET number = excluded.number, confidence = excluded.confidence
-WHERE (old.number, old.confidence) <> (excluded.number, excluded.confidence);
+-- name: new_predictions
+-- Those of some predictions whose videos still exist.
+SELECT p.* FROM unnest(%s::int[], %s::smallint[], %s::real[]) AS p (video_id, number, confidence)
+JOIN vidmine_data.videos v ON v.id = p.video_id FOR KEY SHARE OF v;

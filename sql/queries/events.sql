@@ -5,11 +5,6 @@
 SELECT EXISTS (SELECT FROM vidmine_data.events WHERE vector IS NULL)
     OR EXISTS (SELECT FROM vidmine_data.topics WHERE vector IS NULL);
 
--- name: by_index
--- A step reads a small part of each table by index, even when the statistics
--- are those of the empty tables that the run began with.
-SET LOCAL enable_seqscan = off;
-
 -- name: start_over
 -- Forget all events and topics, and mark every video as due.
 DELETE FROM vidmine_data.events;
@@ -29,25 +24,25 @@ SELECT id, coalesce(date_part('epoch', published_at), 'NaN'),
 FROM vidmine_data.videos WHERE id = ANY(%s::int[])
 ORDER BY published_at, 3, id;
 
--- name: reopened
--- The latest videos of open events within some periods.
-SELECT m.video_id
+-- name: latest_within
+-- The latest videos within some periods, and their events: the open ones, or all.
+SELECT m.video_id, m.event_id
 FROM unnest(%(since)s::float8[], %(until)s::float8[]) AS p (since, until), LATERAL (
-    SELECT * FROM vidmine_data.event_videos
+    SELECT video_id, event_id, published_at FROM vidmine_data.event_videos
     WHERE published_at BETWEEN to_timestamp(p.since) AND to_timestamp(p.until)
     ORDER BY published_at DESC LIMIT %(most)s
 ) m
-WHERE NOT (SELECT frozen FROM vidmine_data.events WHERE id = m.event_id)
+WHERE NOT %(only_open)s OR NOT (SELECT frozen FROM vidmine_data.events WHERE id = m.event_id)
 ORDER BY m.published_at DESC LIMIT %(most)s;
 
 -- name: reopened_neighbours
--- Undated videos in open events that are neighbours of the given ones, nearest first.
+-- Undated videos in open events that are neighbours (kind 4) of the given ones, nearest first.
 SELECT m.video_id
 FROM vidmine_data.neighbours n, unnest(n.neighbour_ids) WITH ORDINALITY AS o (id, place)
 JOIN vidmine_data.event_videos m ON m.video_id = o.id
 JOIN vidmine_data.events e ON e.id = m.event_id
 WHERE n.video_id = ANY(%(videos)s::int[]) AND m.published_at IS NULL AND NOT e.frozen
-  AND NOT m.by_copy
+  AND NOT m.by_copy AND n.kind = 4
 GROUP BY m.video_id ORDER BY min(o.place), m.video_id LIMIT %(most)s;
 
 -- name: detach
@@ -56,28 +51,18 @@ DELETE FROM vidmine_data.event_videos m USING vidmine_data.events e
 WHERE m.video_id = ANY(%s::int[]) AND e.id = m.event_id
 RETURNING m.video_id, e.id, e.topic_id, e.frozen;
 
--- name: events_within
--- The events of the latest videos within some periods, once for each video.
-SELECT m.event_id
-FROM unnest(%(since)s::float8[], %(until)s::float8[]) AS p (since, until), LATERAL (
-    SELECT event_id FROM vidmine_data.event_videos
-    WHERE published_at BETWEEN to_timestamp(p.since) AND to_timestamp(p.until)
-    ORDER BY published_at DESC LIMIT %(most)s
-) m
-LIMIT %(most)s;
-
 -- name: any_undated
 -- Whether some event has no date.
 SELECT EXISTS (SELECT FROM vidmine_data.events WHERE last_at IS NULL);
 
 -- name: events_of_neighbours
--- The events of some videos' nearest neighbours.
+-- The events of some videos' nearest neighbours (kind 4).
 SELECT DISTINCT m.event_id
 FROM vidmine_data.neighbours n, unnest(n.neighbour_ids[:%(each)s]) AS o (id)
 JOIN vidmine_data.event_videos m ON m.video_id = o.id
-WHERE n.video_id = ANY(%(videos)s::int[]);
+WHERE n.video_id = ANY(%(videos)s::int[]) AND n.kind = 4;
 
--- name: events_of_twins
+-- name: events_of_titles
 -- For each hash of a title and a day, the event that already holds such a video.
 SELECT t.twins, m.event_id
 FROM unnest(%s::bigint[]) AS t (twins), LATERAL (
@@ -114,15 +99,6 @@ FROM unnest(%(channels)s::bigint[]) AS c (channel), LATERAL (
     SELECT video_id, published_at FROM vidmine_data.event_videos
     WHERE channel = c.channel AND channel <> 0 ORDER BY published_at DESC LIMIT %(each)s
 ) m;
-
--- name: words
--- Each keyword's stem and number of videos, and whether it says enough to be shown first.
-SELECT id, stem, videos, kind <> 'modifier'
-FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
-
--- name: collection_size
--- The number of videos that have been read for words.
-SELECT coalesce(sum(videos), 0) FROM vidmine_data.time_windows;
 
 -- name: topics_under
 -- The largest topics whose first or second keyword is one of the given.
@@ -167,48 +143,26 @@ FROM ranked GROUP BY topic_id ORDER BY topic_id;
 SELECT nextval(s)::int
 FROM CAST(pg_get_serial_sequence(%s, 'id') AS regclass) AS s, generate_series(1, %s);
 
--- name: staging
--- Tables for the rows that a step is about to write.
+-- name: create_new_groups
+-- An empty table for the events or topics that a step is about to write.
 CREATE TEMP TABLE IF NOT EXISTS new_groups (
-    id int, size int, first_at float8, last_at float8, keyword_ids int[], vector bytea,
+    id int, size int, since float8, until float8, keyword_ids int[], vector bytea,
     events int, topic_id int, frozen int
 ) ON COMMIT DELETE ROWS;
-CREATE TEMP TABLE IF NOT EXISTS new_members (
-    video_id int, event_id int, published_at float8, twins bigint, channel bigint, similarity real
-) ON COMMIT DELETE ROWS;
+DELETE FROM pg_temp.new_groups;
 
--- name: store_topics
--- Write the staged topics.
-WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *)
-INSERT INTO vidmine_data.topics
-    (id, size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword)
-SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
-       keyword_ids, vector, events, keyword_ids[1], keyword_ids[2]
-FROM staged
-ON CONFLICT (id) DO UPDATE
-SET (size, first_at, last_at, keyword_ids, vector, events, first_keyword, second_keyword) =
-    (excluded.size, excluded.first_at, excluded.last_at, excluded.keyword_ids, excluded.vector,
-     excluded.events, excluded.first_keyword, excluded.second_keyword);
-
--- name: store_events
--- Write the staged events.
-WITH staged AS (DELETE FROM pg_temp.new_groups RETURNING *)
-INSERT INTO vidmine_data.events (id, size, first_at, last_at, keyword_ids, vector, topic_id, frozen)
-SELECT id, size, to_timestamp(nullif(first_at, 'NaN')), to_timestamp(nullif(last_at, 'NaN')),
-       keyword_ids, vector, topic_id, frozen = 1
-FROM staged
-ON CONFLICT (id) DO UPDATE
-SET (size, first_at, last_at, keyword_ids, vector, topic_id, frozen) =
-    (excluded.size, excluded.first_at, excluded.last_at, excluded.keyword_ids, excluded.vector,
-     excluded.topic_id, excluded.frozen);
+-- name: new_groups
+-- Those rows as they are stored, with the columns that only events or only topics have.
+SELECT id, size, to_timestamp(nullif(since, 'NaN')) AS first_at,
+       to_timestamp(nullif(until, 'NaN')) AS last_at, keyword_ids, vector, {own}
+FROM pg_temp.new_groups;
 
 -- name: store_members
--- Write the staged places of videos.
+-- Put videos in events.
 INSERT INTO vidmine_data.event_videos
     (video_id, event_id, published_at, twins, channel, similarity, by_copy)
-SELECT video_id, event_id, to_timestamp(nullif(published_at, 'NaN')), twins, channel, similarity,
-       false
-FROM pg_temp.new_members;
+SELECT unnest(%s::int[]), unnest(%s::int[]), to_timestamp(nullif(unnest(%s::float8[]), 'NaN')),
+       unnest(%s::bigint[]), unnest(%s::bigint[]), least(unnest(%s::real[]), 1), false;
 
 -- name: drop_topics
 -- Delete topics whose events have all gone elsewhere.
@@ -222,11 +176,6 @@ SELECT coalesce(date_part('epoch', vidmine_data.latest_date()), '-Infinity'),
 -- name: freeze
 -- Take out of the queue the events that have been idle since a moment.
 UPDATE vidmine_data.events SET frozen = true WHERE NOT frozen AND last_at < to_timestamp(%s);
-
--- name: copy_edges
--- The videos from which some videos receive keywords, those with most footage in common first.
-SELECT video_id, source_id FROM vidmine_data.copy_edges WHERE video_id = ANY(%s::int[])
-ORDER BY share DESC, source_id;
 
 -- name: receivers
 -- The videos that receive keywords from some videos.

@@ -9,13 +9,25 @@ SELECT entry, stop FROM vidmine_data.dictionary ORDER BY entry;
 -- Have every video's text read again.
 INSERT INTO vidmine_data.due_marks (stage, item) SELECT 'words', id FROM vidmine_data.videos;
 
+-- name: kind_weights
+-- What each kind of text or edge weighs.
+SELECT array_agg(weight ORDER BY id) FROM vidmine_data.kinds;
+
+-- name: edge_kinds
+-- The kinds of edge.
+SELECT id FROM vidmine_data.kinds WHERE of = 'edge' ORDER BY id;
+
 -- name: texts
--- What the words of some videos are made from. A video without a channel is one of its own.
+-- The texts of some videos.
+SELECT video_id, kind, array_replace(texts, NULL, '')
+FROM vidmine_data.texts WHERE video_id = ANY(%s::int[]) ORDER BY video_id, kind;
+
+-- name: videos
+-- What is stored beside some videos' words. A video without a channel is one of its own.
 SELECT id, vidmine_data.time_window(published_at, id),
        coalesce(date_part('epoch', published_at) / 86400, 'NaN'),
        coalesce(hashtextextended(channel, 0), id),
-       hashtextextended((title, tags, published_at, external_id, path)::text, 0),
-       title || array_replace(tags, NULL, '')
+       hashtextextended((title, tags, published_at, external_id, path)::text, 0)
 FROM vidmine_data.videos WHERE id = ANY(%s::int[]) ORDER BY id;
 
 -- name: create_new_words
@@ -81,11 +93,6 @@ ORDER BY number;
 INSERT INTO vidmine_data.due_windows (time_window, step)
 SELECT number, %s FROM vidmine_data.time_windows;
 
--- name: any_settled_window
--- Whether some window is up to date, as none is in a first build.
-SELECT EXISTS (SELECT FROM vidmine_data.time_windows
-               WHERE number NOT IN (SELECT time_window FROM vidmine_data.due_windows));
-
 -- name: videos_in
 -- The videos of some windows.
 SELECT string_agg(int4send(video_id), '')
@@ -94,17 +101,25 @@ FROM vidmine_data.video_words WHERE time_window = ANY(%s::int[]);
 -- name: any_tags
 -- Whether some windows hold a video with a word in a tag.
 SELECT EXISTS (SELECT FROM vidmine_data.video_words
-               WHERE time_window = ANY(%s::int[]) AND 1 < ANY(fields));
+               WHERE time_window = ANY(%s::int[]) AND 2 IN (SELECT unnest(fields) >> 24));
 
 -- name: vocabulary
--- The keywords of some spellings in order of stem, and the size of the collection.
+-- The keywords of some spellings in order of stem.
 SELECT string_agg(int4send(id), ''), string_agg(int4send(keyword_id), ''),
        string_agg(int4send(videos), ''), string_agg(boolsend(kind <> 'code'), ''),
-       string_agg(boolsend(kind NOT IN ('code', 'modifier')), ''),
-       (SELECT int8send(coalesce(sum(videos), 0)) FROM vidmine_data.time_windows)
+       string_agg(boolsend(kind NOT IN ('code', 'modifier')), '')
 FROM (SELECT s.id, s.keyword_id, k.videos, k.kind
       FROM vidmine_data.spellings s JOIN vidmine_data.vocabulary k ON k.id = s.keyword_id
       WHERE s.id = ANY(%s::int[]) ORDER BY k.stem COLLATE "C") used;
+
+-- name: keywords
+-- The same for some keywords, with their stems.
+SELECT id, videos, kind <> 'code', kind NOT IN ('code', 'modifier'), stem
+FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
+
+-- name: collection_size
+-- The number of videos that have been read for words.
+SELECT coalesce(sum(videos), 0) FROM vidmine_data.time_windows;
 
 -- name: subjects
 -- Those of some keywords that are no numbers or file names, and the largest id of all.
@@ -136,9 +151,13 @@ JOIN vidmine_data.videos v ON v.id = n.video_id
 WHERE v.tags[n.place] IS NOT NULL
 ON CONFLICT DO NOTHING;
 
--- name: create_new_neighbours
--- Where a job puts its edges, to be compared with the stored ones.
-CREATE TEMP TABLE new_neighbours (LIKE vidmine_data.neighbours) ON COMMIT DROP;
+-- name: create_new_rows
+-- Where a job puts its edges or vectors, to be compared with the stored ones.
+CREATE TEMP TABLE new_rows (LIKE vidmine_data.{table}) ON COMMIT DROP;
+
+-- name: new_rows
+-- Those of the videos that still exist. EXISTS would scan all videos.
+SELECT * FROM new_rows WHERE (SELECT true FROM vidmine_data.videos WHERE id = video_id);
 
 -- name: mark_windows_of_new_neighbours
 -- The neighbours of a new or changed video may want it as theirs. Most are in windows that are
@@ -147,31 +166,12 @@ INSERT INTO vidmine_data.due_windows (time_window, step)
 SELECT DISTINCT time_window, 'neighbours' FROM vidmine_data.video_words
 WHERE video_id = ANY(ARRAY(
           SELECT DISTINCT unnest(n.neighbour_ids)
-          FROM new_neighbours n LEFT JOIN vidmine_data.neighbours old USING (video_id)
+          FROM new_rows n LEFT JOIN vidmine_data.neighbours old USING (video_id, kind)
           WHERE old.digest IS DISTINCT FROM n.digest))
-  AND time_window NOT IN (SELECT time_window FROM vidmine_data.due_windows);
-
--- name: store_neighbours
--- Store the edges that have changed, of the videos that still exist. EXISTS would scan them all.
-INSERT INTO vidmine_data.neighbours AS old
-SELECT n.* FROM new_neighbours n WHERE (SELECT true FROM vidmine_data.videos WHERE id = video_id)
-ON CONFLICT (video_id) DO UPDATE
-SET digest = excluded.digest, neighbour_ids = excluded.neighbour_ids,
-    similarities = excluded.similarities
-WHERE old IS DISTINCT FROM excluded;
-
--- name: create_new_weights
--- Where a job puts its vectors, to be compared with the stored ones.
-CREATE TEMP TABLE new_weights (LIKE vidmine_data.keyword_weights) ON COMMIT DROP;
-
--- name: store_weights
--- Store the vectors that have changed, of the videos that still exist.
-INSERT INTO vidmine_data.keyword_weights AS old
-SELECT n.* FROM new_weights n WHERE (SELECT true FROM vidmine_data.videos WHERE id = video_id)
-ON CONFLICT (video_id) DO UPDATE
-SET keyword_ids = excluded.keyword_ids, propagated = excluded.propagated,
-    original = excluded.original, strengths = excluded.strengths, origins = excluded.origins
-WHERE old IS DISTINCT FROM excluded;
+  AND time_window NOT IN (SELECT time_window FROM vidmine_data.due_windows)
+  -- In a first build every window is due, and this spares the search.
+  AND EXISTS (SELECT number FROM vidmine_data.time_windows
+              EXCEPT SELECT time_window FROM vidmine_data.due_windows);
 
 -- name: forget_postings
 -- Drop some windows' part of the search index.

@@ -112,6 +112,18 @@ def replace_rows(
         append_rows(conn, table, sorted(added, key=lambda row: row[0]))
 
 
+def upsert(conn: Connection, table: str, query: str, params: Params | None = None) -> None:
+    """Insert a query's rows into a private table by column name, replacing those that differ."""
+    rows = f"SELECT * FROM ({query.rstrip().removesuffix(';')}) new"
+    names = [column.name for column in conn.execute(f"{rows} LIMIT 0", params).description or ()]
+    own, old, new = (", ".join(row + name for name in names) for row in ("", "old.", "excluded."))
+    conn.execute(
+        f"INSERT INTO vidmine_data.{table} AS old ({own}) {rows} ON CONFLICT ON CONSTRAINT {table}_pkey"
+        f" DO UPDATE SET ({own}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})",
+        params,
+    )
+
+
 def read(conn: Connection, query: str, params: Params, *dtypes: DTypeLike) -> list[NDArray[Any]]:
     """Give a query's columns as arrays. For millions of rows, `read_packed` is much faster."""
     rows = conn.execute(query, params, binary=True).fetchall()

@@ -13,8 +13,8 @@ from vidmine_db.algorithms.events import clock
 from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.single_pass import single_pass
-from vidmine_db.algorithms.events.units import Units, heirs
-from vidmine_db.algorithms.keywords.vocabulary import with_pieces
+from vidmine_db.algorithms.events.units import Units, reuse_ids
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, with_pieces
 
 REACH = 7.0
 
@@ -105,22 +105,22 @@ def test_a_groups_times_are_those_of_its_videos(days):
     for guest in range(1, len(days)):
         clock.take_in(times, 0, guest)
     wanted = [min(days), max(days), np.mean(days), np.var(days), len(days)]
-    np.testing.assert_allclose(times[0, : clock.CROWD], wanted, atol=1e-6)
-    np.testing.assert_allclose(clock.times_of(whole, REACH)[0, : clock.CROWD], wanted, atol=1e-6)
+    np.testing.assert_allclose(times[0, : clock.NEARBY], wanted, atol=1e-6)
+    np.testing.assert_allclose(clock.times_of(whole, REACH)[0, : clock.NEARBY], wanted, atol=1e-6)
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 6)), min_size=1))
 def test_no_id_is_inherited_twice_or_by_a_stranger(members):
     groups, old_ids = np.array(members).T
-    ids = heirs(groups, old_ids, np.ones(len(members)), np.array([3, 0, 0, 0, 0]))
+    ids = reuse_ids(groups, old_ids, np.ones(len(members)), np.array([3, 0, 0, 0, 0]))
     assert ids[0] == 3
     assert len(set(ids[ids > 0])) == (ids > 0).sum()
     assert all((group, ids[group]) in members for group in range(1, 5) if ids[group])
 
 
 def test_pieces_make_related_words_alike():
-    features = with_pieces(
-        ["boston", "bostonmarathon", "flood"], np.array([9, 5, 7]), 500
-    ).toarray()
+    stems, yes = ["boston", "bostonmarathon", "flood"], np.ones(3, bool)
+    words = Vocabulary(np.arange(3), 500, np.array([9, 5, 7]), yes, yes, stems)
+    features = with_pieces(words).toarray()
     assert cosine(features[0], features[1]) > 0.2
     assert cosine(features[0], features[2]) == 0

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.algorithms.arrays import rows_of
-from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary
-from vidmine_db.algorithms.keywords.words import Kind, Tokeniser, split_texts
+from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary
+from vidmine_db.algorithms.keywords.words import Tokeniser, WordKind, split_texts, unpack_fields
 
 
 class Text(NamedTuple):
@@ -16,12 +17,15 @@ class Text(NamedTuple):
 
 
 def corpus_of(texts):
-    words, starts, indexes, fields = split_texts([[t.title, *t.tags] for t in texts], Tokeniser())
+    videos = [[(Origin.TITLE, [text.title]), (Origin.TAG, text.tags)] for text in texts]
+    words, starts, indexes, fields = split_texts(videos, Tokeniser())
     _, firsts, columns = np.unique([word.stem for word in words], True, True)
     keywords = columns[indexes].astype(np.int32)
     users = np.unique([keywords, rows_of(starts)], axis=1)[0]
-    subject = np.array([words[first].kind != Kind.CODE for first in firsts])
+    subject = np.array([words[first].kind != WordKind.CODE for first in firsts])
     channels = np.array([hash(text.channel or row) for row, text in enumerate(texts)])
-    vocabulary = Vocabulary(len(texts), np.bincount(users), subject, subject)
+    vocabulary = Vocabulary(firsts, len(texts), np.bincount(users), subject, subject)
     undated = np.full(len(texts), np.nan)
-    return Corpus(starts, keywords, fields >> 1, fields & 1 > 0, undated, channels, vocabulary)
+    return Corpus(
+        starts, keywords, *unpack_fields(fields), undated, channels, vocabulary, np.ones(3)
+    )

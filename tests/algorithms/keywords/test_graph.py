@@ -38,7 +38,7 @@ def test_neighbours_are_the_nearest_within_reach(seed, count, undated):
     assert np.sort(found)[:, -count:] == pytest.approx(np.sort(cosines)[:, -count:], abs=1e-5)
 
 
-def test_a_capped_list_still_gives_true_cosines_and_the_twin_by_a_rare_word(monkeypatch):
+def test_a_capped_list_still_gives_true_cosines_and_the_match_by_a_rare_word(monkeypatch):
     monkeypatch.setattr(neighbours, "LONGEST_LIST", 6)
     weights = np.column_stack([np.ones(100), 3 * np.vstack([np.eye(50)] * 2)])
     vectors = unit_rows(Matrix(weights.astype(np.float32)))

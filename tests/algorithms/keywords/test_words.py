@@ -2,14 +2,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidmine_db.algorithms.keywords.words import LONGEST_WORD, Kind, Tokeniser, split_texts
+from vidmine_db.algorithms.keywords.words import (
+    LONGEST_WORD,
+    Tokeniser,
+    WordKind,
+    split_texts,
+    unpack_fields,
+)
 
 TOKENISER = Tokeniser()
 
 
 def shown(text, tokeniser=TOKENISER):
     words = tokeniser.words(text)
-    return [word.spelling for word in words if not word.inner and word.kind != Kind.CODE]
+    return [word.spelling for word in words if not word.inner and word.kind != WordKind.CODE]
 
 
 def stems(text):
@@ -76,7 +82,7 @@ def test_the_papers_filter_drops_adjectives_and_adverbs():
     ],
 )
 def test_machine_made_names_have_no_subject(name):
-    assert {word.kind for word in TOKENISER.words(name)} == {Kind.CODE}
+    assert {word.kind for word in TOKENISER.words(name)} == {WordKind.CODE}
 
 
 def test_own_dictionary_and_stop_list():
@@ -104,11 +110,14 @@ def test_any_text_gives_words_that_can_be_stored(text):
 
 @given(st.lists(st.lists(st.sampled_from(["", "red cats", "Cat", "航天员", "the"]), min_size=1)))
 def test_splitting_many_texts_agrees_with_one_at_a_time(videos):
-    words, starts, indexes, fields = split_texts(videos, TOKENISER)
+    words, starts, indexes, fields = split_texts(
+        [[(1, texts[:1]), (127, texts[1:])] for texts in videos], TOKENISER
+    )
     for row, texts in enumerate(videos):
         own = slice(starts[row], starts[row + 1])
-        assert [(words[i].stem, f) for i, f in zip(indexes[own], fields[own], strict=True)] == [
-            (word.stem, 2 * place + word.inner)
+        stems = [words[index].stem for index in indexes[own]]
+        assert list(zip(stems, *unpack_fields(fields[own]), strict=True)) == [
+            (word.stem, 127 if place else 1, place or 1, word.inner)
             for place, text in enumerate(texts)
             for word in TOKENISER.words(text)
         ]

@@ -23,7 +23,7 @@ SPREAD_HALF_LABELS = 150
 
 
 @dataclass(frozen=True)
-class Company:
+class Background:
     """A sample of the whole collection, which shows what words go together."""
 
     vectors: Matrix
@@ -50,9 +50,9 @@ class Company:
         return mixed, bias + mean @ (weights - mixed)
 
 
-def linear_svm(vectors: Matrix, labels: Ints, company: Company | None) -> Model:
-    """One linear SVM a category. With `company` it also learns from unlabelled videos."""
-    features, used = narrowed(vectors @ company.features if company else vectors)
+def linear_svm(vectors: Matrix, labels: Ints, background: Background | None) -> Model:
+    """One linear SVM a category. With `background` it also learns from unlabelled videos."""
+    features, used = narrowed(vectors @ background.features if background else vectors)
     with warnings.catch_warnings():
         # Equal titles with different labels slow the last digits, which decide nothing.
         warnings.simplefilter("ignore", ConvergenceWarning)
@@ -60,13 +60,13 @@ def linear_svm(vectors: Matrix, labels: Ints, company: Company | None) -> Model:
     found, bias = svm.coef_.T, svm.intercept_
     if len(bias) == 1:
         found, bias = np.c_[-found, found], np.r_[-bias, bias]
-    if not company:
+    if not background:
         weights = np.zeros((vectors.shape[1], len(bias)), np.float32)
         weights[used] = found
         return Model("linear", None, weights, bias)
     share = SPREAD / (1 + len(labels) / len(bias) / SPREAD_HALF_LABELS)
-    weights = company.features[:, used] @ found.astype(np.float32)
-    return Model("linear", None, *company.spread(weights, bias, share))
+    weights = background.features[:, used] @ found.astype(np.float32)
+    return Model("linear", None, *background.spread(weights, bias, share))
 
 
 def rbf_svm(vectors: Matrix, labels: Ints) -> Model:

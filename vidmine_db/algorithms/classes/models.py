@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from vidmine_db.algorithms.arrays import Floats, Ints
 from vidmine_db.algorithms.sparse import (
@@ -79,8 +78,3 @@ class Model:
             for start in range(0, vectors.shape[0], step)
         ]
         return np.asarray(np.concatenate(parts) + self.bias)
-
-
-def verdicts(scores: Floats, sharpness: float) -> tuple[Ints, Floats]:
-    """The best category of each row, and its probability."""
-    return scores.argmax(axis=1), softmax(sharpness * scores, axis=1).max(axis=1)

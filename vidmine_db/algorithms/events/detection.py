@@ -4,18 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Floats, Ints
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
 from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.sparse import (
-    Matrix,
-    heaviest,
-    product,
-    row_sums,
-    scale_rows,
-    unit_rows,
-)
+from vidmine_db.algorithms.keywords.neighbours import within_reach
+from vidmine_db.algorithms.keywords.propagation import propagate
+from vidmine_db.algorithms.sparse import Matrix, heaviest, row_sums, scale_rows, unit_rows
 
 # Keywords are propagated anew, over fewer and closer neighbours than suit search: so many, above
 # this similarity, each weighing its square.
@@ -36,9 +31,9 @@ CANDIDATES = 8
 # the same event than chance.
 TYPICAL_SIZES = (2, 5)
 THRESHOLDS = (0.62, 0.26)
-# Those hold for a group of this size. The centroid of a larger one is surer, so it has to be
-# nearer: by this power of its size.
-USUAL_SIZE, SURENESS = 4, 0.1
+# Those hold for a group of this size. A larger group has a more reliable centroid, so its
+# threshold grows with this power of its size.
+USUAL_SIZE, SIZE_EXPONENT = 4, 0.1
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
@@ -52,7 +47,7 @@ def detect(units: Units, features: Matrix, reach: float, threshold: float | None
     cores, loose = units.grouped(groups), ~units.fixed
     sizes = typical_sizes(units.middle[loose], cores.sizes[groups[loose]], cores.middle, reach)
     thresholds = np.interp(np.log(sizes), np.log(TYPICAL_SIZES), THRESHOLDS)
-    thresholds *= (cores.sizes / USUAL_SIZE) ** SURENESS
+    thresholds *= (cores.sizes / USUAL_SIZE) ** SIZE_EXPONENT
     if threshold:
         thresholds[:] = threshold
     sketches = replace(cores, vectors=heaviest(cores.vectors, SEARCH_FEATURES))
@@ -64,17 +59,38 @@ def smooth(own: Matrix, graph: Matrix, sizes: Ints) -> Matrix:
     """Mix each unit vector with its neighbours'. An event of many videos needs less of that."""
     weights = graph.power(2)
     spread = scale_rows(weights, ALPHA / (row_sums(weights) + DAMPING) / np.sqrt(sizes))
-    staying = scale_rows(own, 1 - row_sums(spread))
-    mixed = own
-    for _ in range(ITERATIONS):
-        mixed = product(spread, mixed, WORDS, plus=staying)
-    return mixed
+    rows = np.arange(len(sizes))
+    return propagate(own, spread, 1 - row_sums(spread), np.full_like(rows, WORDS), ITERATIONS, rows)
 
 
 def typical_sizes(days: Floats, sizes: Ints, asked: Floats, reach: float) -> Floats:
     """The geometric mean of `sizes` within `reach` of each day in `asked`; of all, for NaN."""
     order = np.argsort(days)
     totals = np.concatenate([[0], np.cumsum(np.log(sizes[order]))])
-    start = np.searchsorted(days[order], np.nan_to_num(asked - reach, nan=-np.inf))
-    end = np.searchsorted(days[order], asked + reach, side="right")
+    start, end = within_reach(days[order], asked, reach)
     return np.asarray(np.exp((totals[end] - totals[start]) / np.maximum(end - start, 1)))
+
+
+def without_habits(vectors: Matrix, in_title: Flags, channels: Ints, days: Floats) -> Matrix:
+    """Weaken the words that a video's channel uses whatever the subject.
+
+    A tag is a habit as far as the channel's other videos carry it. A word of the title is one only
+    if it comes back week after week, since a channel may well cover one event many times.
+    `in_title` has a flag for each stored entry. Channel 0 is none.
+    """
+    if not channels.any():
+        return vectors
+    rows = rows_of(vectors.indptr)
+    owners = numbered(np.where(channels != 0, numbered(channels), -1 - np.arange(len(days))))
+    uses = numbered(owners[rows] * vectors.shape[1] + vectors.indices)
+    weeks = numbered(np.nan_to_num(days // 7))
+
+    def weeks_of(keys: Ints, when: Ints) -> Ints:
+        return np.bincount(np.unique(keys * len(days) + when) // len(days))[keys]
+
+    of_videos = (np.bincount(uses)[uses] - 1) / np.bincount(owners)[owners][rows]
+    # One event may straddle two weeks.
+    of_weeks = np.maximum(weeks_of(uses, weeks[rows]) - 2, 0) / weeks_of(owners, weeks)[rows]
+    weakened = vectors.copy()
+    weakened.data *= (1 - np.where(in_title, np.minimum(of_weeks, of_videos), of_videos)) ** 2
+    return unit_rows(weakened)

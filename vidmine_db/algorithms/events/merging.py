@@ -6,13 +6,13 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.events.clock import SIZE, pull, share_left, take_in, times_of
+from vidmine_db.algorithms.events.clock import SIZE, dominance, share_left, take_in, times_of
 from vidmine_db.algorithms.events.units import Units
 from vidmine_db.algorithms.sparse import Matrix, squared_lengths
 
 # A pair that falls short is tried again after its sides have grown, if it reached this share of
 # the threshold. Lower finds a few more merges, slowly.
-HOPE = 0.6
+RETRY_SHARE = 0.6
 
 
 def merge(units: Units, pairs: Matrix, reach: float, thresholds: Floats) -> Ints:
@@ -60,8 +60,8 @@ def _merge(
     total = len(squares)
     words = [all_words[starts[unit] : starts[unit + 1]] for unit in range(total)]
     weights = [all_weights[starts[unit] : starts[unit + 1]] for unit in range(total)]
-    # The sum of the group `laid`, spread out by column.
-    dense, laid = np.zeros(width, np.float32), -1
+    # The sum of the group `expanded`, spread out by column.
+    dense, expanded = np.zeros(width, np.float32), -1
     parents, changed_at, merges = np.arange(total), np.zeros(total, np.int64), 0
     measured_at, dots = np.full(len(ones), -1), np.zeros(len(ones))
     waiting = list(range(len(ones)))
@@ -69,22 +69,22 @@ def _merge(
     while True:
         unmeasured, waiting, before = waiting, waiting[:0], merges
         while unmeasured or heap:
-            ripe = len(unmeasured) == 0
-            edge = heapq.heappop(heap)[1] if ripe else unmeasured.pop()
+            from_heap = len(unmeasured) == 0
+            edge = heapq.heappop(heap)[1] if from_heap else unmeasured.pop()
             host, guest = _root(parents, ones[edge]), _root(parents, twos[edge])
             if host == guest or (fixed[host] and fixed[guest]):
                 continue
             if times[host, SIZE] < times[guest, SIZE]:
                 host, guest = guest, host
             current = measured_at[edge] >= max(changed_at[host], changed_at[guest])
-            if current and not ripe:
+            if current and not from_heap:
                 waiting.append(edge)
                 continue
-            if laid != host:
-                if laid >= 0:
-                    for word in words[laid]:
+            if expanded != host:
+                if expanded >= 0:
+                    for word in words[expanded]:
                         dense[word] = 0
-                laid, host_words, host_weights = host, words[host], weights[host]
+                expanded, host_words, host_weights = host, words[host], weights[host]
                 for place in range(len(host_words)):
                     dense[host_words[place]] = host_weights[place]
             guest_words, guest_weights = words[guest], weights[guest]
@@ -94,10 +94,12 @@ def _merge(
                     dot += dense[guest_words[place]] * guest_weights[place]
                 dots[edge], measured_at[edge] = dot, merges
                 score = dot / np.sqrt(squares[host] * squares[guest] + 1e-30)
-                score *= share_left(times, host, guest, reach) * pull(times, host, guest, reach)
+                score *= share_left(times, host, guest, reach) * dominance(
+                    times, host, guest, reach
+                )
                 if score >= thresholds[guest]:
                     heapq.heappush(heap, (-score, edge))
-                elif score >= HOPE * thresholds[guest]:
+                elif score >= RETRY_SHARE * thresholds[guest]:
                     waiting.append(edge)
                 continue
 

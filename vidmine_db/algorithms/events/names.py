@@ -1,13 +1,13 @@
 """Choose the keywords by which people know an event or a topic."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from vidmine_db.algorithms.arrays import Flags, Ints, rows_of
-from vidmine_db.algorithms.keywords.vocabulary import is_chinese
+from vidmine_db.algorithms.arrays import rows_of
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, is_chinese
 from vidmine_db.algorithms.sparse import Matrix, heaviest, keep_entries, renumbered
 
 SHOWN = 8
@@ -18,27 +18,14 @@ MODIFIER_WEIGHT = 0.25
 LONE_WEIGHT = 0.6
 
 
-@dataclass(frozen=True)
-class Words:
-    """What is known of the keyword in each column."""
-
-    ids: Ints
-    stems: list[str]
-    # The number of videos that use it.
-    videos: Ints
-    # Whether it can name a subject, unlike an adjective.
-    telling: Flags
-
-
-def shown_keywords(vectors: Matrix, words: Words) -> Matrix:
+def shown_keywords(vectors: Matrix, words: Vocabulary) -> Matrix:
     """Each row's keywords to show, best first, in the columns of their ids.
 
     Chinese words are also indexed by the words inside them. Such a word is shown only as far as
     it stood alone.
     """
-    weights = np.where(words.telling, 1, MODIFIER_WEIGHT) * np.where(
-        words.videos > 1, 1, LONE_WEIGHT
-    )
+    weights = np.where(words.showable, 1, MODIFIER_WEIGHT)
+    weights[words.videos <= 1] *= LONE_WEIGHT
     alone = (vectors - vectors @ _inner_words(words.stems)) @ sparse.diags(weights)
     best = heaviest(keep_entries(alone, alone.data > 0), SHOWN)
     best = keep_entries(
@@ -47,7 +34,7 @@ def shown_keywords(vectors: Matrix, words: Words) -> Matrix:
     return renumbered(best, words.ids[best.indices], int(words.ids.max(initial=0)) + 1)
 
 
-def _inner_words(stems: list[str]) -> Matrix:
+def _inner_words(stems: Sequence[str]) -> Matrix:
     """Mark in each word's row the shorter words that it holds."""
     columns = {stem: column for column, stem in enumerate(stems)}
     pairs = [

@@ -6,10 +6,8 @@ from vidmine_db.algorithms.arrays import Flags, Floats, Ints
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.clock import FIRST, LAST, share_left, times_of
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
-
-# Rows compared for one keyword. It bounds the work where dates do not help.
-LONGEST_LIST = 1000
+from vidmine_db.algorithms.keywords.neighbours import LONGEST_LIST, offer
+from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, keep_entries, unit_rows
 
 
 def closest(units: Units, reach: float, count: int, least: float) -> Matrix:
@@ -20,10 +18,9 @@ def closest(units: Units, reach: float, count: int, least: float) -> Matrix:
     times = times_of(units, reach)
     order = np.argsort(times[:, FIRST], kind="stable")
     times, ordered = times[order], unit_rows(units.vectors[order])
-    lists = ordered.tocsc()
     found, scores = _closest(
-        (ordered.indptr, ordered.indices, ordered.data),
-        (lists.indptr, lists.indices, lists.data),
+        arrays_of(ordered),
+        arrays_of(ordered.tocsc()),
         times,
         units.fixed[order],
         np.searchsorted(times[:, FIRST], times[:, LAST] + reach, side="right"),
@@ -39,8 +36,8 @@ def closest(units: Units, reach: float, count: int, least: float) -> Matrix:
 
 @kernel
 def _closest(
-    vectors: tuple[Ints, Ints, Floats],
-    lists: tuple[Ints, Ints, Floats],
+    vectors: Arrays,
+    lists: Arrays,
     times: Floats,
     fixed: Flags,
     beyond: Ints,
@@ -77,11 +74,6 @@ def _closest(
             score = dot * share_left(times, row, later, reach)
             for one, two in ((row, later), (later, row)):
                 if score > floors[one]:
-                    slot = count - 1
-                    while slot > 0 and score > scores[one, slot - 1]:
-                        found[one, slot] = found[one, slot - 1]
-                        scores[one, slot] = scores[one, slot - 1]
-                        slot -= 1
-                    found[one, slot], scores[one, slot] = two, score
+                    offer(found[one], scores[one], two, np.float32(score), one)
                     floors[one] = max(least, scores[one, count - 1])
     return found, scores

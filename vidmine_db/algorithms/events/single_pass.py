@@ -6,22 +6,25 @@ from vidmine_db.algorithms.arrays import Floats, Ints, numbered
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.events.clock import FOREVER
 from vidmine_db.algorithms.events.units import Units
+from vidmine_db.algorithms.sparse import Arrays, arrays_of
 
 
-def single_pass(units: Units, thresholds: Floats, reach: float, keywords: int, rivals: int) -> Ints:
+def single_pass(
+    units: Units, thresholds: Floats, reach: float, keywords: int, candidates: int
+) -> Ints:
     """Take the units that are not fixed in order of time, and give each unit's group.
 
     A group is the sum of its units cut to its top `keywords`. It takes an arrival whose cosine
     reaches its own threshold, unless more than `reach` days lie between them. Under each keyword an
-    arrival meets only the `rivals` groups most recently joined, which keeps the work linear.
+    arrival meets only the `candidates` groups last joined, which keeps the work linear.
     """
     order = np.lexsort((units.first, ~units.fixed))
     vectors = units.vectors[order]
     groups = _single_pass(
-        (vectors.indptr, vectors.indices, vectors.data),
-        # A span that ends before it starts stands for none, and gives way to any other.
+        arrays_of(vectors),
+        # An undated unit gets a span that ends before it starts, which `min` and `max` pass over.
         (np.fmin(units.first[order], FOREVER), np.fmax(units.last[order], -FOREVER)),
-        (vectors.shape[1], int(units.fixed.sum()), keywords, rivals),
+        (vectors.shape[1], int(units.fixed.sum()), keywords, candidates),
         thresholds[order],
         float(min(reach, FOREVER)),
     )
@@ -30,7 +33,7 @@ def single_pass(units: Units, thresholds: Floats, reach: float, keywords: int, r
 
 @kernel
 def _single_pass(
-    vectors: tuple[Ints, Ints, Floats],
+    vectors: Arrays,
     days: tuple[Floats, Floats],
     counts: tuple[int, int, int, int],
     thresholds: Floats,

@@ -1,6 +1,6 @@
 """What is grouped: videos into events, and events into topics."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,12 +33,11 @@ class Units:
         return len(self.sizes)
 
     def __getitem__(self, rows: Ints) -> "Units":
-        return Units(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Units(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: "Units") -> "Units":
-        flat = [field.name for field in fields(self)[1:]]
-        joined = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in flat)
-        return Units(stacked(self.vectors, other.vectors), *joined)
+        vectors, *flat = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Units(stacked(*vectors), *(np.concatenate(pair) for pair in flat))
 
     def grouped(self, groups: Ints, keywords: int | None = None) -> "Units":
         """One unit for each group, cut to its top `keywords`. Groups count from 0 without gaps."""
@@ -64,7 +63,7 @@ class Units:
         )
 
 
-def heirs(groups: Ints, old_ids: Ints, sizes: Ints, ids: Ints) -> Ints:
+def reuse_ids(groups: Ints, old_ids: Ints, sizes: Ints, ids: Ints) -> Ints:
     """Pass each old id to the group that got most of its videos, unless either is in use.
 
     `groups`, `old_ids` and `sizes` have an entry for each member, and `ids` one for each group,

@@ -1,32 +1,26 @@
 """The words of a set of videos as arrays, and their TF-IDF vectors."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, inverse_frequency
 from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
 
-TITLE = 0
-# Videos on other subjects that the default weights imagine. Without them, the very words that a
+# The default IDF counts this many more videos than there are. Without them, the words that a
 # handful of videos share would weigh nothing. `vidmine_data.query_keywords` does the same.
 IMAGINED_VIDEOS = 100
 
 
-@dataclass(frozen=True)
-class Vocabulary:
-    """What is known of each keyword, by column."""
+class Origin(IntEnum):
+    """The kinds of text and of edge in `vidmine_data.kinds` that an algorithm asks for by name."""
 
-    # The number of videos in the whole collection, and of those that use each keyword.
-    total: int
-    videos: Ints
-    # Whether it can be a subject, unlike a number; whether it is worth showing as an addition.
-    subject: Flags
-    showable: Flags
-
-    def idf(self, padding: int) -> Floats:
-        """The paper's inverse video frequency, as if there were `padding` more videos."""
-        return np.log((self.total + padding + 1) / (np.minimum(self.videos, self.total) + 0.5))
+    TITLE = 1
+    TAG = 2
+    COPY = 3
+    NEIGHBOUR = 4
 
 
 @dataclass(frozen=True)
@@ -34,15 +28,18 @@ class Corpus:
     """Videos in order of time, the undated ones last. Video i has words starts[i]:starts[i + 1]."""
 
     starts: Ints
-    # For each word: its column, where it stands (TITLE or the tag's number, from 1), and whether
-    # it is only part of a longer word.
+    # For each word: its column, its text's kind, that text's place from 1 among the video's texts
+    # of the kind, and whether it is only part of a longer word.
     keywords: Ints
-    fields: Ints
+    kinds: Ints
+    places: Ints
     inner: Flags
     # For each video: days since the epoch or NaN, and a number for its channel.
     days: Floats
     channels: Ints
     vocabulary: Vocabulary
+    # What each kind of text or edge weighs, by its number.
+    kind_weights: Floats
 
     def __len__(self) -> int:
         return len(self.days)
@@ -54,26 +51,28 @@ class Corpus:
 
     @property
     def tags(self) -> Ints:
-        """For each word, a number that names its video and its place among that video's tags."""
-        return tag_numbers(self.rows, self.fields)
+        """For each word in a tag, a number that names the video and the tag. -1 for other words."""
+        return np.where(self.kinds == Origin.TAG, tag_numbers(self.rows, self.places), -1)
 
-    def counts(self, weights: Floats | Flags) -> Matrix:
-        """Add up one weight for each word into a matrix of videos by keywords."""
+    def counts(self, weights: Floats | Flags | bool = True) -> Matrix:
+        """Add up a weight for each word, or 1, into a matrix of videos by keywords."""
         shape = (len(self), len(self.vocabulary.videos))
-        counts = Matrix((weights.astype(np.float32), self.keywords, self.starts), shape, copy=True)
+        values = np.full(len(self.keywords), weights, np.float32)
+        counts = Matrix((values, self.keywords, self.starts), shape, copy=True)
         counts.sum_duplicates()
         counts.eliminate_zeros()
         return counts
 
-    def vectors(self, kept: Flags | None = None, smoothed: bool = True) -> Matrix:
+    def vectors(self, kept: Flags | bool = True, smoothed: bool = True) -> Matrix:
         """TF-IDF vectors of unit length, from all words or from those that `kept` marks.
 
         Unless `smoothed`, they are exactly those of the paper's equation 1.
         """
-        vectors = self.counts(np.ones(len(self.keywords), bool) if kept is None else kept)
+        vectors = self.counts(kept * self.kind_weights[self.kinds])
         if smoothed:
-            vectors.data = 1 + np.log(vectors.data)
-        idf = self.vocabulary.idf(IMAGINED_VIDEOS if smoothed else 0)
+            vectors.data = np.where(vectors.data < 1, vectors.data, 1 + np.log(vectors.data))
+        users, total = self.vocabulary.videos, self.vocabulary.total
+        idf = inverse_frequency(np.minimum(users, total), total + smoothed * IMAGINED_VIDEOS, 0)
         vectors.data *= idf.astype(np.float32)[vectors.indices]
         return unit_rows(vectors)
 
@@ -82,6 +81,6 @@ class Corpus:
         return unit_rows(keep_entries(vectors, self.vocabulary.subject[vectors.indices]))
 
 
-def tag_numbers(rows: Ints, fields: Ints) -> Ints:
+def tag_numbers(rows: Ints, places: Ints) -> Ints:
     """Pack a video's row and a tag's place into one number."""
-    return rows.astype(np.int64) << 32 | fields
+    return rows.astype(np.int64) << 32 | places

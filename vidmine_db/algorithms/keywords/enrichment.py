@@ -1,17 +1,18 @@
 """From a video's words, neighbours and copies to all that is stored of its keywords."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
 from vidmine_db.algorithms.keywords.additions import vote
-from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import without_boilerplate
 from vidmine_db.algorithms.keywords.noise import NoisyTags
-from vidmine_db.algorithms.keywords.origins import Origin
 from vidmine_db.algorithms.keywords.propagation import propagate
 from vidmine_db.algorithms.sparse import (
     Matrix,
@@ -49,6 +50,7 @@ class Weights:
 
     starts: Ints
     keywords: Ints
+    # A kind of text or of edge, negative if people are not shown the keyword; 0 for the rest.
     origins: Ints
     # TF-IDF without noise, and the result of propagation. Both have unit length.
     original: Floats
@@ -60,29 +62,27 @@ class Weights:
 class Enrichment:
     """Propagation over a graph of videos, with results for the videos `rows`.
 
-    `kept` marks the words that are no noise. cosines[i, j] is the similarity of i's neighbour j,
-    and copies[i, j] the share of i's footage that j holds.
+    `kept` marks the words that are no noise. `graphs` has a matrix for each kind of edge, in which
+    [i, j] is the cosine of i's neighbour j, or the share of i's footage that its copy j holds.
     """
 
     def __init__(
-        self,
-        corpus: Corpus,
-        kept: Flags,
-        cosines: Matrix,
-        copies: Matrix,
-        method: Method,
-        rows: Ints,
+        self, corpus: Corpus, kept: Flags, graphs: Mapping[int, Matrix], method: Method, rows: Ints
     ) -> None:
         self._corpus, self._method, self._rows = corpus, method, rows
         original = corpus.vectors(kept, method.refined)
         subjects = corpus.subjects(original)
         described = np.diff(subjects.indptr) > 0
-        passing = cosines
+        cosines, copies, passing = graphs[Origin.NEIGHBOUR], graphs[Origin.COPY], dict(graphs)
         if method.refined:
-            passing = without_boilerplate(corpus, subjects, cosines, method.least_cosine)
-        edges = copies.multiply(np.where(described, 1, BLANK_COPY).astype(np.float32)).tocsr()
-        spread, stay = method.transition(passing.maximum(edges))
-        del passing
+            passing[Origin.NEIGHBOUR] = without_boilerplate(
+                corpus, subjects, cosines, method.least_cosine
+            )
+        passing[Origin.COPY] = copies.multiply(
+            np.where(described, 1, BLANK_COPY).astype("f4")
+        ).tocsr()
+        weighted = (passing.pop(kind) * corpus.kind_weights[kind] for kind in graphs)
+        spread, stay = method.transition(reduce(Matrix.maximum, weighted))
         sizes = method.sizes(subjects)
         np.maximum.at(sizes, rows_of(copies.indptr), sizes[copies.indices])
         self._propagated = propagate(subjects, spread, stay, sizes, method.iterations, rows)
@@ -92,8 +92,10 @@ class Enrichment:
         whole = corpus.counts(kept & ~corpus.inner & corpus.vocabulary.subject[corpus.keywords])
         self._original, self._strengths, self._whole = original[rows], strengths[rows], whole[rows]
         self._staying = scale_rows(subjects, stay)[rows]
-        self._in_title = corpus.counts(corpus.fields == TITLE)[rows]
-        self._noise = corpus.counts(np.ones(len(kept), bool))[rows].sign() - self._original.sign()
+        # An own word's origin is the first kind of text that has it, so the last needs no matrix.
+        *kinds, self._last_kind = np.flatnonzero(np.bincount(corpus.kinds)).tolist() or [0]
+        self._texts = {kind: corpus.counts(corpus.kinds == kind)[rows] for kind in kinds}
+        self._noise = corpus.counts()[rows].sign() - self._original.sign()
 
         sources = keep_entries(copies, described[copies.indices])[rows]
         sources = scale_rows(sources, 1 / np.maximum(row_sums(sources), 1))
@@ -128,14 +130,15 @@ class Enrichment:
 
         own_weights, weights = at(original), at(propagated)
         own, from_copy, is_shown = own_weights > 0, at(copied) > 0, at(shown) > 0
-        kinds = [own, from_copy, is_shown]
-        written = np.where(at(self._in_title[chosen]) > 0, Origin.TITLE, Origin.TAG)
-        origins = np.select(kinds, [written, Origin.COPY, Origin.NEIGHBOUR], Origin.SPREAD)
+        tiers = [own, from_copy, is_shown]
+        in_texts = [own & (at(counts[chosen]) > 0) for counts in self._texts.values()]
+        kinds = [*self._texts, self._last_kind, Origin.COPY, Origin.NEIGHBOUR]
+        origins = np.select(in_texts + tiers, kinds).astype(np.int32)
         origins[own & ((at(self._whole[chosen]) == 0) | (weights == 0))] *= -1
         origins[from_copy & ~is_shown & (at(self._shown_copied[chosen]) == 0)] *= -1
         strengths = at(self._strengths[chosen]) + from_copy * at(self._copied_strengths[chosen])
 
-        order = np.argsort(4 * rows + np.select(kinds, [0, 1, 2], 3), kind="stable")
+        order = np.argsort(4 * rows + np.select(tiers, [0, 1, 2], 3), kind="stable")
         columns: tuple[Any, ...] = (keywords, origins, own_weights, weights, strengths)
         return Weights(entries.indptr, *(column[order] for column in columns))
 
@@ -145,7 +148,7 @@ class Enrichment:
         places = np.full(len(corpus), -1)
         places[self._rows] = np.arange(len(self._rows))
         places = places[corpus.rows]
-        judged = (places >= 0) & (corpus.fields != TITLE)
+        judged = (places >= 0) & (corpus.kinds == Origin.TAG)
         judged &= corpus.vocabulary.subject[corpus.keywords]
         weights = values_at(self._propagated, places[judged], corpus.keywords[judged])
         tags, tag_of = np.unique(corpus.tags[judged], return_inverse=True)
@@ -158,8 +161,9 @@ def _without(matrix: Matrix, unwanted: Matrix) -> Matrix:
 
 
 def _strengths(corpus: Corpus, kept: Flags) -> Matrix:
-    counts = corpus.counts(kept * np.where(corpus.fields == TITLE, 2.0, 1.0))
-    lengths = row_sums(corpus.counts(kept & ~corpus.inner)) / USUAL_LENGTH
+    weights = kept * corpus.kind_weights[corpus.kinds]
+    counts = corpus.counts(weights * np.where(corpus.kinds == Origin.TITLE, 2, 1))
+    lengths = row_sums(corpus.counts(weights * ~corpus.inner)) / USUAL_LENGTH
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths)
     counts.data /= counts.data + damping[rows_of(counts.indptr)]
     return counts

@@ -2,14 +2,9 @@
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import (
-    Floats,
-    Ints,
-    rows_of,
-    starts_of,
-)
+from vidmine_db.algorithms.arrays import Floats, Ints, rows_of, starts_of
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
 from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, keep_entries, row_sums
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
@@ -19,13 +14,10 @@ LONGEST_LIST = 1000
 EDGES_AT_ONCE = 50_000
 
 
-def _reach(days: Floats, rows: Ints, reach: float) -> tuple[Ints, Ints, int]:
-    """For each of `rows`, the range of dated rows within `reach` days; and the first undated."""
-    dated = int(np.isfinite(days).sum())
-    earliest: Floats = np.nan_to_num(days[rows] - reach, nan=-np.inf)
-    first = np.searchsorted(days[:dated], earliest)
-    last = np.searchsorted(days[:dated], days[rows] + reach, side="right")
-    return first, last, dated
+def within_reach(days: Floats, asked: Floats, reach: float) -> tuple[Ints, Ints]:
+    """The range of the ascending `days` within `reach` of each of `asked`; all of them, for NaN."""
+    earliest: Floats = np.nan_to_num(asked - reach, nan=-np.inf)
+    return np.searchsorted(days, earliest), np.searchsorted(days, asked + reach, side="right")
 
 
 def nearest(
@@ -36,13 +28,12 @@ def nearest(
     `days` ascends, and ends with NaN for undated videos, which are within reach of all. The
     result has a row for each of `rows`, nearest first, and a column for each video.
     """
-    first, last, dated = _reach(days, rows, reach)
+    dated = int(np.isfinite(days).sum())
     found, cosines = _nearest(
         arrays_of(vectors),
         arrays_of(vectors.tocsc()),
         rows.astype(np.int64),
-        first,
-        last,
+        *within_reach(days[:dated], days[rows], reach),
         dated,
         count,
         float(least),
@@ -54,18 +45,6 @@ def nearest(
 
 
 @kernel
-def _locate(items: Ints, start: int, end: int, value: int) -> int:
-    """Find the first place in the ascending items[start:end] that holds `value` or more."""
-    while start < end:
-        middle = (start + end) >> 1
-        if items[middle] < value:
-            start = middle + 1
-        else:
-            end = middle
-    return start
-
-
-@kernel
 def _around(
     items: Ints, start: int, end: int, first: int, last: int, row: int, limit: int
 ) -> tuple[int, int, bool]:
@@ -73,16 +52,18 @@ def _around(
 
     The third result says whether some were left out.
     """
-    end = _locate(items, start, end, last)
-    start = _locate(items, start, end, first)
+    end = start + int(np.searchsorted(items[start:end], last))
+    start += int(np.searchsorted(items[start:end], first))
     if end - start <= limit:
         return start, end, False
-    start = min(max(_locate(items, start, end, row) - limit // 2, start), end - limit)
+    start = min(
+        start + max(int(np.searchsorted(items[start:end], row)) - limit // 2, 0), end - limit
+    )
     return start, start + limit, True
 
 
 @kernel
-def _offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> None:
+def offer(found: Ints, scores: Floats, item: int, score: float, row: int) -> None:
     """Insert into a descending list. Of equals the one nearer to `row` wins, then the earlier."""
     place = len(found)
     distance = 2 * abs(item - row) + (item > row)
@@ -141,7 +122,7 @@ def _nearest(
         for place in range(met):
             other = touched[place]
             if sums[other] >= partial[size - 1] and other != row:
-                _offer(shortlist[:size], partial[:size], other, sums[other], row)
+                offer(shortlist[:size], partial[:size], other, sums[other], row)
             sums[other] = 0
         for place in range(size):
             if partial[place] > 0:
@@ -150,23 +131,23 @@ def _nearest(
                     cosine += own[words[entry]] * weights[entry]
                 if cosine > least:
                     partial[place] = min(cosine, 1.0)
-                    _offer(found[index], cosines[index], other, partial[place], row)
+                    offer(found[index], cosines[index], other, partial[place], row)
         for entry in range(starts[row], starts[row + 1]):
             own[words[entry]] = 0
     return found, cosines
 
 
 def without_boilerplate(corpus: Corpus, vectors: Matrix, cosines: Matrix, least: float) -> Matrix:
-    """Between videos of one channel, count only the words that one of the two has in its title.
+    """Between videos of one channel, leave out the words that both have in tags alone.
 
-    A channel puts the same tags on videos of any subject. That makes them good witnesses of a
-    missing tag, and no reason for one's subject to flow into the other.
+    A channel puts the same tags on videos of any subject. Such videos may still vote for a
+    missing tag, but the subject of one must not pass to the other.
     """
     rows = rows_of(cosines.indptr)
     siblings = np.flatnonzero(corpus.channels[rows] == corpus.channels[cosines.indices])
     if not len(siblings):
         return cosines
-    tags_only = vectors - vectors.multiply(corpus.counts(corpus.fields == TITLE).sign())
+    tags_only = vectors - vectors.multiply(corpus.counts(corpus.kinds != Origin.TAG).sign())
     cosines = cosines.copy()
     for start in range(0, len(siblings), EDGES_AT_ONCE):
         edges = siblings[start : start + EDGES_AT_ONCE]

@@ -9,14 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import (
-    Floats,
-    Ints,
-    rows_of,
-    starts_of,
-)
+from vidmine_db.algorithms.arrays import Floats, Ints, rows_of, starts_of
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.keywords.corpus import TITLE, Corpus
+from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
 from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, values_at
 
 # Channels that must use a tag before it is judged. Fewer say too little of what it means.
@@ -28,9 +23,9 @@ NO_SUPPORT = 0.004
 EXPECTATION = 0.3
 NOVELTY = 0.25
 # Few carriers, or few other tags, may give no support by chance. The score is halved when the
-# product of the two is this, unless the tag's usual support is below HOLLOW: then it fits nowhere.
+# product of the two is this, unless the tag's usual support is so low that it fits no video.
 HALF_EVIDENCE = 50
-HOLLOW = 0.001
+LEAST_USUAL_SUPPORT = 0.001
 # Lower catches more spam, and loses more genuine tags.
 LEAST_SCORE = 0.8
 # Each other version of the footage that lacks a tag counts as this many channels, and adds this
@@ -44,17 +39,17 @@ class NoisyTags(NamedTuple):
     """The video, the tag's place from 1, and the score of each tag judged to be noise."""
 
     rows: Ints
-    fields: Ints
+    places: Ints
     scores: Floats
 
 
 def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
     """Judge every tag. copies[i, j] > 0 says that video j holds footage of video i."""
-    in_tag = (corpus.fields != TITLE) & corpus.vocabulary.subject[corpus.keywords]
+    in_tag = (corpus.kinds == Origin.TAG) & corpus.vocabulary.subject[corpus.keywords]
     numbers, use_of = np.unique(corpus.tags[in_tag], return_inverse=True)
-    rows, fields = numbers >> 32, numbers & 0xFFFFFFFF
+    rows, places = numbers >> 32, numbers & 0xFFFFFFFF
     if not len(rows):
-        return NoisyTags(rows, fields, np.zeros(0))
+        return NoisyTags(rows, places, np.zeros(0))
     shape = (len(rows), len(corpus.vocabulary.videos))
     uses = Matrix((np.ones(len(use_of), np.float32), (use_of, corpus.keywords[in_tag])), shape)
 
@@ -92,12 +87,12 @@ def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
     versions = np.minimum(others @ (np.diff(counts.indptr) > 0), MOST_VERSIONS)[rows]
 
     evidence = (np.bincount(tags)[tags] - group_sizes[group_of]) * np.bincount(rows)[rows]
-    certain = (usual < 1 + HOLLOW / NO_SUPPORT) | (versions > 0)
+    certain = (usual < 1 + LEAST_USUAL_SUPPORT / NO_SUPPORT) | (versions > 0)
     scores = usual**EXPECTATION / support * novelty**NOVELTY * (1 + VERSION_SHARE * versions)
     scores *= np.where(certain, 1, evidence / (evidence + HALF_EVIDENCE))
     known = tag_channels[tags] + VERSION_CHANNELS * versions >= LEAST_CHANNELS
     noisy = judged & known & ~cleared & (scores >= LEAST_SCORE)
-    return NoisyTags(rows[noisy], fields[noisy], scores[noisy])
+    return NoisyTags(rows[noisy], places[noisy], scores[noisy])
 
 
 @kernel

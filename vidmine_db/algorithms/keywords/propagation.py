@@ -3,11 +3,7 @@
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints
-from vidmine_db.algorithms.sparse import (
-    Matrix,
-    product,
-    scale_rows,
-)
+from vidmine_db.algorithms.sparse import Matrix, product, scale_rows
 
 
 def propagate(

@@ -1,16 +1,17 @@
-"""From a title or a tag to its words."""
+"""From a text to its words."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import Stemmer
 
-from vidmine_db.algorithms.arrays import Ints
+from vidmine_db.algorithms.arrays import Flags, Ints
 from vidmine_db.algorithms.keywords.chinese import Segmenter
 from vidmine_db.algorithms.keywords.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
 from vidmine_db.algorithms.keywords.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
@@ -21,7 +22,7 @@ LONGEST_WORD = 64
 REMEMBERED_WORDS = 300_000
 
 
-class Kind(StrEnum):
+class WordKind(StrEnum):
     """What a word is, which decides where it counts."""
 
     WORD = "word"
@@ -40,13 +41,13 @@ class Word(NamedTuple):
     stem: str
     folded: str
     spelling: str
-    kind: Kind
+    kind: WordKind
     # Found inside a longer word, so that a search for it succeeds; not shown as a keyword.
     inner: bool = False
 
 
 # jieba's tags. Pronouns, prepositions, conjunctions, particles and interjections are dropped.
-_NAMES = {"nr": Kind.PERSON, "ns": Kind.PLACE, "nt": Kind.ORGANISATION}
+_NAMES = {"nr": WordKind.PERSON, "ns": WordKind.PLACE, "nt": WordKind.ORGANISATION}
 _FUNCTION_TAGS = tuple("rpcuyek")
 _MODIFIER_TAGS = tuple("abdzfmqto")
 
@@ -121,7 +122,7 @@ class Tokeniser:
         return key
 
     def words(self, text: str) -> list[Word]:
-        """Give the words of a title or a tag."""
+        """Give the words of a text."""
         if len(self._known) > REMEMBERED_WORDS:
             self._known.clear()
         text = _normalise(text)
@@ -133,7 +134,8 @@ class Tokeniser:
             found += self._known[piece]
         if _MACHINE_NAME.fullmatch(text):
             return [
-                word._replace(stem="#" + word.stem.lstrip("#"), kind=Kind.CODE) for word in found
+                word._replace(stem="#" + word.stem.lstrip("#"), kind=WordKind.CODE)
+                for word in found
             ]
         if self._entries or _NUMBERED.search(text):
             found += self._phrases(pieces)
@@ -160,11 +162,13 @@ class Tokeniser:
             return ()
         if _IS_HAN(piece):
             return self._analyse_han(piece, folded)
-        # Marks can be piled on a word without end.
+        # Any number of accents may follow a letter, so the spelling can be longer than the word.
         spelling = piece.lower() if piece not in ACRONYMS and len(piece) <= LONGEST_WORD else folded
         if folded not in self._entries and (folded in PLACEHOLDERS or _CODE.fullmatch(folded)):
-            return (Word(f"#{stem}", folded, spelling, Kind.CODE),)
-        return (Word(stem, folded, spelling, Kind.WORD if len(folded) > 1 else Kind.MODIFIER),)
+            return (Word(f"#{stem}", folded, spelling, WordKind.CODE),)
+        return (
+            Word(stem, folded, spelling, WordKind.WORD if len(folded) > 1 else WordKind.MODIFIER),
+        )
 
     def _analyse_han(self, piece: str, folded: str) -> tuple[Word, ...]:
         kind = self._han_kind(folded)
@@ -178,15 +182,15 @@ class Tokeniser:
                 found.append(Word(inner, inner, piece[start:end], inner_kind, inner=True))
         return tuple(found)
 
-    def _han_kind(self, folded: str) -> Kind | None:
+    def _han_kind(self, folded: str) -> WordKind | None:
         tag = self._segmenter.tag(folded)
         if folded in self._entries:
-            return _NAMES.get(tag[:2], Kind.WORD)
+            return _NAMES.get(tag[:2], WordKind.WORD)
         if tag.startswith(_FUNCTION_TAGS):
             return None
         if tag.startswith(_MODIFIER_TAGS):
-            return Kind.MODIFIER if self._modifiers else None
-        return _NAMES.get(tag[:2], Kind.WORD) if len(folded) > 1 else Kind.MODIFIER
+            return WordKind.MODIFIER if self._modifiers else None
+        return _NAMES.get(tag[:2], WordKind.WORD) if len(folded) > 1 else WordKind.MODIFIER
 
     def _phrases(self, pieces: list[str]) -> Iterator[Word]:
         """Find dictionary entries that span several pieces, and numbered names such as 神舟7号."""
@@ -205,26 +209,27 @@ class Tokeniser:
                 key = self._key(written)
                 wanted = (numbered or key in self._entries) and key not in self._stopped
                 if wanted and len(written) <= LONGEST_WORD:
-                    yield Word(key, key, written.lower(), Kind.WORD)
+                    yield Word(key, key, written.lower(), WordKind.WORD)
                 if end >= start + 2 and len(spelling) >= self._longest_entry:
                     break
 
 
 def split_texts(
-    videos: Iterable[Iterable[str]], tokeniser: Tokeniser
+    videos: Iterable[Iterable[tuple[int, Iterable[str]]]], tokeniser: Tokeniser
 ) -> tuple[list[Word], Ints, Ints, Ints]:
-    """Split each video's title and tags, which are its texts in that order.
+    """Split each video's texts, which come as pairs of a kind and the texts of that kind.
 
     The results are the distinct words, where each video's occurrences start, and for each
-    occurrence the index of its word and its field: twice the text's place, plus 1 if it is inner.
+    occurrence the index of its word and its field, which `unpack_fields` explains.
     """
     numbers: dict[tuple[str, str], int] = {}
     words: list[Word] = []
     # Tags repeat, so each distinct text is split once.
     known: dict[str, list[int]] = {}
-    starts, occurrences, places, lengths = [0], [], [], []
+    starts, occurrences, fields, lengths = [0], [], [], []
     for texts in videos:
-        for place, text in enumerate(texts):
+        numbered = (enumerate(some, kind << 23 | 1) for kind, some in texts)
+        for field, text in chain.from_iterable(numbered):
             if text not in known:
                 known[text] = []
                 for word in tokeniser.words(text):
@@ -233,9 +238,14 @@ def split_texts(
                         words.append(word)
                     known[text].append(2 * number + word.inner)
             occurrences += known[text]
-            places.append(place)
+            fields.append(field)
             lengths.append(len(known[text]))
         starts.append(len(occurrences))
     packed = np.array(occurrences, np.int32)
-    fields = 2 * np.repeat(np.array(places, np.int32), lengths) + (packed & 1)
-    return words, np.array(starts), packed >> 1, fields
+    repeated = np.repeat(np.array(fields, np.int32), lengths)
+    return words, np.array(starts), packed >> 1, repeated << 1 | packed & 1
+
+
+def unpack_fields(fields: Ints) -> tuple[Ints, Ints, Flags]:
+    """The kind of each word's text, that text's place from 1, and whether the word is inner."""
+    return (fields >> 24).astype(np.int8), fields >> 1 & 0x7FFFFF, fields & 1 > 0

@@ -63,7 +63,7 @@ class SpellingsTable(Base):
 
 
 class VideoWordsTable(Base):
-    """The words of a video's title and tags, in order."""
+    """The words of a video's texts, in order."""
 
     __table_args__ = (
         CheckConstraint("cardinality(spelling_ids) = cardinality(fields)", name="lengths"),
@@ -80,7 +80,7 @@ class VideoWordsTable(Base):
     """A hash of the metadata. It orders videos of one date, whatever their order of arrival."""
     spelling_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     fields: Mapped[list[int]] = mapped_column(ARRAY(Integer))
-    """Twice the tag's place, or 0 for the title; plus 1 for a word inside a longer one."""
+    """The text's kind << 24, plus twice its place from 1, plus 1 for a word inside a longer one."""
 
 
 class TimeWindowsTable(Base):
@@ -102,7 +102,7 @@ class NoisyTagsTable(Base):
 
 
 class NeighboursTable(Base):
-    """A video's edges in the graph, nearest first."""
+    """A video's edges of one kind, nearest first. Those to its copies are in `copy_edges`."""
 
     __table_args__ = (
         CheckConstraint("cardinality(neighbour_ids) = cardinality(similarities)", name="lengths"),
@@ -110,6 +110,7 @@ class NeighboursTable(Base):
     )
 
     video_id: Mapped[int] = _video_key()
+    kind: Mapped[int] = mapped_column(primary_key=True)
     digest: Mapped[int] = mapped_column(BigInteger)
     """That of the words from which they were found."""
     neighbour_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
@@ -117,7 +118,7 @@ class NeighboursTable(Base):
 
 
 class KeywordWeightsTable(Base):
-    """A video's sparse vectors, as `text.enrichment.Weights` lays them out.
+    """A video's sparse vectors, as `enrichment.Weights` lays them out.
 
     The arrays run side by side, and each ends with its last entry that is not zero.
     """

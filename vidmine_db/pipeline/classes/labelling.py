@@ -1,17 +1,15 @@
 """Label videos with the stored model."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from scipy.special import softmax
 
-from vidmine_db.algorithms.arrays import Floats, Ints, numbered
-from vidmine_db.algorithms.classes.models import Model, blend, verdicts
+from vidmine_db.algorithms.arrays import Ints, numbered
+from vidmine_db.algorithms.classes.models import Model, blend
 from vidmine_db.algorithms.keywords.vocabulary import inverse_frequency
 from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
 from vidmine_db.db import Connection, bulk, due, queries
 from vidmine_db.db.locks import Lock, lock_until_commit
-from vidmine_db.pipeline.events.tables import collection_size, load_words
-from vidmine_db.pipeline.keywords.loading import load_vectors
+from vidmine_db.pipeline.keywords.loading import load_vectors, load_vocabulary
 
 SQL = queries("classes")
 BATCH = 50_000  # Videos labelled at once.
@@ -25,8 +23,8 @@ def vectors_of(conn: Connection, video_ids: Ints, paper: bool) -> Matrix:
     asked = {"videos": video_ids, "each": CHANNEL_VIDEOS}
     ids, channels = bulk.read(conn, SQL["with_channels"], asked, np.int32, np.int64)
     loaded = load_vectors(conn, ids)
-    both, words = load_words(conn, stacked(loaded.original, loaded.propagated))
-    idf = inverse_frequency(words.videos, collection_size(conn))
+    both, words = load_vocabulary(conn, stacked(loaded.original, loaded.propagated))
+    idf = inverse_frequency(words.videos, words.total)
     blended = blend(both[: len(ids)], both[len(ids) :], idf, numbered(channels))
     blended = blended[np.searchsorted(ids, video_ids)]
     return renumbered(blended, words.ids[blended.indices], loaded.original.shape[1])
@@ -46,9 +44,6 @@ def label(conn: Connection, video_ids: Ints) -> None:
     ((method, paper, neighbours, sharpness, bias),) = conn.execute(SQL["classifier"])
     vectors = vectors_of(conn, video_ids, paper)
 
-    def unpacked_weights(rows: Sequence[bytes]) -> Floats:
-        return np.frombuffer(b"".join(rows), "<f4").reshape(-1, len(bias))
-
     if method == "linear":
         vectors, used = narrowed(vectors)
         rows = conn.execute(SQL["keyword_weights"], [used], binary=True).fetchall()
@@ -56,14 +51,8 @@ def label(conn: Connection, video_ids: Ints) -> None:
     else:
         rows = conn.execute(SQL["examples"], binary=True).fetchall()
         examples = unpacked([row[0] for row in rows])
-    weights = unpacked_weights([row[1] for row in rows])
+    weights = np.frombuffer(b"".join(row[1] for row in rows), "<f4").reshape(-1, len(bias))
     model = Model(method, examples, weights, np.array(bias), neighbours)
-    numbers, confidences = verdicts(model.scores(vectors), sharpness)
-    conn.execute(SQL["staging"])
-    columns: dict[str, Ints | Floats] = {
-        "video_id": video_ids.astype(np.int32),
-        "number": numbers.astype(np.int32),
-        "confidence": confidences.astype(np.float32),
-    }
-    bulk.write(conn, "pg_temp.new_predictions", columns)
-    conn.execute(SQL["store_predictions"])
+    scores = model.scores(vectors)
+    predictions = video_ids, scores.argmax(axis=1), softmax(sharpness * scores, axis=1).max(axis=1)
+    bulk.upsert(conn, "predictions", SQL["new_predictions"], predictions)

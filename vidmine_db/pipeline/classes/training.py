@@ -5,21 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import (
-    Ints,
-    Lists,
-)
+from vidmine_db.algorithms.arrays import Ints, Lists
 from vidmine_db.algorithms.classes import learning
 from vidmine_db.algorithms.classes.models import Model
 from vidmine_db.algorithms.keywords.vocabulary import with_pieces
 from vidmine_db.algorithms.sparse import Matrix, packed, renumbered
 from vidmine_db.db import Connection, bulk, scalar
-from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import VidmineError
 from vidmine_db.pipeline.classes.labelling import BATCH, SQL, label, vectors_of
-from vidmine_db.pipeline.events.tables import collection_size, load_words
+from vidmine_db.pipeline.keywords.loading import load_vocabulary
 from vidmine_db.pipeline.keywords.settings import METHOD
 
 MOST_CATEGORIES = 200
@@ -27,7 +23,7 @@ MOST_CATEGORIES = 200
 # memory grow with the square.
 MOST_LABELLED = {"linear": 60_000, "rbf": 4000, "knn": 30_000}
 # Videos that show the linear model what words go together.
-COMPANY = 60_000
+SAMPLE_VIDEOS = 60_000
 # Neighbours that vote, by default and in the paper.
 NEIGHBOURS, PAPER_NEIGHBOURS = 15, 1
 
@@ -38,16 +34,15 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
     neighbours = neighbours or (PAPER_NEIGHBOURS if paper else NEIGHBOURS)
     ids, names, labels = _labelled(conn, MOST_LABELLED[method])
     spreads = method == "linear" and not paper
-    sample = bulk.read_ids(conn, SQL["sample"], [COMPANY if spreads else 0])
-    everyone, words = load_words(conn, vectors_of(conn, np.r_[ids, sample], paper))
-    vectors, company = everyone[: len(ids)], None
+    sample = bulk.read_ids(conn, SQL["sample"], [SAMPLE_VIDEOS if spreads else 0])
+    everyone, words = load_vocabulary(conn, vectors_of(conn, np.r_[ids, sample], paper))
+    vectors, background = everyone[: len(ids)], None
     if not vectors.nnz:
         raise VidmineError("No video that has a category has any keywords to learn from.")
     if spreads:
-        features = with_pieces(words.stems, words.videos, collection_size(conn))
-        company = learning.Company(everyone[len(ids) :], features)
+        background = learning.Background(everyone[len(ids) :], with_pieces(words))
     learners: dict[str, Callable[[Matrix, Ints], Model]] = {
-        "linear": partial(learning.linear_svm, company=company),
+        "linear": partial(learning.linear_svm, background=background),
         "rbf": learning.rbf_svm,
         "knn": partial(learning.nearest_neighbours, neighbours=min(neighbours, len(ids))),
     }
@@ -97,7 +92,7 @@ def _store_categories(
     columns = {"number": "int2", "category": "text", "bias": "float4"}
     columns |= dict.fromkeys(("labelled", "guessed", "correct"), "int4")
     rows = zip(range(len(names)), names, model.bias.tolist(), *counts, strict=True)
-    write_rows(conn, "vidmine_data.categories", columns, rows)
+    bulk.write_rows(conn, "vidmine_data.categories", columns, rows)
 
 
 def _store_weights(conn: Connection, model: Model, video_ids: Ints, keyword_ids: Ints) -> None:

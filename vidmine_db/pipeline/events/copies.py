@@ -5,17 +5,19 @@ from collections import defaultdict
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Ints, look_up
+from vidmine_db.algorithms.keywords.corpus import Origin
 from vidmine_db.db import Connection, bulk
 from vidmine_db.pipeline.events.tables import SQL, Videos
-from vidmine_db.pipeline.keywords.loading import load_vectors
+from vidmine_db.pipeline.keywords.loading import load_edges, load_vectors
 
 
 def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
     """The better described copies of those videos that have any, the best first.
 
-    A description is nothing; or one word, or only a file's name; or more than that.
+    A video ranks 0 without words, 1 with one word or only a file's name, and otherwise 2.
     """
-    receivers, sources = bulk.read(conn, SQL["copy_edges"], [video_ids], int, int)
+    edges = load_edges(conn, video_ids, Origin.COPY)
+    receivers, sources = edges.videos, edges.others
     if not len(receivers):
         return {}
     videos = Videos.load(conn, np.union1d(receivers, sources))
@@ -23,7 +25,7 @@ def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
     ranks = np.minimum(words, np.where(videos.bare, 1, 2))
     own, offered = (look_up(videos.ids, ranks, ids) for ids in (receivers, sources))
     found = defaultdict(list)
-    for edge in np.argsort(-offered, kind="stable"):
+    for edge in np.lexsort((sources, -edges.weights, -offered)):
         if offered[edge] > own[edge]:
             found[int(receivers[edge])].append(int(sources[edge]))
     return dict(found)

@@ -7,11 +7,12 @@ import numpy as np
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, look_up, numbered
 from vidmine_db.algorithms.events.names import shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
-from vidmine_db.algorithms.events.units import Units, heirs
+from vidmine_db.algorithms.events.units import Units, reuse_ids
 from vidmine_db.algorithms.sparse import Matrix, heaviest
 from vidmine_db.db import Connection, bulk
 from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, EventSettings
-from vidmine_db.pipeline.events.tables import SQL, load_groups, load_words, number, store_groups
+from vidmine_db.pipeline.events.tables import SQL, assign_ids, load_groups, store_groups
+from vidmine_db.pipeline.keywords.loading import load_vocabulary
 
 # The top keywords to which the vector of an event or a topic is cut.
 KEYWORDS = 40
@@ -23,10 +24,10 @@ THRESHOLDS = (0.45, 0.27)
 # takes so many topics from each place. More find a few more matches, and read more rows.
 KEYS = 3
 TOPICS_A_KEY = 4
-# A topic's first words need not be those that come back, so this many are read in any case.
+# A new event may share only a topic's later keywords, so this many topics are read in any case.
 LATEST_TOPICS = 5000
 # Topics compared in memory under one keyword.
-RIVALS = 40
+CANDIDATES = 40
 # Topics added up again in one step, and the largest events that stand for each.
 MOST_STALE = 8000
 MOST_EVENTS = 100
@@ -46,13 +47,13 @@ def track(
     `former` is an event's topic so far, or 0. A frozen event stays in it; for an open one it was
     only the likely topic. Also gives the topics that will be left without an event.
     """
-    shaken = np.union1d(former[former > 0], bulk.read_ids(conn, SQL["stale_topics"], [MOST_STALE]))
-    asked = {"topics": shaken, "events": event_ids, "each": MOST_EVENTS}
+    stale = np.union1d(former[former > 0], bulk.read_ids(conn, SQL["stale_topics"], [MOST_STALE]))
+    asked = {"topics": stale, "events": event_ids, "each": MOST_EVENTS}
     rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
     asked = {"keywords": np.unique(heaviest(shown, KEYS).indices), "each": TOPICS_A_KEY}
     filed = bulk.read_ids(conn, SQL["topics_under"], asked)
     filed = np.setdiff1d(
-        np.r_[filed, bulk.read_ids(conn, SQL["latest_topics"], [LATEST_TOPICS])], shaken
+        np.r_[filed, bulk.read_ids(conn, SQL["latest_topics"], [LATEST_TOPICS])], stale
     )
     filed_ids, intact, (filed_counts,) = load_groups(conn, "topics", [filed], int)
     pool_ids = np.r_[rebuilt_ids, filed_ids]
@@ -64,18 +65,21 @@ def track(
     own = rows[len(pool_ids) :]
     ties = numbered(np.r_[rows[: len(pool_ids)], np.where(pinned > 0, pinned, own)])
     tied = units.grouped(ties, KEYWORDS)
-    groups = single_pass(tied, _thresholds(tied.sizes, settings), np.inf, KEYWORDS, RIVALS)[ties]
+    groups = single_pass(tied, _thresholds(tied.sizes, settings), np.inf, KEYWORDS, CANDIDATES)[
+        ties
+    ]
     of_pool, of_events = np.split(groups, [len(pool_ids)])
 
     ids: Ints = np.zeros(groups.max(initial=-1) + 1, np.int64)
     ids[of_pool] = pool_ids
-    ids = number(conn, "topics", heirs(of_events, former, events.sizes, ids))
+    ids = reuse_ids(of_events, former, events.sizes, ids)
+    assign_ids(conn, "topics", ids)
     counts = np.bincount(groups, np.r_[rebuilt_counts, filed_counts, np.ones(len(events))])
     changed = np.union1d(of_events, of_pool[: len(rebuilt_ids)])
     topics = units.grouped(groups, KEYWORDS)[changed]
-    names = shown_keywords(*load_words(conn, topics.vectors))
+    names = shown_keywords(*load_vocabulary(conn, topics.vectors))
     store_groups(conn, "topics", ids[changed], topics, names, events=counts[changed])
-    return ids[of_events], np.setdiff1d(shaken, ids)
+    return ids[of_events], np.setdiff1d(stale, ids)
 
 
 def _thresholds(sizes: Ints, settings: EventSettings) -> Floats:

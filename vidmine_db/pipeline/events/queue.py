@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Ints, look_up, numbered
+from vidmine_db.algorithms.events.detection import without_habits
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.keywords.vocabulary import without_habits
 from vidmine_db.algorithms.sparse import Matrix, scale_rows, stacked, sums
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.pipeline.events.pool import KEYWORDS
@@ -14,8 +14,8 @@ from vidmine_db.pipeline.events.settings import EventSettings
 from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, load_groups
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
-# Videos of open events that a step groups afresh, the latest. With later videos to go by, it
-# mends the guesses made on an event's first day.
+# Videos of open events that a step groups afresh, the latest. Later videos often show that
+# the first videos of an event were grouped wrongly.
 MOST_REOPENED = 4000
 # The same for a step of more videos than that, of which few are near its edge.
 MOST_REOPENED_IN_BULK = 800
@@ -31,7 +31,7 @@ CHANNEL_HISTORY = 8
 
 
 @dataclass(frozen=True)
-class Known:
+class StoredEvents:
     """Stored events: open ones, and frozen ones that a late arrival could join."""
 
     ids: Ints
@@ -40,41 +40,31 @@ class Known:
     frozen: Flags
     # Whether it has lost a member, so that its stored row is out of date.
     stale: Flags
-    # Hashes of a title and a day, and the event that holds such a video.
-    twins: Ints
-    events_of_twins: Ints
-
-    def tied_to(self, twins: Ints) -> Ints:
-        """Label these events and then some videos, so that twins and their event share a label."""
-        rows = np.arange(1, len(self.ids) + 1)
-        taken = look_up(self.ids, rows, look_up(self.twins, self.events_of_twins, twins))
-        # Labels ascend with the rows, so that ties between equals go to the earlier.
-        _, first, inverse = np.unique(twins, return_index=True, return_inverse=True)
-        return np.append(rows, np.where(taken > 0, taken, len(rows) + 1 + first[inverse]))
+    # A label for each of these events and then for each video. Videos with one title and day share
+    # a label, and so does an event that already holds such a video.
+    ties: Ints
 
 
 def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
     """Add the videos of open events that are near these in time, or if undated, in keywords."""
     few = len(videos.ids) < MOST_REOPENED
-    most = {"most": MOST_REOPENED if few else MOST_REOPENED_IN_BULK}
-    dated = bulk.read_ids(conn, SQL["reopened"], _periods(videos, reach) | most)
+    most = MOST_REOPENED if few else MOST_REOPENED_IN_BULK
+    dated, _ = _latest_within(conn, videos, reach, most, only_open=True)
     undated = videos.ids[np.isnan(videos.seconds) & few]
-    near = bulk.read_ids(conn, SQL["reopened_neighbours"], {"videos": undated} | most)
-    reopened = np.setdiff1d(np.union1d(dated, near), videos.ids)
-    return videos + Videos.load(conn, reopened)
+    near = bulk.read_ids(conn, SQL["reopened_neighbours"], {"videos": undated, "most": most})
+    return Videos.load(conn, np.r_[videos.ids, dated, near]) if len(dated) + len(near) else videos
 
 
-def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) -> Known:
+def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) -> StoredEvents:
     """Read the events within reach of `videos`, those that they have `left`, and stale ones."""
-    nearby = bulk.read_ids(
-        conn, SQL["events_within"], _periods(videos, settings.idle_days) | {"most": MOST_NEARBY}
-    )
+    _, nearby = _latest_within(conn, videos, settings.idle_days, MOST_NEARBY, only_open=False)
     everyone = len(nearby) == MOST_NEARBY or scalar(conn, SQL["any_undated"])
     askers = videos.ids[np.isnan(videos.seconds) | everyone]
     alike = bulk.read_ids(conn, SQL["events_of_neighbours"], {"videos": askers, "each": NEIGHBOURS})
-    twins, of_twins = bulk.read(conn, SQL["events_of_twins"], [np.unique(videos.twins)], int, int)
+    titles, first, title_of = np.unique(videos.title_days, return_index=True, return_inverse=True)
+    placed, holders = bulk.read(conn, SQL["events_of_titles"], [titles], int, int)
     wanted = np.r_[
-        nearby, alike, of_twins, left, bulk.read_ids(conn, SQL["stale_events"], [MOST_STALE])
+        nearby, alike, holders, left, bulk.read_ids(conn, SQL["stale_events"], [MOST_STALE])
     ]
     ids, units, (topics, frozen, stale, middle, variance) = load_groups(
         conn, "events", [np.unique(wanted)], int, bool, bool, float, float
@@ -84,7 +74,11 @@ def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) 
         fresh = _added_up(conn, ids[stale], units.sizes[stale], settings)
         rows = np.where(stale, len(ids) + np.cumsum(stale) - 1, np.arange(len(ids)))
         units = replace(units, vectors=stacked(units.vectors, fresh)[rows])
-    return Known(ids, units, topics, frozen, stale, twins, of_twins)
+    # Labels ascend with the rows, so that ties between equals go to the earlier.
+    labels = np.arange(1, len(ids) + 1)
+    taken = look_up(ids, labels, look_up(placed, holders, titles))
+    ties = np.r_[labels, np.where(taken > 0, taken, len(ids) + 1 + first)[title_of]]
+    return StoredEvents(ids, units, topics, frozen, stale, numbered(ties))
 
 
 def vectors_of(conn: Connection, videos: Videos, settings: EventSettings) -> Matrix:
@@ -114,11 +108,12 @@ def _added_up(conn: Connection, event_ids: Ints, sizes: Ints, settings: EventSet
     return scale_rows(totals, sizes / np.bincount(groups))
 
 
-def _periods(videos: Videos, reach: int) -> dict[str, object]:
-    """The stretches of time, in seconds, that lie within `reach` days of some video."""
+def _latest_within(
+    conn: Connection, videos: Videos, reach: int, most: int, only_open: bool
+) -> list[Ints]:
+    """The latest placed videos within `reach` days of some of `videos`, and the event of each."""
     seconds, margin = np.unique(videos.seconds[np.isfinite(videos.seconds)]), reach * DAY_SECONDS
     starts = np.diff(seconds, prepend=-np.inf) > 2 * margin
-    return {
-        "since": (seconds[starts] - margin).tolist(),
-        "until": (seconds[np.roll(starts, -1)] + margin).tolist(),
-    }
+    since, until = seconds[starts] - margin, seconds[np.roll(starts, -1)] + margin
+    asked = {"since": since, "until": until, "most": most, "only_open": only_open}
+    return bulk.read(conn, SQL["latest_within"], asked, int, int)

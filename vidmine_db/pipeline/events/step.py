@@ -8,41 +8,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Ints, look_up, numbered
+from vidmine_db.algorithms.arrays import Ints, look_up
 from vidmine_db.algorithms.events.detection import detect
-from vidmine_db.algorithms.events.names import Words, shown_keywords
+from vidmine_db.algorithms.events.names import shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
-from vidmine_db.algorithms.events.units import Units, heirs
-from vidmine_db.algorithms.keywords.vocabulary import with_pieces
+from vidmine_db.algorithms.events.units import Units, reuse_ids
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, with_pieces
 from vidmine_db.algorithms.sparse import renumbered, row_sums, unit_rows
 from vidmine_db.db import Connection, bulk, due
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.events import copies, queue
 from vidmine_db.pipeline.events.pool import KEYWORDS, track
 from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, EventSettings
-from vidmine_db.pipeline.events.tables import (
-    DAY_SECONDS,
-    SQL,
-    Videos,
-    collection_size,
-    load_words,
-    number,
-    store_groups,
-)
+from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, assign_ids, store_groups
+from vidmine_db.pipeline.keywords.loading import by_index, load_vocabulary
 
 # Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
 STEP_VIDEOS = 16_000
 # Events that the paper's procedure compares under one keyword.
-RIVALS = 1000
+CANDIDATES = 1000
 
 
 def take_step(conn: Connection) -> None:
     """Place the next videos, and mend the events and topics that have lost members."""
     with conn.transaction():
         lock_until_commit(conn, Lock.EVENTS)
-        conn.execute(SQL["by_index"])
+        by_index(conn)
         settings = EventSettings.current(conn)
-        conn.execute(SQL["staging"])
         taken = np.array(due.take(conn, "events", STEP_VIDEOS), np.int64)
         followers = np.array(list(copies.sources_of(conn, taken)), np.int64)
         videos = Videos.load(conn, np.setdiff1d(taken, followers))
@@ -64,20 +56,20 @@ def _place(conn: Connection, videos: Videos, settings: EventSettings) -> None:
 
     # The rows are the known events, and then the videos.
     units = known.units + Units.of_videos(vectors, videos.days)
-    narrow, words = load_words(conn, units.vectors)
+    narrow, words = load_vocabulary(conn, units.vectors)
     units = replace(units, vectors=narrow)
-    groups = _group(conn, units, words, known.tied_to(videos.twins), settings)
+    groups = _group(units, words, known.ties, settings)
     of_known, of_videos = np.split(groups, [len(known.ids)])
     events = units.grouped(groups, KEYWORDS)
 
     ids: Ints = np.zeros(len(events), np.int64)
     ids[of_known] = known.ids
     former = look_up(detached, old_events, videos.ids)
-    ids = heirs(of_videos, former, np.ones(len(former), int), ids)
+    ids = reuse_ids(of_videos, former, np.ones(len(former), int), ids)
     earlier = np.r_[known.ids, old_events]
     frozen = look_up(earlier, np.r_[known.frozen, old_frozen], ids)
     topics = look_up(earlier, np.r_[known.topics, old_topics], ids)
-    ids = number(conn, "events", ids)
+    assign_ids(conn, "events", ids)
 
     changed = np.union1d(of_videos, of_known[known.stale])
     shown = shown_keywords(events.vectors[changed], words)
@@ -97,30 +89,24 @@ def _place(conn: Connection, videos: Videos, settings: EventSettings) -> None:
     conn.execute(SQL["drop_topics"], [emptied])
 
     own = unit_rows(units.vectors[len(known.ids) :])
-    members = {
-        "video_id": videos.ids.astype(np.int32),
-        "event_id": ids[of_videos].astype(np.int32),
-        "published_at": videos.seconds,
-        "twins": videos.twins,
-        "channel": videos.channels,
-        "similarity": np.minimum(
-            row_sums(own.multiply(unit_rows(events.vectors)[of_videos])), 1, dtype=np.float32
-        ),
-    }
-    bulk.write(conn, "pg_temp.new_members", members)
-    conn.execute(SQL["store_members"])
+    cosines = row_sums(own.multiply(unit_rows(events.vectors)[of_videos]))
+    members = (
+        videos.ids,
+        ids[of_videos],
+        videos.seconds,
+        videos.title_days,
+        videos.channels,
+        cosines,
+    )
+    conn.execute(SQL["store_members"], members)
 
 
-def _group(
-    conn: Connection, units: Units, words: Words, ties: Ints, settings: EventSettings
-) -> Ints:
+def _group(units: Units, words: Vocabulary, ties: Ints, settings: EventSettings) -> Ints:
     """Give each unit the number of its event. Units with equal `ties` stay together."""
-    ties = numbered(ties)
     tied = units.grouped(ties)
     if tied.fixed.all():
         return ties
     if settings.paper:
         thresholds = np.full(len(tied), settings.event_similarity or PAPER_SIMILARITY)
-        return single_pass(tied, thresholds, settings.idle_days, KEYWORDS, RIVALS)[ties]
-    features = with_pieces(words.stems, words.videos, collection_size(conn))
-    return detect(tied, features, settings.idle_days, settings.event_similarity)[ties]
+        return single_pass(tied, thresholds, settings.idle_days, KEYWORDS, CANDIDATES)[ties]
+    return detect(tied, with_pieces(words), settings.idle_days, settings.event_similarity)[ties]

@@ -7,14 +7,17 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from psycopg.abc import Params
 
-from vidmine_db.algorithms.arrays import Flags, Floats, Ints, Lists, look_up
-from vidmine_db.algorithms.events.names import Words
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, Lists
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.sparse import Matrix, narrowed, packed, unpacked
-from vidmine_db.db import Connection, bulk, queries, scalar
+from vidmine_db.algorithms.sparse import Matrix, packed, unpacked
+from vidmine_db.db import Connection, bulk, queries
 
 SQL = queries("events")
 DAY_SECONDS = 86400
+OWN_COLUMNS = {
+    "events": "topic_id, frozen = 1 AS frozen",
+    "topics": "events, keyword_ids[1] AS first_keyword, keyword_ids[2] AS second_keyword",
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Videos:
     ids: Ints
     seconds: Floats
     # Hashes of the title and the day, and of the channel.
-    twins: Ints
+    title_days: Ints
     channels: Ints
     # Whether it is a file of which nothing is known but its name.
     bare: Flags
@@ -39,11 +42,6 @@ class Videos:
         """Since the epoch, or NaN."""
         return self.seconds / DAY_SECONDS
 
-    def __add__(self, other: "Videos") -> "Videos":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        both = Videos(*(np.concatenate(pair) for pair in pairs))
-        return both[np.lexsort((both.twins, both.seconds))]
-
     def __getitem__(self, rows: Ints | Flags) -> "Videos":
         return Videos(*(column[rows] for column in vars(self).values()))
 
@@ -56,39 +54,15 @@ def load_groups(
         conn, SQL[name], params, int, object, int, float, float, *extra
     )
     first, last = first / DAY_SECONDS, last / DAY_SECONDS
-    units = Units(
-        unpacked([vector or b"" for vector in vectors]),
-        sizes,
-        first,
-        last,
-        (first + last) / 2,
-        (last - first) ** 2 / 12,
-        np.ones(len(ids), bool),
-    )
-    return ids, units, rest
+    middle, variance = (first + last) / 2, (last - first) ** 2 / 12
+    matrix = unpacked([vector or b"" for vector in vectors])
+    return ids, Units(matrix, sizes, first, last, middle, variance, np.ones(len(ids), bool)), rest
 
 
-def load_words(conn: Connection, vectors: Matrix) -> tuple[Matrix, Words]:
-    """Narrow vectors to the keywords that they use, and read what is known of those."""
-    vectors, ids = narrowed(vectors)
-    known, stems, videos, telling = bulk.read(conn, SQL["words"], [ids], int, object, int, bool)
-    # A stored vector may hold a keyword that no video uses any more.
-    spelled = [stem or "" for stem in look_up(known, stems, ids)]
-    return vectors, Words(ids, spelled, look_up(known, videos, ids), look_up(known, telling, ids))
-
-
-def collection_size(conn: Connection) -> int:
-    """The number of videos among which keywords are counted."""
-    return int(scalar(conn, SQL["collection_size"]))
-
-
-def number(conn: Connection, table: str, ids: Ints) -> Ints:
-    """Give a new id of `table` wherever `ids` has 0."""
-    ids = ids.copy()
-    ids[ids == 0] = bulk.read_ids(
-        conn, SQL["new_ids"], [f"vidmine_data.{table}", int((ids == 0).sum())]
-    )
-    return ids
+def assign_ids(conn: Connection, table: str, ids: Ints) -> None:
+    """Put a new id of `table` wherever `ids` has 0."""
+    asked = [f"vidmine_data.{table}", int((ids == 0).sum())]
+    ids[ids == 0] = bulk.read_ids(conn, SQL["new_ids"], asked)
 
 
 def store_groups(
@@ -99,10 +73,11 @@ def store_groups(
     columns: bulk.Columns = {
         **{name: column.astype(np.int32) for name, column in whole_numbers.items()},
         # Rounding undoes the error of having divided into days.
-        "first_at": np.round(units.first * DAY_SECONDS, 6),
-        "last_at": np.round(units.last * DAY_SECONDS, 6),
+        "since": np.round(units.first * DAY_SECONDS, 6),
+        "until": np.round(units.last * DAY_SECONDS, 6),
         "keyword_ids": Lists(shown.indptr, shown.indices.astype(np.int32)),
         "vector": packed(units.vectors),
     }
+    conn.execute(SQL["create_new_groups"])
     bulk.write(conn, "pg_temp.new_groups", columns)
-    conn.execute(SQL[f"store_{table}"])
+    bulk.upsert(conn, table, SQL["new_groups"].format(own=OWN_COLUMNS[table]))

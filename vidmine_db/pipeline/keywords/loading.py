@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
-from vidmine_db.algorithms.keywords.corpus import Corpus, Vocabulary, tag_numbers
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, look_up, rows_of
+from vidmine_db.algorithms.keywords.corpus import Corpus, Origin, tag_numbers
 from vidmine_db.algorithms.keywords.methods import METHODS, Method
-from vidmine_db.algorithms.keywords.origins import Origin
-from vidmine_db.algorithms.sparse import Matrix, keep_entries, unit_rows
-from vidmine_db.db import Connection, bulk, queries
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary
+from vidmine_db.algorithms.keywords.words import unpack_fields
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, narrowed, unit_rows
+from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.pipeline.keywords import settings
 
 SQL = queries("keywords")
@@ -25,16 +26,20 @@ VIDEO_COLUMNS = {
 """Those of `video_words` that are no arrays."""
 
 
-@contextmanager
-def snapshot(conn: Connection) -> Iterator[None]:
-    """Read several tables as they were at one moment, and only through their indexes.
+def by_index(conn: Connection) -> None:
+    """Read tables only through their indexes, until the transaction ends.
 
     The planner would scan a whole table for a job's long list of ids, which is quadratic in all.
     """
+    conn.execute("SET LOCAL enable_seqscan = off")
+
+
+@contextmanager
+def snapshot(conn: Connection) -> Iterator[None]:
+    """Read several tables as they were at one moment, by index."""
     with conn.transaction():
-        conn.execute(
-            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL enable_seqscan = off"
-        )
+        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        by_index(conn)
         yield
 
 
@@ -57,20 +62,12 @@ class Edges:
 
 @dataclass(frozen=True)
 class Pool:
-    """Stored videos as a corpus, with the ids of its rows and columns."""
+    """Stored videos as a corpus, with the id, digest and time window of each."""
 
     corpus: Corpus
     video_ids: Ints
     digests: Ints
     windows: Ints
-    keyword_ids: Ints
-
-    def rows(self, video_ids: Ints) -> Ints:
-        """The row of each video, or -1 if it is not in the pool."""
-        largest = max(video_ids.max(initial=0), self.video_ids.max(initial=0))
-        rows = np.full(int(largest) + 1, -1, np.int32)
-        rows[self.video_ids] = np.arange(len(self.video_ids))
-        return rows[video_ids]
 
     def rows_in(self, windows: list[int]) -> Ints:
         """The rows of the videos in some windows."""
@@ -81,7 +78,7 @@ class Pool:
         size = len(self.corpus)
         graph = Matrix((size, size), dtype=np.float32)
         for part in edges:
-            rows, columns = self.rows(part.videos), self.rows(part.others)
+            rows, columns = _rows(self.video_ids, part.videos), _rows(self.video_ids, part.others)
             inside = (rows >= 0) & (columns >= 0)
             graph += Matrix((part.weights[inside], (rows[inside], columns[inside])), graph.shape)
         return graph
@@ -101,60 +98,60 @@ def load_pool(conn: Connection, video_ids: Ints) -> Pool:
     order = np.lexsort((ids, digests, days))
     spellings, fields = spellings.take(order), fields.take(order)
     uses = np.bincount(spellings.values)
-    spelling_ids, keyword_ids, videos, subject, showable, total = bulk.read_packed(
-        conn,
-        SQL["vocabulary"],
-        [np.flatnonzero(uses)],
-        *("i4", "i4", "i4", "b1", "b1", "i8"),
+    spelling_ids, keyword_ids, videos, subject, showable = bulk.read_packed(
+        conn, SQL["vocabulary"], [np.flatnonzero(uses)], "i4", "i4", "i4", "b1", "b1"
     )
     first = np.diff(keyword_ids, prepend=-1) != 0
     columns = np.zeros(len(uses), np.int32)
     columns[spelling_ids] = np.cumsum(first) - 1
+    total = scalar(conn, SQL["collection_size"])
     corpus = Corpus(
         spellings.starts,
         columns[spellings.values],
-        fields.values >> 1,
-        (fields.values & 1).astype(bool),
+        *unpack_fields(fields.values),
         days[order],
         channels[order],
-        Vocabulary(int(total[0]), videos[first], subject[first], showable[first]),
+        Vocabulary(keyword_ids[first], total, videos[first], subject[first], showable[first]),
+        np.array([0, *scalar(conn, SQL["kind_weights"])], np.float32),
     )
-    return Pool(corpus, ids[order], digests[order], windows[order], keyword_ids[first])
+    return Pool(corpus, ids[order], digests[order], windows[order])
 
 
 def load_kept(conn: Connection, pool: Pool, method: Method) -> Flags:
     """Mark the pool's words that are not in a noisy tag."""
-    if not (method.refined and pool.corpus.fields.any()):
+    if not (method.refined and (pool.corpus.kinds == Origin.TAG).any()):
         return np.ones(len(pool.corpus.keywords), bool)
     ids, places = bulk.read_packed(conn, SQL["noise_of"], [pool.video_ids], "i4", "i4")
-    return ~np.isin(pool.corpus.tags, tag_numbers(pool.rows(ids), places))
+    return ~np.isin(pool.corpus.tags, tag_numbers(_rows(pool.video_ids, ids), places))
 
 
-def load_neighbours(conn: Connection, video_ids: Ints) -> Edges:
-    """Read the edges from some videos to their neighbours, with their cosines."""
-    (ids,), (others, cosines) = bulk.read_lists(
-        conn,
-        "vidmine_data.neighbours",
-        video_ids,
-        {"video_id": "i4"},
-        {"neighbour_ids": "i4", "similarities": "f4"},
-    )
-    return Edges(np.repeat(ids, np.diff(others.starts)), others.values, cosines.values)
+def load_edges(conn: Connection, video_ids: Ints, kind: int) -> Edges:
+    """Read some videos' edges of one kind."""
+    if kind == Origin.COPY:
+        return Edges(*bulk.read_packed(conn, SQL["copies_of"], [video_ids], "i4", "i4", "f4"))
+    table = f"(SELECT * FROM vidmine_data.neighbours WHERE kind = {kind:d}) edges"
+    lists = {"neighbour_ids": "i4", "similarities": "f4"}
+    (ids,), (others, weights) = bulk.read_lists(conn, table, video_ids, {"video_id": "i4"}, lists)
+    return Edges(np.repeat(ids, others.lengths), others.values, weights.values)
 
 
-def load_copies(conn: Connection, video_ids: Ints) -> Edges:
-    """Read the edges from some videos to those that hold their footage, with its share."""
-    return Edges(*bulk.read_packed(conn, SQL["copies_of"], [video_ids], "i4", "i4", "f4"))
+def load_vocabulary(conn: Connection, vectors: Matrix) -> tuple[Matrix, Vocabulary]:
+    """Narrow vectors to the keywords that they use, and read what is known of those."""
+    vectors, ids = narrowed(vectors)
+    known, *columns = bulk.read(conn, SQL["keywords"], [ids], int, int, bool, bool, object)
+    # A stored vector may hold a keyword that no video uses any more.
+    videos, subject, showable, stems = (look_up(known, column, ids) for column in columns)
+    total = scalar(conn, SQL["collection_size"])
+    return vectors, Vocabulary(ids, total, videos, subject, showable, [s or "" for s in stems])
 
 
 @dataclass(frozen=True)
 class Vectors:
     """Videos' stored vectors at unit length, without noise, numbers and file names.
 
-    Row i is video_ids[i], and a column is a keyword's id in `vidmine_data.vocabulary`.
+    A row is a video, and a column is a keyword's id in `vidmine_data.vocabulary`.
     """
 
-    video_ids: Ints
     original: Matrix
     propagated: Matrix
     # For each entry of `original`, whether the title has the word.
@@ -166,24 +163,20 @@ def load_vectors(conn: Connection, video_ids: Ints, *, only_original: bool = Fal
 
     With `only_original` all the propagated ones are empty, which is quicker.
     """
-    names = ["keyword_ids", "propagated"]
+    own = "[:cardinality(original)]"
+    ids_column, propagated_column = "keyword_ids", "propagated"
     if only_original:
-        names = ["keyword_ids[:cardinality(original)]", "'{}'::real[]"]
-    video_ids = np.asarray(video_ids, np.int32)
+        ids_column, propagated_column = f"keyword_ids{own}", "'{}'::real[]"
+    lists = {ids_column: "i4", propagated_column: "f4", "original": "f4", f"origins{own}": "i4"}
     (ids,), (keywords, propagated, original, origins) = bulk.read_lists(
-        conn,
-        "vidmine_data.keyword_weights",
-        video_ids,
-        {"video_id": "i4"},
-        {names[0]: "i4", names[1]: "f4", "original": "f4", "origins": "i4"},
+        conn, "vidmine_data.keyword_weights", video_ids, {"video_id": "i4"}, lists
     )
     uses = np.bincount(keywords.values)
     subjects, largest = bulk.read_packed(conn, SQL["subjects"], [np.flatnonzero(uses)], "i4", "i4")
     subject = np.zeros(max(len(uses), largest[0] + 1), bool)
     subject[subjects] = True
-    # The row after the last is an empty one, for videos that were not found.
-    rows = np.full(int(video_ids.max(initial=0)) + 1, len(ids))
-    rows[ids] = np.arange(len(ids))
+    # Videos that were not found get the row -1, an empty one that is added after the last.
+    rows = _rows(ids, video_ids)
 
     def matrix(starts: Ints, values: Floats) -> Matrix:
         owners = rows_of(starts)
@@ -191,12 +184,14 @@ def load_vectors(conn: Connection, video_ids: Ints, *, only_original: bool = Fal
         whole = Matrix(
             (values, columns, np.append(starts, len(values))), (len(ids) + 1, len(subject))
         )
-        return keep_entries(whole, subject[columns] & (values != 0))[
-            rows[video_ids]
-        ].sorted_indices()
+        return keep_entries(whole, subject[columns] & (values != 0))[rows].sorted_indices()
 
-    own = np.isin(np.abs(origins.values), [Origin.TITLE, Origin.TAG])
-    in_title = np.abs(matrix(*origins.only(own)).data) == Origin.TITLE
-    return Vectors(
-        video_ids, unit_rows(matrix(*original)), unit_rows(matrix(*propagated)), in_title
-    )
+    in_title = np.abs(matrix(*origins).data) == Origin.TITLE
+    return Vectors(unit_rows(matrix(*original)), unit_rows(matrix(*propagated)), in_title)
+
+
+def _rows(ids: Ints, asked: Ints) -> Ints:
+    """The place in `ids` of each of `asked`, or -1. For millions, it is faster than `look_up`."""
+    rows = np.full(int(max(ids.max(initial=0), asked.max(initial=0))) + 1, -1, np.int32)
+    rows[ids] = np.arange(len(ids))
+    return rows[asked]

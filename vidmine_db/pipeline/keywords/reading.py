@@ -1,8 +1,6 @@
-"""The `words` stage: split titles and tags into words, and keep the vocabulary."""
+"""The `words` stage: split videos' texts into words, and keep the vocabulary."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import psycopg
@@ -25,11 +23,14 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         video_ids = np.array(marks.items, np.int32)
         entries = conn.execute(SQL["dictionary"]).fetchall()
         modifiers = current_method(conn).modifiers
-        videos = conn.execute(SQL["texts"], [video_ids]).fetchall()
+        videos = bulk.read(conn, SQL["videos"], [video_ids], *VIDEO_COLUMNS.values())
+        texts: dict[int, list[tuple[int, list[str]]]] = {video: [] for video in videos[0].tolist()}
+        for video, kind, some in conn.execute(SQL["texts"], [video_ids], binary=True).fetchall():
+            texts[video].append((kind, some))
     if not marks.ids:
         return
     tokeniser = _tokeniser(tuple(entries), modifiers)
-    words, starts, indexes, fields = split_texts((video[5] for video in videos), tokeniser)
+    words, starts, indexes, fields = split_texts(texts.values(), tokeniser)
 
     with conn.transaction():
         # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
@@ -43,7 +44,13 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         # New uses are counted before old ones are dropped, so that keywords keep their ids.
         spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
         conn.execute(SQL["forget_words"], [first, last, video_ids])
-        _store(conn, videos, Lists(starts, spelling_ids[indexes]), Lists(starts, fields))
+        plain = dict(zip(VIDEO_COLUMNS, videos, strict=True))
+        lists = {
+            "spelling_ids": Lists(starts, spelling_ids[indexes]),
+            "fields": Lists(starts, fields),
+        }
+        bulk.write(conn, "vidmine_data.video_words", {**plain, **lists})
+        conn.execute(SQL["count_videos"], np.unique(plain["time_window"], return_counts=True))
 
 
 @lru_cache(maxsize=1)
@@ -70,15 +77,3 @@ def _count_words(conn: Connection, words: list[Word], indexes: Ints, rows: Ints)
     refresh_statistics(conn)
     conn.execute(SQL["name_new_words"])
     return spelling_ids
-
-
-def _store(conn: Connection, videos: Sequence[Any], spellings: Lists, fields: Lists) -> None:
-    columns: dict[str, Any] = {
-        name: np.array([video[index] for video in videos], dtype)
-        for index, (name, dtype) in enumerate(VIDEO_COLUMNS.items())
-    }
-    bulk.write(
-        conn, "vidmine_data.video_words", columns | {"spelling_ids": spellings, "fields": fields}
-    )
-    windows, sizes = np.unique(columns["time_window"], return_counts=True)
-    conn.execute(SQL["count_videos"], [windows, sizes])

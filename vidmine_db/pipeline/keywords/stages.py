@@ -27,13 +27,13 @@ def _read(conn: Connection, part: str) -> None:
 def _run(conn: Connection, part: str, step: str) -> None:
     from vidmine_db.pipeline.keywords.steps import WORK
 
-    with claim(conn, step, part) as span:
-        if span.windows:
-            WORK[step](conn, span)
+    with claim(conn, step, part) as marks:
+        if marks.items:
+            WORK[step](conn, marks)
 
 
 def read_texts_again(conn: Connection, _: object = None) -> None:
-    """Mark every title and tag as due to be split into words."""
+    """Mark every text as due to be split into words."""
     conn.execute(queries("keywords")["mark_all_texts"])
 
 

@@ -1,30 +1,27 @@
 """The three steps that a span of time windows goes through: noise, neighbours, propagation."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Ints, Lists
+from vidmine_db.algorithms.keywords.corpus import Origin
 from vidmine_db.algorithms.keywords.enrichment import Enrichment
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import nearest
 from vidmine_db.algorithms.keywords.noise import NoisyTags, find_noise
-from vidmine_db.algorithms.keywords.origins import Origin
 from vidmine_db.db import Connection, bulk, queries, scalar
+from vidmine_db.db.due import Marks
 from vidmine_db.pipeline.keywords.loading import (
     Edges,
     Pool,
     current_method,
-    load_copies,
+    load_edges,
     load_kept,
-    load_neighbours,
     load_pool,
     snapshot,
     videos_in,
 )
-from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, WindowSpan
-from vidmine_db.pipeline.search.postings import posting_blocks
+from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, finish
+from vidmine_db.pipeline.search.postings import forget_postings, store_postings
 
 SQL = queries("keywords")
 
@@ -32,25 +29,25 @@ SQL = queries("keywords")
 NOISE_POOL = 50_000
 
 
-def _distances(conn: Connection, span: WindowSpan) -> tuple[Ints, Ints, Ints]:
+def _distances(conn: Connection, marks: Marks) -> tuple[Ints, Ints, Ints]:
     """All windows, their sizes, and how many windows each is away from the span's nearest."""
-    numbers, sizes, _ = np.array(conn.execute(SQL["windows"], [span.step]).fetchall()).T
-    own = np.array(span.windows)
+    numbers, sizes, _ = np.array(conn.execute(SQL["windows"], [marks.stage]).fetchall()).T
+    own = np.array(marks.items)
     after = np.minimum(np.searchsorted(own, numbers), len(own) - 1)
     return numbers, sizes, np.minimum(abs(own[after] - numbers), abs(own[after - 1] - numbers))
 
 
-def judge_tags(conn: Connection, span: WindowSpan) -> None:
+def judge_tags(conn: Connection, marks: Marks) -> None:
     """Find the noisy tags of a span's videos."""
     with snapshot(conn):
-        own = videos_in(conn, span.windows)
+        own = videos_in(conn, marks.items)
         judges = current_method(conn).refined
-        tagged = judges and scalar(conn, SQL["any_tags"], [span.windows])
+        tagged = judges and scalar(conn, SQL["any_tags"], [marks.items])
         if tagged:
-            numbers, sizes, distances = _distances(conn, span)
+            numbers, sizes, distances = _distances(conn, marks)
             order = np.argsort(distances, kind="stable")
             near = np.cumsum(sizes[order]) - sizes[order] < max(NOISE_POOL, len(own))
-            copies = load_copies(conn, own)
+            copies = load_edges(conn, own, Origin.COPY)
             around = videos_in(conn, numbers[order[near]].tolist())
             pool = load_pool(conn, np.union1d(around, copies.others))
     noise = find_noise(pool.corpus, pool.graph([copies])) if tagged else None
@@ -58,101 +55,94 @@ def judge_tags(conn: Connection, span: WindowSpan) -> None:
         if judges:
             conn.execute(SQL["forget_noise"], [own])
         if noise:
-            _store_noise(conn, pool, span, noise)
-        span.finish(conn)
+            _store_noise(conn, pool, marks, noise)
+        finish(conn, marks)
 
 
-def _store_noise(conn: Connection, pool: Pool, span: WindowSpan, noise: NoisyTags) -> None:
-    inside = np.isin(pool.windows[noise.rows], span.windows)
-    columns = (pool.video_ids[noise.rows], noise.fields, noise.scores)
+def _store_noise(conn: Connection, pool: Pool, marks: Marks, noise: NoisyTags) -> None:
+    inside = np.isin(pool.windows[noise.rows], marks.items)
+    columns = (pool.video_ids[noise.rows], noise.places, noise.scores)
     conn.execute(SQL["store_noise"], [column[inside] for column in columns])
 
 
-def find_neighbours(conn: Connection, span: WindowSpan) -> None:
+def find_neighbours(conn: Connection, marks: Marks) -> None:
     """Find the neighbours of a span's videos, among all that are within reach."""
     with snapshot(conn):
         method = current_method(conn)
-        numbers, _, distances = _distances(conn, span)
+        numbers, _, distances = _distances(conn, marks)
         within = (distances <= np.ceil(method.reach / WINDOW_DAYS)) | (numbers >= FIRST_UNDATED)
-        within |= span.windows[-1] >= FIRST_UNDATED
+        within |= marks.items[-1] >= FIRST_UNDATED
         pool = load_pool(conn, videos_in(conn, numbers[within].tolist()))
         kept = load_kept(conn, pool, method)
-    corpus, rows = pool.corpus, pool.rows_in(span.windows)
+    corpus, rows = pool.corpus, pool.rows_in(marks.items)
     vectors = corpus.subjects(corpus.vectors(kept, method.refined))
     graph = nearest(
         vectors, corpus.days, rows, method.neighbours, method.least_cosine, method.reach
     )
     with conn.transaction():
-        conn.execute(SQL["create_new_neighbours"])
-        for window in span.windows:
+        conn.execute(SQL["create_new_rows"].format(table="neighbours"))
+        for window in marks.items:
             chosen = np.flatnonzero(pool.windows[rows] == window)
             edges = graph[chosen]
-            columns: dict[str, Any] = {
+            columns: bulk.Columns = {
                 "video_id": pool.video_ids[rows[chosen]],
+                "kind": np.full(len(chosen), Origin.NEIGHBOUR, np.int32),
                 "digest": pool.digests[rows[chosen]],
                 "neighbour_ids": Lists(edges.indptr, pool.video_ids[edges.indices]),
                 "similarities": Lists(edges.indptr, edges.data),
             }
-            bulk.write(conn, "new_neighbours", columns)
-        conn.execute("ANALYZE new_neighbours (video_id)")
-        if scalar(conn, SQL["any_settled_window"]):
-            conn.execute(SQL["mark_windows_of_new_neighbours"])
-        conn.execute(SQL["store_neighbours"])
-        span.finish(conn)
+            bulk.write(conn, "new_rows", columns)
+        conn.execute("ANALYZE new_rows (video_id)")
+        conn.execute(SQL["mark_windows_of_new_neighbours"])
+        bulk.upsert(conn, "neighbours", SQL["new_rows"])
+        finish(conn, marks)
 
 
-def _load_graph(
-    conn: Connection, own: Ints, method: Method
-) -> tuple[Ints, list[Edges], list[Edges]]:
-    """Follow edges from some videos for as many steps as a keyword can travel."""
+def _load_graph(conn: Connection, own: Ints, method: Method) -> tuple[Ints, dict[int, list[Edges]]]:
+    """Follow edges of every kind from some videos, for as many steps as a keyword can travel."""
     reached, frontier = own, own
-    neighbours, copies = [], []
+    edges: dict[int, list[Edges]] = {kind: [] for (kind,) in conn.execute(SQL["edge_kinds"])}
     for _ in range(method.hops):
-        neighbours.append(load_neighbours(conn, frontier))
-        copies.append(load_copies(conn, frontier))
-        met = np.flatnonzero(np.bincount(np.append(neighbours[-1].others, copies[-1].others)))
-        frontier = np.setdiff1d(met, reached, assume_unique=True)
+        for kind, parts in edges.items():
+            parts.append(load_edges(conn, frontier, kind))
+        met = np.bincount(np.concatenate([parts[-1].others for parts in edges.values()]))
+        frontier = np.setdiff1d(np.flatnonzero(met), reached, assume_unique=True)
         reached = np.append(reached, frontier)
-    return np.sort(reached), neighbours, copies
+    return np.sort(reached), edges
 
 
-def spread_keywords(conn: Connection, span: WindowSpan) -> None:
+def spread_keywords(conn: Connection, marks: Marks) -> None:
     """Propagate keywords to a span's videos, and rebuild its part of the search index."""
     with snapshot(conn):
         method = current_method(conn)
-        reached, neighbours, copies = _load_graph(conn, videos_in(conn, span.windows), method)
+        reached, edges = _load_graph(conn, videos_in(conn, marks.items), method)
         pool = load_pool(conn, reached)
         kept = load_kept(conn, pool, method)
-    rows, graphs = pool.rows_in(span.windows), (pool.graph(neighbours), pool.graph(copies))
-    del neighbours
-    enrichment = Enrichment(pool.corpus, kept, *graphs, method, rows)
+    rows, keyword_ids = pool.rows_in(marks.items), pool.corpus.vocabulary.ids
+    graphs = {kind: pool.graph(edges.pop(kind)) for kind in list(edges)}
+    enrichment = Enrichment(pool.corpus, kept, graphs, method, rows)
     with conn.transaction():
-        conn.execute(SQL["create_new_weights"])
-        conn.execute(SQL["forget_postings"], [span.windows])
+        conn.execute(SQL["create_new_rows"].format(table="keyword_weights"))
+        forget_postings(conn, marks.items)
         for window in np.unique(pool.windows[rows]).tolist():
             chosen = np.flatnonzero(pool.windows[rows] == window)
             video_ids, weights = pool.video_ids[rows[chosen]], enrichment.weights(chosen)
-            starts, origins = weights.starts, weights.origins.astype(np.int32)
-            columns: dict[str, Any] = {
+            starts, origins = weights.starts, weights.origins
+            columns: bulk.Columns = {
                 "video_id": video_ids,
-                "keyword_ids": Lists(starts, pool.keyword_ids[weights.keywords]),
+                "keyword_ids": Lists(starts, keyword_ids[weights.keywords]),
                 "propagated": Lists(starts, weights.propagated),
                 "original": Lists(starts, weights.original).only(weights.original > 0),
                 "strengths": Lists(starts, weights.strengths).only(weights.strengths > 0),
-                "origins": Lists(starts, origins).only(origins != Origin.SPREAD),
+                "origins": Lists(starts, origins).only(origins != 0),
             }
-            bulk.write(conn, "new_weights", columns)
-            blocks = posting_blocks(window, video_ids, pool.keyword_ids, weights)
-            bulk.write(conn, "vidmine_data.posting_blocks", blocks)
-        conn.execute(SQL["store_weights"])
+            bulk.write(conn, "new_rows", columns)
+            store_postings(conn, window, video_ids, keyword_ids, weights)
+        bulk.upsert(conn, "keyword_weights", SQL["new_rows"])
         if not method.refined:
             conn.execute(SQL["forget_noise"], [pool.video_ids[rows]])
-            _store_noise(conn, pool, span, enrichment.pruned_tags())
-        span.finish(conn)
+            _store_noise(conn, pool, marks, enrichment.pruned_tags())
+        finish(conn, marks)
 
 
-WORK: dict[str, Callable[[Connection, WindowSpan], None]] = {
-    "noise": judge_tags,
-    "neighbours": find_neighbours,
-    "propagation": spread_keywords,
-}
+WORK = {"noise": judge_tags, "neighbours": find_neighbours, "propagation": spread_keywords}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from vidmine_db.db import Connection, due, queries
 from vidmine_db.db.locks import Lock, locked
@@ -17,7 +16,7 @@ SPAN_VIDEOS = 60_000
 # Videos that are not due, and that a span may still step over.
 SPAN_GAP = 10_000
 
-STEPS = ("noise", "neighbours", "propagation")
+NEXT_STEP = {"noise": "neighbours", "neighbours": "propagation"}
 
 
 def due_spans(conn: Connection, step: str) -> list[str]:
@@ -46,29 +45,15 @@ def due_spans(conn: Connection, step: str) -> list[str]:
     return [f"{first}:{last}" for first, last in spans]
 
 
-@dataclass(frozen=True)
-class WindowSpan:
-    """The windows of a job, and the marks that it answers."""
-
-    marks: due.Marks
-
-    @property
-    def step(self) -> str:
-        return self.marks.stage
-
-    @property
-    def windows(self) -> list[int]:
-        return self.marks.items
-
-    def finish(self, conn: Connection) -> None:
-        """Pass the windows on to the next step. Call it in the transaction that stores results."""
-        due.answer(conn, self.marks)
-        for following in STEPS[STEPS.index(self.step) + 1 :][:1]:
-            due.mark(conn, following, self.windows)
+def finish(conn: Connection, marks: due.Marks) -> None:
+    """Pass a job's windows on to the next step. Call it in the transaction that stores results."""
+    due.answer(conn, marks)
+    if marks.stage in NEXT_STEP:
+        due.mark(conn, NEXT_STEP[marks.stage], marks.items)
 
 
 @contextmanager
-def claim(conn: Connection, step: str, part: str) -> Iterator[WindowSpan]:
+def claim(conn: Connection, step: str, part: str) -> Iterator[due.Marks]:
     """Keep other jobs off the due windows of a span, so that older results never replace newer."""
     first, last = map(int, part.split(":"))
     while True:
@@ -76,5 +61,5 @@ def claim(conn: Connection, step: str, part: str) -> Iterator[WindowSpan]:
         with locked(conn, Lock.WINDOW, windows):
             # More windows may have become due during the wait, and those are not locked.
             if set((marks := due.between(conn, step, first, last)).items) <= set(windows):
-                yield WindowSpan(marks)
+                yield marks
                 return
