@@ -69,9 +69,9 @@ FROM unnest(%s::bigint[]) AS t (twins), LATERAL (
     SELECT event_id FROM vidmine_data.event_videos WHERE twins = t.twins LIMIT 1
 ) m;
 
--- name: stale_events
--- Events that have lost a member.
-SELECT id FROM vidmine_data.events WHERE vector IS NULL ORDER BY id LIMIT %s;
+-- name: stale
+-- Events or topics that have lost a member.
+SELECT id FROM vidmine_data.{table} WHERE vector IS NULL ORDER BY id LIMIT %s;
 
 -- name: events
 -- Some events, to be joined or added up again.
@@ -114,10 +114,6 @@ FROM unnest(%(keywords)s::int[]) AS k (id), LATERAL (
 -- name: latest_topics
 -- The latest topics of more than a few videos.
 SELECT id FROM vidmine_data.topics WHERE size > 2 ORDER BY last_at DESC NULLS LAST LIMIT %s;
-
--- name: stale_topics
--- Topics that have lost a member.
-SELECT id FROM vidmine_data.topics WHERE vector IS NULL ORDER BY id LIMIT %s;
 
 -- name: topics
 -- Some topics, to be joined.

@@ -9,13 +9,9 @@ SELECT entry, stop FROM vidmine_data.dictionary ORDER BY entry;
 -- Have every video's text read again.
 INSERT INTO vidmine_data.due_marks (stage, item) SELECT 'words', id FROM vidmine_data.videos;
 
--- name: kind_weights
--- What each kind of text or edge weighs.
-SELECT array_agg(weight ORDER BY id) FROM vidmine_data.kinds;
-
--- name: edge_kinds
--- The kinds of edge.
-SELECT id FROM vidmine_data.kinds WHERE of = 'edge' ORDER BY id;
+-- name: kinds
+-- The kinds of text and of edge, and what each weighs.
+SELECT id, of, weight FROM vidmine_data.kinds ORDER BY id;
 
 -- name: texts
 -- The texts of some videos.
@@ -172,7 +168,3 @@ WHERE video_id = ANY(ARRAY(
   -- In a first build every window is due, and this spares the search.
   AND EXISTS (SELECT number FROM vidmine_data.time_windows
               EXCEPT SELECT time_window FROM vidmine_data.due_windows);
-
--- name: forget_postings
--- Drop some windows' part of the search index.
-DELETE FROM vidmine_data.posting_blocks WHERE time_window = ANY(%s::int[]);

@@ -56,6 +56,11 @@ def keep_entries(matrix: Matrix, kept: Flags) -> Matrix:
     return Matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
+def without(matrix: Matrix, unwanted: Matrix) -> Matrix:
+    """Drop the entries at which `unwanted` is above zero."""
+    return matrix - matrix.multiply(unwanted.sign()) if unwanted.nnz else matrix
+
+
 def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
     """Read matrix[rows[i], columns[i]] for each i."""
     if not (len(rows) and matrix.nnz):

@@ -118,7 +118,8 @@ def upsert(conn: Connection, table: str, query: str, params: Params | None = Non
     names = [column.name for column in conn.execute(f"{rows} LIMIT 0", params).description or ()]
     own, old, new = (", ".join(row + name for name in names) for row in ("", "old.", "excluded."))
     conn.execute(
-        f"INSERT INTO vidmine_data.{table} AS old ({own}) {rows} ON CONFLICT ON CONSTRAINT {table}_pkey"
+        f"INSERT INTO vidmine_data.{table} AS old ({own}) {rows}"
+        f" ON CONFLICT ON CONSTRAINT {table}_pkey"
         f" DO UPDATE SET ({own}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})",
         params,
     )

@@ -45,7 +45,8 @@ def test_a_noisy_tag_takes_no_text_of_another_kind_with_it(conn):
 def test_a_further_kind_of_edge_passes_keywords_by_its_weight(collection, conn):
     extend(conn, "kinds", "VALUES (5, 'edge', 'sound', 1::real), (6, 'edge', 'reply', 0.1)")
     source, strong, weak = (insert(conn, title) for title in ("Volcano", "Harbour", "Tennis"))
-    edge = """INSERT INTO vidmine_data.neighbours (video_id, kind, digest, neighbour_ids, similarities)
+    edge = """INSERT INTO vidmine_data.neighbours
+                  (video_id, kind, digest, neighbour_ids, similarities)
               VALUES (%s, %s, 0, ARRAY[%s], '{0.5}')"""
     conn.execute(edge, [strong, 5, source])
     conn.execute(edge, [weak, 6, source])

@@ -18,15 +18,10 @@ def closest(units: Units, reach: float, count: int, least: float) -> Matrix:
     times = times_of(units, reach)
     order = np.argsort(times[:, FIRST], kind="stable")
     times, ordered = times[order], unit_rows(units.vectors[order])
+    beyond = np.searchsorted(times[:, FIRST], times[:, LAST] + reach, side="right")
+    vectors, lists = arrays_of(ordered), arrays_of(ordered.tocsc())
     found, scores = _closest(
-        arrays_of(ordered),
-        arrays_of(ordered.tocsc()),
-        times,
-        units.fixed[order],
-        np.searchsorted(times[:, FIRST], times[:, LAST] + reach, side="right"),
-        count,
-        float(least),
-        float(reach),
+        vectors, lists, times, units.fixed[order], beyond, count, float(least), float(reach)
     )
     back, total = np.argsort(order), len(order)
     entries = (scores[back].ravel(), order[found[back]].ravel(), np.arange(total + 1) * count)
@@ -74,6 +69,6 @@ def _closest(
             score = dot * share_left(times, row, later, reach)
             for one, two in ((row, later), (later, row)):
                 if score > floors[one]:
-                    offer(found[one], scores[one], two, np.float32(score), one)
+                    offer(found[one], scores[one], two, float(np.float32(score)), one)
                     floors[one] = max(least, scores[one, count - 1])
     return found, scores

@@ -22,6 +22,7 @@ from vidmine_db.algorithms.sparse import (
     scale_rows,
     unit_rows,
     values_at,
+    without,
 )
 
 # The part of its weight that an edge keeps if it leads to a copy with no words of its own.
@@ -100,7 +101,7 @@ class Enrichment:
         sources = keep_entries(copies, described[copies.indices])[rows]
         sources = scale_rows(sources, 1 / np.maximum(row_sums(sources), 1))
         copied = sources @ subjects
-        self._copied = heaviest(_without(copied, self._original + self._noise), COPIED_WORDS)
+        self._copied = heaviest(without(copied, self._original + self._noise), COPIED_WORDS)
         self._copied_strengths = sources @ strengths * COPIED_STRENGTH
         offered = self._copied.multiply((sources @ whole).sign())
         offered = keep_entries(offered, corpus.vocabulary.showable[offered.indices])
@@ -119,7 +120,7 @@ class Enrichment:
         if self._method.refined:
             # No own word is lost to heavier ones, and noise stays out if a neighbour offers it.
             propagated = propagated.maximum(self._staying[chosen]).maximum(shown * LEAST_VOTED)
-            propagated = _without(propagated, self._noise[chosen])
+            propagated = without(propagated, self._noise[chosen])
         propagated = unit_rows(propagated)
 
         entries = (propagated + original).sorted_indices()
@@ -154,10 +155,6 @@ class Enrichment:
         tags, tag_of = np.unique(corpus.tags[judged], return_inverse=True)
         lost = tags[np.bincount(tag_of, weights, len(tags)) == 0]
         return NoisyTags(lost >> 32, lost & 0xFFFFFFFF, np.ones(len(lost)))
-
-
-def _without(matrix: Matrix, unwanted: Matrix) -> Matrix:
-    return matrix - matrix.multiply(unwanted.sign()) if unwanted.nnz else matrix
 
 
 def _strengths(corpus: Corpus, kept: Flags) -> Matrix:

@@ -28,11 +28,8 @@ class Method:
     # Keywords kept for a video: its own number plus `extra`, and no fewer than `least_size`.
     extra: int = 25
     least_size: int = 50
-
-    @property
-    def hops(self) -> int:
-        """How many edges away a video can still change another's result."""
-        return self.iterations
+    # Edges to follow beyond the last iteration. The paper needs the farthest videos' degrees.
+    extra_hops: int = 0
 
     def sizes(self, original: Matrix) -> Ints:
         """How many keywords each video keeps."""
@@ -57,11 +54,7 @@ class PaperMethod(Method):
     refined: bool = False
     extra: int = 3
     least_size: int = 0
-
-    @property
-    def hops(self) -> int:
-        """One more than the iterations, for the degrees of the farthest videos."""
-        return self.iterations + 1
+    extra_hops: int = 1
 
     def transition(self, cosines: Matrix) -> tuple[Matrix, Floats]:
         """σ cancels in the paper's equation 4, which leaves W = exp(-1 / (cos - w_d)²)."""

@@ -5,7 +5,7 @@ import numpy as np
 from vidmine_db.algorithms.arrays import Floats, Ints, rows_of, starts_of
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
-from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, keep_entries, row_sums
+from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, keep_entries, row_sums, without
 
 # Videos compared for one word, the nearest in time. It keeps the work linear where a word is
 # common and dates do not help; more finds a few more neighbours that share only common words.
@@ -29,15 +29,10 @@ def nearest(
     result has a row for each of `rows`, nearest first, and a column for each video.
     """
     dated = int(np.isfinite(days).sum())
+    first, last = within_reach(days[:dated], days[rows], reach)
+    by_video, by_word = arrays_of(vectors), arrays_of(vectors.tocsc())
     found, cosines = _nearest(
-        arrays_of(vectors),
-        arrays_of(vectors.tocsc()),
-        rows.astype(np.int64),
-        *within_reach(days[:dated], days[rows], reach),
-        dated,
-        count,
-        float(least),
-        LONGEST_LIST,
+        by_video, by_word, rows.astype("i8"), first, last, dated, count, float(least), LONGEST_LIST
     )
     kept = cosines > 0
     starts = starts_of(kept.sum(axis=1))
@@ -147,7 +142,7 @@ def without_boilerplate(corpus: Corpus, vectors: Matrix, cosines: Matrix, least:
     siblings = np.flatnonzero(corpus.channels[rows] == corpus.channels[cosines.indices])
     if not len(siblings):
         return cosines
-    tags_only = vectors - vectors.multiply(corpus.counts(corpus.kinds != Origin.TAG).sign())
+    tags_only = without(vectors, corpus.counts(corpus.kinds != Origin.TAG))
     cosines = cosines.copy()
     for start in range(0, len(siblings), EDGES_AT_ONCE):
         edges = siblings[start : start + EDGES_AT_ONCE]

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import CheckConstraint, ForeignKey, SmallInteger, func
+from sqlalchemy import CheckConstraint, SmallInteger, func
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.base import Base, reference
 from vidmine_db.db.models.catalog import VideosTable
 
 
@@ -49,9 +49,7 @@ class KeywordClassWeightsTable(Base):
 class ClassExamplesTable(Base):
     """A support vector, or a labelled video that may be a nearest neighbour."""
 
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
-    )
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     vector: Mapped[bytes]
     """Pairs of int4 keyword id and float4 weight."""
     weights: Mapped[bytes]
@@ -63,8 +61,6 @@ class PredictionsTable(Base):
 
     __table_args__ = (CheckConstraint("confidence BETWEEN 0 AND 1", name="confidence"),)
 
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
-    )
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     number: Mapped[int] = mapped_column(SmallInteger)
     confidence: Mapped[float]

@@ -6,7 +6,7 @@ from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index,
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base
+from vidmine_db.db.models.base import Base, reference
 from vidmine_db.db.models.catalog import VideosTable
 
 
@@ -75,9 +75,7 @@ class EventVideosTable(Base):
         CheckConstraint("NOT by_copy OR published_at IS NULL", name="copy"),
     )
 
-    video_id: Mapped[int] = mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True
-    )
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     event_id: Mapped[int] = mapped_column(ForeignKey(EventsTable.id, ondelete="CASCADE"))
     published_at: Mapped[datetime | None]
     """Null for a copy, whose date says nothing of when the event took place."""

@@ -13,14 +13,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base, unanalysed
+from vidmine_db.db.models.base import Base, reference, unanalysed
 from vidmine_db.db.models.catalog import VideosTable
-
-
-def _video_key() -> Mapped[int]:
-    return mapped_column(
-        ForeignKey(VideosTable.id, ondelete="CASCADE"), primary_key=True, sort_order=-1
-    )
 
 
 class DictionaryTable(Base):
@@ -70,7 +64,7 @@ class VideoWordsTable(Base):
         unanalysed("video_words", "spelling_ids", "fields"),
     )
 
-    video_id: Mapped[int] = _video_key()
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     time_window: Mapped[int] = mapped_column(index=True)
     day: Mapped[float] = mapped_column(Double)
     """Since the epoch; NaN without a date."""
@@ -95,7 +89,7 @@ class TimeWindowsTable(Base):
 class NoisyTagsTable(Base):
     """A tag that does not belong on its video."""
 
-    video_id: Mapped[int] = _video_key()
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     place: Mapped[int] = mapped_column(primary_key=True)
     tag: Mapped[str]
     score: Mapped[float]
@@ -109,7 +103,7 @@ class NeighboursTable(Base):
         unanalysed("neighbours", "neighbour_ids", "similarities"),
     )
 
-    video_id: Mapped[int] = _video_key()
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     kind: Mapped[int] = mapped_column(primary_key=True)
     digest: Mapped[int] = mapped_column(BigInteger)
     """That of the words from which they were found."""
@@ -136,7 +130,7 @@ class KeywordWeightsTable(Base):
         ),
     )
 
-    video_id: Mapped[int] = _video_key()
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
     keyword_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     propagated: Mapped[list[float]] = mapped_column(ARRAY(REAL))
     original: Mapped[list[float]] = mapped_column(ARRAY(REAL))

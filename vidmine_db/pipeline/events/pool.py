@@ -47,7 +47,8 @@ def track(
     `former` is an event's topic so far, or 0. A frozen event stays in it; for an open one it was
     only the likely topic. Also gives the topics that will be left without an event.
     """
-    stale = np.union1d(former[former > 0], bulk.read_ids(conn, SQL["stale_topics"], [MOST_STALE]))
+    stale = bulk.read_ids(conn, SQL["stale"].format(table="topics"), [MOST_STALE])
+    stale = np.union1d(former[former > 0], stale)
     asked = {"topics": stale, "events": event_ids, "each": MOST_EVENTS}
     rebuilt_ids, rebuilt, (rebuilt_counts,) = load_groups(conn, "topics_without", asked, int)
     asked = {"keywords": np.unique(heaviest(shown, KEYS).indices), "each": TOPICS_A_KEY}

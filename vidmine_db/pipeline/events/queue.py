@@ -63,9 +63,8 @@ def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) 
     alike = bulk.read_ids(conn, SQL["events_of_neighbours"], {"videos": askers, "each": NEIGHBOURS})
     titles, first, title_of = np.unique(videos.title_days, return_index=True, return_inverse=True)
     placed, holders = bulk.read(conn, SQL["events_of_titles"], [titles], int, int)
-    wanted = np.r_[
-        nearby, alike, holders, left, bulk.read_ids(conn, SQL["stale_events"], [MOST_STALE])
-    ]
+    outdated = bulk.read_ids(conn, SQL["stale"].format(table="events"), [MOST_STALE])
+    wanted = np.r_[nearby, alike, holders, left, outdated]
     ids, units, (topics, frozen, stale, middle, variance) = load_groups(
         conn, "events", [np.unique(wanted)], int, bool, bool, float, float
     )

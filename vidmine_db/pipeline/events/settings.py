@@ -47,11 +47,6 @@ class EventSettings:
     @classmethod
     def current(cls, conn: Connection) -> "EventSettings":
         """Those that the stages follow."""
-        paper = text.METHOD.get(conn) == "paper"
-        event, topic = EVENT_SIMILARITY.get(conn), TOPIC_SIMILARITY.get(conn)
-        return cls(
-            paper,
-            IDLE_DAYS.get(conn),
-            None if isinstance(event, str) else event,
-            None if isinstance(topic, str) else topic,
-        )
+        chosen = EVENT_SIMILARITY.get(conn), TOPIC_SIMILARITY.get(conn)
+        event, topic = (None if isinstance(value, str) else value for value in chosen)
+        return cls(text.METHOD.get(conn) == "paper", IDLE_DAYS.get(conn), event, topic)

@@ -112,7 +112,7 @@ def load_pool(conn: Connection, video_ids: Ints) -> Pool:
         days[order],
         channels[order],
         Vocabulary(keyword_ids[first], total, videos[first], subject[first], showable[first]),
-        np.array([0, *scalar(conn, SQL["kind_weights"])], np.float32),
+        np.array([0, *(weight for _, _, weight in conn.execute(SQL["kinds"]))], np.float32),
     )
     return Pool(corpus, ids[order], digests[order], windows[order])
 
@@ -176,7 +176,7 @@ def load_vectors(conn: Connection, video_ids: Ints, *, only_original: bool = Fal
     subject = np.zeros(max(len(uses), largest[0] + 1), bool)
     subject[subjects] = True
     # Videos that were not found get the row -1, an empty one that is added after the last.
-    rows = _rows(ids, video_ids)
+    rows = _rows(ids, np.asarray(video_ids, np.int32))
 
     def matrix(starts: Ints, values: Floats) -> Matrix:
         owners = rows_of(starts)

@@ -101,8 +101,9 @@ def find_neighbours(conn: Connection, marks: Marks) -> None:
 def _load_graph(conn: Connection, own: Ints, method: Method) -> tuple[Ints, dict[int, list[Edges]]]:
     """Follow edges of every kind from some videos, for as many steps as a keyword can travel."""
     reached, frontier = own, own
-    edges: dict[int, list[Edges]] = {kind: [] for (kind,) in conn.execute(SQL["edge_kinds"])}
-    for _ in range(method.hops):
+    kinds = conn.execute(SQL["kinds"])
+    edges: dict[int, list[Edges]] = {kind: [] for kind, of, _ in kinds if of == "edge"}
+    for _ in range(method.iterations + method.extra_hops):
         for kind, parts in edges.items():
             parts.append(load_edges(conn, frontier, kind))
         met = np.bincount(np.concatenate([parts[-1].others for parts in edges.values()]))

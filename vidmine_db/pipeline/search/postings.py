@@ -4,15 +4,16 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Ints, Lists, heaviest_first, ranges, rows_of, run_bounds
 from vidmine_db.algorithms.keywords.enrichment import Weights
-from vidmine_db.db import Connection, bulk, queries
+from vidmine_db.db import Connection, bulk
 
+TABLE = "vidmine_data.posting_blocks"
 # Videos in a block. Up to this many, a row is small enough that PostgreSQL does not compress it.
 BLOCK_VIDEOS = 240
 
 
 def forget_postings(conn: Connection, windows: list[int]) -> None:
     """Drop some windows' part of the index."""
-    conn.execute(queries("keywords")["forget_postings"], [windows])
+    conn.execute(f"DELETE FROM {TABLE} WHERE time_window = ANY(%s::int[])", [windows])
 
 
 def store_postings(
@@ -34,4 +35,4 @@ def store_postings(
         "video_ids": Lists(starts, videos[order]),
         "weights": Lists(starts, values[order]),
     }
-    bulk.write(conn, "vidmine_data.posting_blocks", blocks)
+    bulk.write(conn, TABLE, blocks)
