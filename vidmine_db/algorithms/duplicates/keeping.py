@@ -36,7 +36,7 @@ class ReadyFile(NamedTuple):
     """Why it is kept whatever covers it."""
 
 
-class Alignment(NamedTuple):
+class PlainCopy(NamedTuple):
     """Content b seems to be a plain copy of content a from second `offset` of a on."""
 
     a: int
@@ -71,7 +71,7 @@ class Adviser:
         self,
         contents: Mapping[int, Content],
         files: Iterable[ReadyFile],
-        alignments: Iterable[Alignment],
+        alignments: Iterable[PlainCopy],
         traces: TracesOf,
         *,
         different: Iterable[tuple[int, int]] = (),
@@ -93,11 +93,11 @@ class Adviser:
         for a, b in different:
             self._different[a].add(b)
             self._different[b].add(a)
-        self._aligned: dict[int, list[Alignment]] = defaultdict(list)
+        self._aligned: dict[int, list[PlainCopy]] = defaultdict(list)
         for a, b, offset, vouched in alignments:
             if self._could_nest(a, b, offset):
-                self._aligned[a].append(Alignment(a, b, offset, vouched))
-                self._aligned[b].append(Alignment(b, a, -offset, vouched))
+                self._aligned[a].append(PlainCopy(a, b, offset, vouched))
+                self._aligned[b].append(PlainCopy(b, a, -offset, vouched))
         families = Components((it.a, it.b) for found in self._aligned.values() for it in found)
         sizes = Counter(families[content] for content in self._aligned)
         self._contents = {

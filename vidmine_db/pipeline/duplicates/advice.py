@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 
 from vidmine_db.algorithms.duplicates.covering import Content, Traces, TracesOf
-from vidmine_db.algorithms.duplicates.keeping import Advice, Adviser, Alignment, ReadyFile
+from vidmine_db.algorithms.duplicates.keeping import Advice, Adviser, PlainCopy, ReadyFile
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.db import Connection, queries
 
@@ -51,7 +51,7 @@ def advise(
         if is_plain:
             plain.add((a, b))
             if (a, b) in joined or (b, a) in joined:
-                alignments.append(Alignment(a, b, offset, vouched))
+                alignments.append(PlainCopy(a, b, offset, vouched))
     adviser = Adviser(
         contents,
         files,
