@@ -20,6 +20,7 @@ FROM vidmine_data.mining_recipe, LATERAL (VALUES
     ('bucket_cap', bucket_cap::text)) AS recorded (name, value)
 WHERE value IS NOT NULL;
 
+DELETE FROM vidmine_data.stage_backlogs WHERE stage = 'recipe';
 DROP VIEW IF EXISTS vidmine_data.outdated_links, vidmine_data.mining_progress;
 ALTER TABLE IF EXISTS vidmine_data.twins RENAME TO numbered_videos;
 
