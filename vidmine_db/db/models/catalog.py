@@ -1,6 +1,7 @@
 """The videos, the contents of their files, and the inputs that were refused."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -10,11 +11,13 @@ from sqlalchemy import (
     Index,
     SmallInteger,
     Text,
+    func,
     text,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
-from vidmine_db.db.models.base import Base, reference
+from vidmine_db.db.models.base import Base, reference, unanalysed
 
 
 class ContentsTable(Base):
@@ -64,6 +67,7 @@ class VideosTable(Base):
         Index(None, "content_id", postgresql_where=text("content_id IS NOT NULL")),
         Index(None, "status", postgresql_where=text("status <> 'ready'")),
         Index(None, "published_at"),
+        unanalysed("videos", "extra"),
     )
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
@@ -87,6 +91,23 @@ class VideosTable(Base):
     problem: Mapped[str | None]
     link: Mapped[bytes | None]
     """A symlink that leads to the file; or the location itself, if the file has hard links."""
+    description: Mapped[str | None]
+    extra: Mapped[dict[str, Any]] = mapped_column(JSONB, server_default="{}")
+    """The other columns of its rows, under their own names."""
+    added_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class SubtitlesTable(Base):
+    """A line of a video's subtitles."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    source: Mapped[str] = mapped_column(primary_key=True)
+    """What follows the video's name in that of a file, such as `.en.srt`; or `track 2`."""
+    position: Mapped[int] = mapped_column(primary_key=True)
+    language: Mapped[str | None]
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    line: Mapped[str]
 
 
 class FormerLocationsTable(Base):
