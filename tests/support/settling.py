@@ -1,11 +1,11 @@
 """Do a collection's work inside the test's own process, which spares starting workers."""
 
-from vidmine_db.media.decoder import Decoder
+from vidmine_db.media.access import here
 from vidmine_db.pipeline.read.stages import Reader
 from vidmine_db.pipeline.stages import MINING
 
 MOST_ROUNDS = 200
-STAGES = [Reader({}, Decoder(), "test").stage, *MINING]
+STAGES = [Reader({}, here.decoder, "test").stage, *MINING]
 
 
 def settle(collection, *paths):

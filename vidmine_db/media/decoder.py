@@ -19,6 +19,9 @@ MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file
 WARM_UP_S = 600  # How long a new child may take to load and compile its code.
 LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalled.
 
+Call = tuple[str, tuple[Any, ...]] | None
+"""A function, as `module:name`, and the arguments that follow the path."""
+
 
 class Limits(NamedTuple):
     """What one file may cost."""
@@ -58,6 +61,10 @@ class Decoder:
         signature, facts = self._ask(path, scheme, limits)
         return signature, facts
 
+    def call(self, function: str, path: Path, limits: Limits, *arguments: Any) -> Any:
+        """Run `module:name` on a file. It takes the path, the arguments and `on_progress`."""
+        return self._ask(path, None, limits, (function, arguments))
+
     def close(self) -> None:
         """End the child. Another starts when it is needed."""
         if self._child:
@@ -65,12 +72,12 @@ class Decoder:
             self._pipe.close()
             self._child = None
 
-    def _ask(self, path: Path, scheme: str | None, limits: Limits) -> Any:
+    def _ask(self, path: Path, scheme: str | None, limits: Limits, call: Call = None) -> Any:
         faults = kills = 0
         while True:
             self._prepare(scheme, limits.memory_mb)
             try:
-                return self._request(bytes(path), scheme, limits.stall_seconds)
+                return self._request(bytes(path), scheme, limits.stall_seconds, call)
             except _LostError as lost:
                 self.close()
                 kills += lost.killed
@@ -94,10 +101,12 @@ class Decoder:
                 if not lost.killed or tries == MOST_KILLS:
                     raise DecoderBrokenError(f"{lost} while starting") from None
 
-    def _request(self, path: bytes | None, scheme: str | None, wait: float) -> Any:
+    def _request(
+        self, path: bytes | None, scheme: str | None, wait: float, call: Call = None
+    ) -> Any:
         give_up = time.monotonic() + LONGEST_S
         try:
-            self._pipe.send((path, scheme))
+            self._pipe.send((path, scheme, call))
             while self._pipe.poll(wait) and time.monotonic() < give_up:
                 kind, value = self._pipe.recv()
                 if kind == "done":

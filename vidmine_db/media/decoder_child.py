@@ -4,11 +4,13 @@ import errno
 import sys
 import time
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
 from typing import Any
 
 from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import CAPS_MEMORY, exit_with_parent, limit_memory
+from vidmine_db.media.decoder import Call
 from vidmine_db.media.digest import file_digest
 
 REPORT_EVERY_S = 0.25
@@ -27,8 +29,10 @@ def prepare(scheme: str) -> tuple[str, Any]:
     return "done", None
 
 
-def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tuple[str, Any]:
-    """Hash a file or, given a scheme, decode it, and report progress meanwhile."""
+def answer(
+    pipe: "Connection[Any, Any]", path: bytes, scheme: str | None, call: Call = None
+) -> tuple[str, Any]:
+    """Hash a file, decode it for a scheme or call a function on it, and report progress."""
     reported = time.monotonic()
 
     def progress(*_: object) -> None:
@@ -42,6 +46,8 @@ def answer(pipe: "Connection[Any, Any]", path: bytes, scheme: str | None) -> tup
     except OSError as error:
         return "error", error
     try:
+        if call:
+            return "done", resolve_name(call[0])(path, *call[1], on_progress=progress)
         if scheme is None:
             return "done", file_digest(path, progress)
         from vidmine_db.media.reader import read_video
@@ -79,8 +85,8 @@ def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
     try:
         pipe.send("ready")
         while True:
-            path, scheme = pipe.recv()
-            pipe.send(prepare(scheme) if path is None else answer(pipe, path, scheme))
+            path, scheme, call = pipe.recv()
+            pipe.send(prepare(scheme) if path is None else answer(pipe, path, scheme, call))
     except (EOFError, ConnectionError):
         return
 

@@ -1,7 +1,7 @@
 """What decoding learns about a video, besides its signature."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 
 class Picture(NamedTuple):
@@ -9,6 +9,42 @@ class Picture(NamedTuple):
 
     seconds: float
     jpeg: bytes
+
+
+class Track(TypedDict):
+    """A stream of a file. `vidmine.files.tracks` shows these."""
+
+    index: int
+    kind: str
+    """One of video, audio, subtitle, cover, attachment and data."""
+    codec: str | None
+    language: NotRequired[str]
+    title: NotRequired[str]
+    width: NotRequired[int]
+    height: NotRequired[int]
+    channels: NotRequired[int]
+    sample_rate: NotRequired[int]
+    bit_rate: NotRequired[int]
+    digest: NotRequired[str]
+
+
+class Chapter(TypedDict):
+    """Where a chapter starts, and its name."""
+
+    seconds: float
+    title: str
+
+
+class Inventory(NamedTuple):
+    """What a file's headers say that it holds."""
+
+    bit_depth: int
+    hdr: str | None
+    tracks: list[Track]
+    """Led by the picture that a player shows."""
+    chapters: list[Chapter]
+    tags: dict[str, str]
+    """With names in lower case."""
 
 
 @dataclass(frozen=True)
@@ -32,5 +68,6 @@ class Facts:
     loudness: bytes
     """A coarse trace of the sound, for `same_sound`. Empty without sound."""
     pictures: tuple[Picture, ...]
+    inventory: Inventory
     problem: str | None
     """What is wrong with a file that could be used all the same."""

@@ -30,6 +30,7 @@ from vidmine_db.media.container import (
 )
 from vidmine_db.media.facts import Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
+from vidmine_db.media.inventory import inventory_of
 from vidmine_db.media.meters import LoudnessMeter, MiniatureMeter, SharpnessMeter
 
 HASTY_INTERVAL_S = 0.1
@@ -105,6 +106,7 @@ class _Reading:
         self._extractor = extractor
         self._on_progress = on_progress
         self._video = moving_pictures(container)
+        self._inventory = inventory_of(container)
         self._rate = float(self._video.guessed_rate or self._video.average_rate or 25)
         self._loudness = LoudnessMeter()
         self._damaged = 0
@@ -165,6 +167,7 @@ class _Reading:
             has_sound=bool(loud),
             loudness=loud,
             pictures=album.finish(),
+            inventory=self._inventory,
             problem=self._problem(length),
         )
 

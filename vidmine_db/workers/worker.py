@@ -25,8 +25,9 @@ from vidmine_db.db.connection import (
 from vidmine_db.db.locks import Lock, lock_until_released, release_all
 from vidmine_db.db.versions import require_current, version_of
 from vidmine_db.errors import VidmineError
+from vidmine_db.media.access import here
 from vidmine_db.media.children import exit_with_parent
-from vidmine_db.media.decoder import Decoder, DecoderBrokenError
+from vidmine_db.media.decoder import DecoderBrokenError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read.stages import READ, Reader
 from vidmine_db.pipeline.stages import MINING
@@ -65,7 +66,8 @@ class Worker:
         self.name = f"{socket.gethostname()[:36]}:{os.getpid()}"
         self._parameters: dict[str, Any] = KEEPALIVES | parse_url(url)
         self._patience_s = patience_s
-        self._reader = Reader(mounts, Decoder(), self.name)
+        here.mounts = mounts
+        self._reader = Reader(mounts, here.decoder, self.name)
         self._stages = {stage.name: stage for stage in (self._reader.stage, *MINING)}
         self._queues = [queue.SHARED_QUEUE, self.name]
         self._outage_began: float | None = None

@@ -14,6 +14,7 @@ from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.media.mounts import Mounts, local_path
 from vidmine_db.pipeline.copies.recipe import chosen_recipe
 from vidmine_db.pipeline.read import settings
+from vidmine_db.pipeline.read.inventories import INVENTORY, store_inventory
 from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
@@ -130,6 +131,7 @@ def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> 
         "INSERT INTO vidmine_data.pictures VALUES (%s, %s, %s, %b)",
         [(content_id, position, *picture) for position, picture in enumerate(facts.pictures)],
     )
+    store_inventory(conn, content_id, facts.inventory)
     return content_id
 
 
@@ -156,4 +158,4 @@ TIDY = Stage(
     lambda conn, _: forget_unused_contents(conn),
     [settings.MEMORY_MB, settings.STALL_SECONDS],
 )
-STAGES = [TIDY]
+STAGES = [TIDY, INVENTORY]
