@@ -55,14 +55,29 @@ def test_a_graph_that_is_too_large_loses_its_outskirts_and_does_not_fall_apart(e
     assert all(share == size or share >= max(shares)[0] - 1 for share, size in shares)
 
 
-@given(st.dictionaries(st.dates(), st.integers(1, 99), min_size=1))
-def test_a_chart_counts_each_video_in_the_bar_of_its_day(counts):
-    bars = chart({"day": day, "videos": videos} for day, videos in counts.items()).bars
+@given(
+    st.dictionaries(st.dates(), st.integers(1, 99), min_size=1),
+    st.none() | st.dates(),
+    st.none() | st.dates(),
+)
+def test_a_chart_counts_each_video_in_the_bar_of_its_day(counts, since, until):
+    drawn = chart(({"day": day, "videos": n} for day, n in counts.items()), since, until)
+    bars = drawn.bars
     assert len(bars) <= MOST_BARS
     assert all((after.first - before.last).days == 1 for before, after in pairwise(bars))
-    assert sum(bar.videos for bar in bars) == sum(counts.values())
+    assert drawn.earlier + sum(bar.videos for bar in bars) + drawn.later == sum(counts.values())
+    assert drawn.wider[0] <= bars[0].first <= bars[-1].last <= drawn.wider[1]
     for bar in bars:
         assert bar.videos == sum(n for day, n in counts.items() if bar.first <= day <= bar.last)
+
+
+def test_a_chart_leaves_off_a_stray_date_and_zooms_to_the_chosen_days():
+    days = [{"day": date(2025, month, 3), "videos": 5} for month in range(1, 13)]
+    days.append({"day": date(1970, 1, 1), "videos": 1})
+    year = chart(days)
+    assert (year.bars[0].first, year.days_a_bar, year.earlier) == (date(2025, 1, 3), 7, 1)
+    march = chart(days, date(2025, 3, 1), date(2025, 3, 31))
+    assert (len(march.bars), march.earlier, march.later) == (31, 11, 45)
 
 
 def test_undated_videos_make_no_chart():

@@ -63,9 +63,9 @@ def _stories(
     ends = [{"day": pick(it["day"] for it in days), "videos": 0} for pick in (min, max) if days]
     for story in found.rows:
         own = [day for day in sparks if day["id"] == story["id"]]
-        story["spark"] = chart(ends + own, SPARK_BARS) if own else None
+        story["spark"] = chart(ends + own, most_bars=SPARK_BARS) if own else None
     shown: Row = {"kind": f"{kind}s", "page": found, "order": order, "filters": filters}
-    return render(request, "events.html", **shown, chart=chart(days))
+    return render(request, "events.html", **shown, chart=chart(days, filters.since, filters.until))
 
 
 @router.get("/topics/{topic_id}")
@@ -85,7 +85,7 @@ def topic(
             page=listed(db, "event", order, filters, page, topic=topic_id),
             order=order,
             filters=filters,
-            chart=chart(_days(db, "topic", topic_id)),
+            chart=chart(_days(db, "topic", topic_id), filters.since, filters.until),
         )
 
 
@@ -102,5 +102,5 @@ def event(
             topic=row(db, "events.story", sql={"kind": "topic"}, id=found["topic_id"]),
             page=page_of(db, "events.event_videos", page, id=event_id, **asdict(filters)),
             filters=filters,
-            chart=chart(_days(db, "event", event_id)),
+            chart=chart(_days(db, "event", event_id), filters.since, filters.until),
         )
