@@ -6,7 +6,8 @@ SELECT * FROM vidmine_data.links WHERE medium = 'picture';
 CREATE OR REPLACE VIEW vidmine_data.standing_links AS
 SELECT l.id, l.content_a, l.content_b, l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed,
        l.mirrored, l.turns, l.shown_a, l.shown_b,
-       l.min_similarity, l.mean_similarity, l.max_similarity
+       l.min_similarity, l.mean_similarity, l.max_similarity,
+       l.angle, l.box_a, l.box_b, l.found_at
 FROM vidmine_data.picture_links l
 WHERE NOT EXISTS (
     SELECT FROM vidmine_data.verdicts v
@@ -30,7 +31,7 @@ CREATE OR REPLACE VIEW vidmine_data.judged_links AS
 SELECT * FROM vidmine_data.standing_links
 UNION ALL
 SELECT NULL, content_a, content_b, 0::real, seconds_a, 0::real, seconds_b, 'whole', 1::real,
-       false, 0::smallint, 1::real, 1::real, NULL, NULL, NULL
+       false, 0::smallint, 1::real, 1::real, NULL, NULL, NULL, 0::real, NULL, NULL, NULL
 FROM vidmine_data.vouched_pairs;
 
 -- Gives each ordered pair of natural numbers one number of its own, and (0, 0) the number 0.
@@ -51,7 +52,8 @@ CREATE OR REPLACE VIEW vidmine_data.video_links AS
 SELECT l.id + (vidmine_data.pair_number(a.place, b.place) << 31) AS id,
        a.id AS video_a, b.id AS video_b, a.path AS path_a, b.path AS path_b,
        l.start_a, l.end_a, l.start_b, l.end_b, l.kind, l.speed, l.mirrored,
-       l.min_similarity, l.mean_similarity, l.max_similarity, l.turns, l.id AS mined_id
+       l.min_similarity, l.mean_similarity, l.max_similarity, l.turns, l.id AS mined_id,
+       l.angle, l.box_a, l.box_b, l.found_at
 FROM vidmine_data.standing_links l
 JOIN vidmine_data.numbered_videos a ON a.content_id = l.content_a
 JOIN vidmine_data.numbered_videos b ON b.content_id = l.content_b;

@@ -203,14 +203,15 @@ WHERE l.content_b = ANY (%b::int[]) AND l.medium = %s AND l.generation = %s;
 SELECT id FROM vidmine_data.contents WHERE id = ANY (%b::int[]) ORDER BY id FOR KEY SHARE;
 
 -- name: delete_links
--- Make way for the new links of some pairs.
+-- Make way for the new links of some pairs, and return what those may take over.
 DELETE FROM vidmine_data.links l
 USING unnest(%b::int[], %b::int[]) AS pair (a, b)
-WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %s;
+WHERE (l.content_a, l.content_b) = (pair.a, pair.b) AND l.medium = %s
+RETURNING id, found_at, content_a, start_a, end_a, content_b, start_b, end_b;
 
 -- name: new_link_ids
--- Ids for so many links, taken ahead so that their keyframe pairs can be copied in as well.
-SELECT array_agg(nextval('vidmine_data.links_id_seq')) FROM generate_series(1, %s);
+-- Ids and dates for so many links, taken ahead so that their keyframe pairs can be copied in too.
+SELECT nextval('vidmine_data.links_id_seq'), now() FROM generate_series(1, %s);
 
 -- name: sweep_due
 -- The one part, if mining under a new recipe has finished without finding some link again.

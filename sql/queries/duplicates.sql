@@ -34,7 +34,7 @@ SELECT content_a, content_b,
             ELSE (start_a::float8 + end_a - start_b - end_b) / 2 END,
        mean_similarity IS NULL,
        abs(speed - 1) <= %(speed)s AND least(shown_a, shown_b) >= %(shown)s
-           AND NOT mirrored AND turns = 0
+           AND NOT mirrored AND abs(angle) < 1
 FROM vidmine_data.judged_links
 WHERE content_a = ANY (%(contents)b::int[]);
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -50,11 +51,16 @@ class Link:
     mean_similarity: float | None
     max_similarity: float | None
     turns: int
+    angle: float = 0.0
+    box_a: list[float] | None = None
+    """Where the shared picture lies: left, top, right and bottom, as shares of a's frame."""
+    box_b: list[float] | None = None
+    found_at: datetime | None = None
 
 
 @dataclass(frozen=True)
 class SharedSequence:
-    """A link as seen from one video or file: a row of `vidmine.links_of`."""
+    """A link as seen from one video or file: a row of `vidmine.link_sides`."""
 
     link_id: int | None
     """None for a file that was only matched."""
@@ -67,12 +73,17 @@ class SharedSequence:
     kind: str
     """identical, whole, inside (this one lies in the other), contains or partial."""
     speed: float
-    """This, `mirrored` and `turns` say how the other video shows the sequence."""
+    """This, `mirrored`, `turns` and `angle` say how the other video shows the sequence."""
     mirrored: bool
     turns: int
     min_similarity: float | None
     mean_similarity: float | None
     max_similarity: float | None
+    angle: float = 0.0
+    box: list[float] | None = None
+    """Where the shared picture lies: left, top, right and bottom, as shares of this frame."""
+    other_box: list[float] | None = None
+    found_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -118,7 +129,9 @@ class CopiesApi(Session):
 
     def links_of(self, video: VideoRef) -> list[SharedSequence]:
         """One video's links, seen from its side and in order of time."""
-        return self._select(SharedSequence, "vidmine.links_of(%s)", [self.video_id(video)])
+        order = "start_seconds, end_seconds, other_path, other_id, other_start"
+        query = f"vidmine.link_sides WHERE video_id = %s ORDER BY {order}"
+        return self._select(SharedSequence, query, [self.video_id(video)])
 
     def match(self, file: str | Path) -> list[SharedSequence]:
         """What a file shares with the videos that have been mined. The file is not added."""
@@ -194,11 +207,15 @@ def _times(found: "Found") -> tuple[float, float, float, float]:
     return found.link.start_a, found.link.end_a, found.link.start_b, found.link.end_b
 
 
-def _measures(found: "Found") -> dict[str, Any]:
+def _measures(found: "Found", box_a: str = "box_a", box_b: str = "box_b") -> dict[str, Any]:
     """The last fields of a `Link` or `SharedSequence` that was mined in memory."""
     link, names = found.link, ("min_similarity", "mean_similarity", "max_similarity")
-    similarities = dict(zip(names, found.similarities, strict=True))
-    return {"speed": link.speed, "mirrored": link.mirrored, "turns": link.turns, **similarities}
+    return {
+        **{name: getattr(link, name) for name in ("speed", "mirrored", "turns", "angle")},
+        **dict(zip(names, found.similarities, strict=True)),
+        box_a: link.box_a and list(link.box_a),
+        box_b: link.box_b and list(link.box_b),
+    }
 
 
 def _shared_sequence(
@@ -209,7 +226,7 @@ def _shared_sequence(
         times = 0.0, seconds, 0.0, seconds
         return SharedSequence(*other, *times, "identical", 1.0, False, 0, 1.0, 1.0, 1.0)
     kind = KIND_FROM_A.get(found.kind, found.kind)
-    return SharedSequence(*other, *_times(found), kind, **_measures(found))
+    return SharedSequence(*other, *_times(found), kind, **_measures(found, "box", "other_box"))
 
 
 @contextmanager

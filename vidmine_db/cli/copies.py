@@ -127,7 +127,8 @@ def _time_code(seconds: float) -> str:
 
 def _likeness(link: Link | SharedSequence, heading: str) -> dict[str, str]:
     similarity = "verdict" if link.mean_similarity is None else f"{link.mean_similarity:.2f}"
-    changes = ["mirrored"] * link.mirrored + [f"turned {90 * link.turns}°"] * bool(link.turns)
+    changes = ["mirrored"] * link.mirrored + [f"turned {link.angle:.0f}°"] * (abs(link.angle) >= 2)
     # A smaller change of speed is within the error of a short link's time codes.
-    changes += [f"at {link.speed:.2f}× speed"] * (abs(link.speed - 1) >= 0.05)
+    changes += [f"at {abs(link.speed):.2f}× speed"] * (abs(abs(link.speed) - 1) >= 0.05)
+    changes += ["backwards"] * (link.speed < 0)
     return {"similarity": similarity, heading: ", ".join(changes)}

@@ -27,11 +27,28 @@ def test_side_a_has_more_detail_and_each_side_sees_the_link_its_own_way(collecti
     assert collection.links_of(other) == collection.links(kind="whole") == []
 
 
-@pytest.mark.parametrize(("mirrored", "back"), [(False, 3), (True, 1)])
-def test_speed_and_turns_are_inverted_from_side_b(collection, conn, videos, mirrored, back):
-    conn.execute("UPDATE vidmine_data.links SET speed = 1.25, turns = 1, mirrored = %s", [mirrored])
+@pytest.mark.parametrize(("mirrored", "back"), [(False, (3, -80)), (True, (1, 80))])
+def test_the_edits_are_inverted_from_side_b(collection, conn, videos, mirrored, back):
+    edits = "speed = -1.25, turns = 1, angle = 80, box_b = '{0,0,0.5,0.5}', mirrored = %s"
+    conn.execute(f"UPDATE vidmine_data.links SET {edits}", [mirrored])
     [seen] = collection.links_of(videos[0])
-    assert (seen.speed, seen.mirrored, seen.turns) == (pytest.approx(0.8), mirrored, back)
+    assert (seen.speed, seen.mirrored) == (pytest.approx(-0.8), mirrored)
+    assert (seen.turns, seen.angle) == back
+    assert (seen.box, seen.other_box) == ([0, 0, 0.5, 0.5], None)
+    query = "SELECT link_id, turns FROM vidmine.links_of(%s)"
+    assert conn.execute(query, videos[:1]).fetchall() == [(seen.link_id, seen.turns)]
+
+
+def test_a_link_that_is_found_again_keeps_its_id_and_its_date(collection, conn, videos):
+    plant(conn, "twice", footage(2)[:6], footage(3), footage(2)[6:])
+    mine(conn)
+    before = collection.links()
+    assert len({link.id for link in before}) == 3
+    assert len({link.found_at for link in before}) == 2
+    collection.change_setting("copies.gap", 6)
+    mine(conn)
+    assert scalar(conn, "SELECT min(generation) FROM vidmine_data.links") > 1
+    assert collection.links() == before
 
 
 def test_equal_files_share_links_under_ids_of_their_own(collection, conn, videos):
@@ -113,7 +130,8 @@ def test_a_list_is_grouped_alike_before_and_after_it_is_mined(collection, conn):
     assert [ranked.versions for ranked in stored.order] == [4, 1, 1, 1, 4, 4, 4]
     assert len(stored.links) == 6
     for online, link in zip(unmined.links, stored.links, strict=True):
-        assert vars(online) | {"id": link.id} == pytest.approx(vars(link))
+        mined = vars(link) | {"id": online.id, "found_at": None}
+        assert vars(online) == pytest.approx(mined)
 
 
 def test_a_small_bucket_cap_loses_links(collection, conn):

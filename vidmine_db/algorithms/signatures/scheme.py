@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 HEAD_BYTES = 8
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a frame's width and height, as a player shows it."""
+
 
 @dataclass(frozen=True)
 class Signature:
@@ -59,17 +62,25 @@ class SequenceLink:
     start_b: float
     end_b: float
     speed: float
-    """Seconds of a that one second of b shows."""
+    """Seconds of a that one second of b shows. Negative if b plays from `end_a` to `start_a`."""
     keyframes_a: NDArray[np.int32]
     keyframes_b: NDArray[np.int32]
     similarity: NDArray[np.float32]
     """The Dice coefficient of each keyframe pair."""
     mirrored: bool = False
-    turns: int = 0
-    """Clockwise quarter turns from a to b, after the mirror."""
+    angle: float = 0.0
+    """Clockwise degrees from a to b, after the mirror, from -180 to 180."""
     shown_a: float = 1.0
     """The share of a's picture, bars aside, that b shows. Under 1 when b is a crop."""
     shown_b: float = 1.0
+    box_a: Box | None = None
+    """Around the part of a's frame that b shows. None if the scheme cannot tell."""
+    box_b: Box | None = None
+
+    @property
+    def turns(self) -> int:
+        """The angle to the nearest quarter turn, from 0 to 3."""
+        return round(self.angle / 90) % 4
 
 
 class Extractor(Protocol):

@@ -1,5 +1,6 @@
 """Signatures, inverted lists, keyframe pairs and links."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import (
@@ -134,7 +135,7 @@ class LinksTable(Base):
         CheckConstraint("content_a <> content_b", name="sides"),
         CheckConstraint("start_a <= end_a AND start_b <= end_b", name="times"),
         CheckConstraint("kind IN ('whole', 'a_in_b', 'b_in_a', 'partial')", name="kind"),
-        CheckConstraint("speed > 0 AND turns BETWEEN 0 AND 3", name="transform"),
+        CheckConstraint("speed <> 0 AND turns BETWEEN 0 AND 3", name="transform"),
         Index(None, "medium", "generation"),
     )
 
@@ -161,6 +162,11 @@ class LinksTable(Base):
     generation: Mapped[int] = mapped_column(server_default="1")
     medium: Mapped[str] = mapped_column(server_default="picture")
     scheme: Mapped[str] = mapped_column(server_default="default-1")
+    angle: Mapped[float] = mapped_column(server_default="0")
+    box_a: Mapped[list[float] | None] = mapped_column(ARRAY(REAL))
+    box_b: Mapped[list[float] | None] = mapped_column(ARRAY(REAL))
+    found_at: Mapped[datetime | None]
+    """Null for a link that 0.1.0 found."""
 
 
 class KeyframePairsTable(Base):

@@ -2,25 +2,28 @@
 
 import numpy as np
 
-from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.link_ids import take_over
 from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
 _SIMILARITIES = ["min_similarity", "mean_similarity", "max_similarity"]
 _OWN_COLUMNS = {
-    **dict.fromkeys([*_TIMES, "speed", "shown_a", "shown_b"], "float4"),
+    **dict.fromkeys([*_TIMES, "speed", "angle", "shown_a", "shown_b"], "float4"),
     "mirrored": "bool",
     "turns": "int2",
+    **dict.fromkeys(["box_a", "box_b"], "float4[]"),
 }
 _LINK_COLUMNS = {
     **dict.fromkeys(["id", "generation", "content_a", "content_b"], "int4"),
     **dict.fromkeys(["medium", "scheme", "kind"], "text"),
     **dict.fromkeys(_SIMILARITIES, "float4"),
     **_OWN_COLUMNS,
+    "found_at": "timestamptz",
 }
 _PAIR_COLUMNS = {
     "link_id": "int4",
@@ -54,14 +57,12 @@ def _replace_links(conn: Connection, recipe: Recipe, found: list[Found]) -> None
     found = [one for one in found if {one.content_a, one.content_b} <= present]
     if not found:
         return
-    a, b = [one.content_a for one in found], [one.content_b for one in found]
-    conn.execute(sql["delete_links"], [a + b, b + a, recipe.medium])
-    ids = scalar(conn, sql["new_link_ids"], [len(found)])
     links, pairs = [], []
-    for id_, one in zip(ids, found, strict=True):
+    for (id_, found_at), one in zip(take_over(conn, recipe.medium, found), found, strict=True):
         key = id_, recipe.generation, one.content_a, one.content_b, recipe.medium, recipe.scheme
         own = [getattr(one.link, column) for column in _OWN_COLUMNS]
-        links.append((*key, one.kind, *one.similarities, *own))
+        own = [list(value) if isinstance(value, tuple) else value for value in own]
+        links.append((*key, one.kind, *one.similarities, *own, found_at))
         keyframes = one.link.keyframes_a.tolist(), one.link.keyframes_b.tolist()
         pairs.append((id_, *keyframes, one.seconds_a, one.seconds_b, one.link.similarity.tolist()))
     write_rows(conn, "vidmine_data.links", _LINK_COLUMNS, links)

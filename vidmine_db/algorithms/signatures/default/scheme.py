@@ -21,8 +21,8 @@ REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""
 
 MIRRORED = False, True, True, False, True, False, False, True
-TURNS = 0, 0, 2, 2, 3, 3, 1, 1
-"""Each orientation of `codes` as a mirror and then clockwise quarter turns."""
+ANGLES = 0.0, 0.0, 180.0, 180.0, -90.0, -90.0, 90.0, 90.0
+"""Each orientation of `codes` as a mirror and then clockwise degrees."""
 
 
 class DefaultScheme:
@@ -81,7 +81,7 @@ def _link(a: Unpacked, b: Unpacked, match: Match) -> SequenceLink:
         *match.in_b,
         speed=1 / match.slope,
         mirrored=MIRRORED[match.orientation],
-        turns=TURNS[match.orientation],
+        angle=ANGLES[match.orientation],
         shown_a=shown(a, b, match.placement, middle_a, middle_b),
         shown_b=shown(b, a, inverse(match.placement), middle_b, middle_a),
         keyframes_a=match.pairs[:, 0],
@@ -98,9 +98,11 @@ def _seen_from_b(link: SequenceLink) -> SequenceLink:
         end_b=link.end_a,
         speed=1 / link.speed,
         mirrored=link.mirrored,
-        turns=link.turns if link.mirrored else -link.turns % 4,
+        angle=link.angle if link.mirrored else -link.angle,
         shown_a=link.shown_b,
         shown_b=link.shown_a,
+        box_a=link.box_b,
+        box_b=link.box_a,
         keyframes_a=link.keyframes_b,
         keyframes_b=link.keyframes_a,
         similarity=link.similarity,
