@@ -1,4 +1,5 @@
-// Choose a range of a chart's bars, by dragging or by the keyboard. Each bar links to its own days.
+// Choose a range of a chart's bars, by dragging or by the keyboard. Each bar has the address of its
+// own days, and is a link if they have any video.
 const chart = document.querySelector(".chart .bars");
 const bars = [...chart.querySelectorAll("a")];
 const readout = document.querySelector(".chart output");
@@ -6,7 +7,7 @@ let anchor = 0;
 let head = 0;
 
 const chosen = () => bars.slice(Math.min(anchor, head), Math.max(anchor, head) + 1);
-const address = (bar) => new URL(bar.getAttribute("href"), location);
+const address = (bar) => new URL(bar.getAttribute("href") ?? bar.dataset.days, location);
 
 function moveTo(place, extending) {
   head = Math.max(0, Math.min(place, bars.length - 1));
