@@ -33,19 +33,19 @@ def pipe(tmp_path):
 @contextmanager
 def striking_each_reader(pipe, decoder, blow, then=None):
     """Signal the child whenever it has the pipe open. Yields the list of those struck."""
-    struck, done = [], threading.Event()
+    struck, writers, done = [], [], threading.Event()
 
     def strike():
         while not done.wait(0.02) and pipe.is_fifo():
             with suppress(OSError):
-                writer = os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+                # It stays open, or the next child could find the pipe at its end.
+                writers.append(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK))
                 child = decoder._child
                 struck.append(child.pid)
                 if then:
                     then()
                 os.kill(child.pid, blow)
                 wait_for(lambda child=child: child.returncode is not None)
-                os.close(writer)
 
     striker = threading.Thread(target=strike)
     striker.start()
@@ -54,6 +54,8 @@ def striking_each_reader(pipe, decoder, blow, then=None):
     finally:
         done.set()
         striker.join()
+        for writer in writers:
+            os.close(writer)
 
 
 def test_a_file_that_hangs_the_decoder_fails_alone(decoder, pipe, sample):
