@@ -16,6 +16,12 @@ CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'words', $$
     SELECT id FROM former o JOIN changed n USING (id)
     WHERE (o.title, o.tags, o.channel, o.published_at)
           IS DISTINCT FROM (n.title, n.tags, n.channel, n.published_at) $$);
+CALL vidmine_data.mark_after('{INSERT,DELETE}', 'videos', 'lexicon',
+    'SELECT DISTINCT vidmine_data.time_window(published_at, id) FROM changed');
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'lexicon', $$
+    SELECT DISTINCT vidmine_data.time_window(n.published_at, id)
+    FROM former o JOIN changed n USING (id)
+    WHERE (o.title, o.tags, o.channel) IS DISTINCT FROM (n.title, n.tags, n.channel) $$);
 CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'copy_edges', 'noise',
     'SELECT DISTINCT time_window FROM changed JOIN vidmine_data.video_words USING (video_id)');
 

@@ -106,3 +106,11 @@ CREATE OR REPLACE VIEW vidmine.dictionary AS SELECT entry, stop FROM vidmine_dat
 COMMENT ON VIEW vidmine.dictionary IS 'Your own dictionary and stop list.';
 COMMENT ON COLUMN vidmine.dictionary.entry IS 'A word, a name or a phrase.';
 COMMENT ON COLUMN vidmine.dictionary.stop IS 'True to drop it, false to keep it whole.';
+
+CREATE OR REPLACE VIEW vidmine.learnt_words AS SELECT word, uses FROM vidmine_data.learnt_words;
+
+COMMENT ON VIEW vidmine.learnt_words IS
+    'Words and names that were learnt from titles and tags, and are kept whole.';
+COMMENT ON COLUMN vidmine.learnt_words.word IS 'In lower case, or in simplified characters.';
+COMMENT ON COLUMN vidmine.learnt_words.uses IS
+    'How often it stood in distinct titles and tags, when it was last counted.';

@@ -17,7 +17,6 @@ from vidmine_db.db.account import Account
 from vidmine_db.db.connection import open_connection
 from vidmine_db.db.embedded import EmbeddedServer
 from vidmine_db.pipeline.copies.stages import STAGES
-from vidmine_db.pipeline.keywords.stages import read_texts_again
 from vidmine_db.pipeline.stages import ADOPT
 
 RELEASED = Path(__file__).with_name("released")
@@ -148,13 +147,9 @@ def test_a_run_in_that_home_does_what_was_left_and_decodes_nothing_again(home, s
         assert collection.sql("SELECT FROM public.copies_of_launches").rows
 
 
-def test_its_words_gain_their_kinds_without_being_read_again(collection, backup):
+def test_its_words_gain_their_kinds_before_they_are_read_again(collection, backup):
     collection.restore(backup)
     words = "SELECT video_id, fields FROM vidmine_data.video_words ORDER BY 1"
     migrated = collection.conn.execute(words).fetchall()
     assert {field >> 24 for _, fields in migrated for field in fields} == {1, 2}
-    assert not due.earliest(collection.conn, "words")
-
-    read_texts_again(collection.conn)
-    settle(collection)
-    assert collection.conn.execute(words).fetchall() == migrated
+    assert due.earliest(collection.conn, "words")

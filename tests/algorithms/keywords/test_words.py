@@ -87,9 +87,9 @@ def test_machine_made_names_have_no_subject(name):
 
 def test_own_dictionary_and_stop_list():
     tokeniser = Tokeniser(["New York", "鬼畜調教", "The Who"], ["trailers", "视频"])
-    assert shown("New-York trailer", tokeniser) == ["new", "york", "new york"]
+    assert shown("New-York trailer", tokeniser) == ["new york"]
     assert shown("鬼畜调教视频", tokeniser) == ["鬼畜调教"]
-    assert shown("The Who live", tokeniser) == ["live", "the who"]
+    assert shown("The Who live", tokeniser) == ["the who", "live"]
     assert "鬼畜调教" not in shown("鬼畜调教视频")
 
 

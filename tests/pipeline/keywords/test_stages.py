@@ -137,14 +137,14 @@ def test_distinct_footage_gives_one_version_and_ranks_the_much_copied_first(coll
 
 def test_a_second_run_has_nothing_to_do(conn):
     story(conn)
-    assert [name for name, _ in work(conn)] == ["words", "noise", "neighbours", "propagation"]
+    assert [name for name, _ in work(conn)] == [stage.name for stage in stages.STAGES]
     conn.execute("UPDATE vidmine_data.videos SET title = title, category = 'news'")
     assert work(conn) == []
 
 
 def test_a_video_that_is_removed_before_it_is_read_leaves_nothing_due(collection, conn):
     collection.remove(insert(conn, CRANE))
-    assert [name for name, _ in work(conn)] == ["words"]
+    assert [name for name, _ in work(conn)] == ["lexicon", "words"]
     assert collection.search("crane") == []
 
 

@@ -7,6 +7,8 @@ import jieba
 
 # Weight of a user's word in the segmenter, as a corpus count: enough to beat any other split.
 USER_WORD_COUNT = 1_000_000
+# The same for a learnt word. It is fixed, so that a text's cut does not change as counts grow.
+LEARNT_WORD_COUNT = 2_000
 
 
 @cache
@@ -25,14 +27,19 @@ def _dictionary() -> tuple[dict[str, int], int, dict[str, str]]:
 class Segmenter:
     """Cuts runs of simplified Han characters into words."""
 
-    def __init__(self, user_words: Iterable[str] = ()) -> None:
+    def __init__(self, user_words: Iterable[str] = (), learnt_words: Iterable[str] = ()) -> None:
         counts, total, self._tags = _dictionary()
         self._jieba = jieba.Tokenizer()
         self._jieba.FREQ, self._jieba.total, self._jieba.initialized = counts, total, True
-        for word in user_words:
-            if self._jieba.FREQ is counts:
-                self._jieba.FREQ = dict(counts)
-            self._jieba.add_word(word, USER_WORD_COUNT)
+        added = dict.fromkeys(learnt_words, LEARNT_WORD_COUNT)
+        added |= dict.fromkeys(user_words, USER_WORD_COUNT)
+        if added:
+            prefixes = {word[:end]: 0 for word in added for end in range(1, len(word))}
+            self._jieba.FREQ = prefixes | counts | added
+
+    def knows(self, run: str) -> bool:
+        """Whether the dictionary has a run, and often enough that it is not cut when alone."""
+        return list(self._jieba.cut(run, HMM=False)) == [run]
 
     def cut(self, run: str) -> list[str]:
         """Split a run into words that join up to it again."""

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,7 @@ _CONTRACTIONS = re.compile(r"(?i)\b[a-z]+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d
 _DOTTED = re.compile(r"(?<![A-Za-z.])[A-Za-z](?:\.[A-Za-z])+(?![A-Za-z])")
 _CODE = re.compile(r"\d+|[a-z]|[a-z]*(?:0\d{2,}|\d{5,})[a-z\d]*|(?=(?:.*\d){3})[a-f\d]{8,}")
 _NUMBERED = re.compile(r"\d{1,3}[号號]")
+_TWO_WORDS = re.compile(f"[^\\W{HAN}] [^\\W{HAN}]")
 _IS_HAN = re.compile(f"[{HAN}]").match
 # The names that screen recorders and messengers give a file: all their words are placeholders.
 _MACHINE_NAME = re.compile(
@@ -89,28 +90,69 @@ def _fold_run(run: str) -> str:
     return run.lower() if run.isascii() else fold(run)
 
 
+def han_runs(texts: Iterable[str]) -> str:
+    """The folded Han characters of some texts. A number becomes 0, and any other break a null."""
+    text = re.sub(r"\d+", "0", "\n".join(_normalise(text) for text in texts if not text.isascii()))
+    return fold("\0".join(re.findall(f"[0{HAN}]+", text)))
+
+
+def spaced_runs(texts: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The other words of some texts, as written and folded. '' stands for any break but a space."""
+    written = []
+    for text in map(_normalise, filter(_TWO_WORDS.search, texts)):
+        end = -1
+        for run in _runs().finditer(text):
+            if end < 0 or text[end : run.start()] != " ":
+                written.append("")
+            written.append(run[2] or "")
+            end = run.end()
+    folded = {word: _fold_run(word) for word in set(written)}
+    return written, [folded[word] for word in written]
+
+
+def symbols_of(text: str) -> Iterator[str]:
+    """A text's Han characters one by one, and its other words, folded."""
+    for han, other in _runs().findall(_normalise(text)):
+        yield from fold(han) if han else [_fold_run(other)]
+
+
 class Tokeniser:
     """Splits text of any language into words. English is stemmed and Chinese is segmented.
 
     `dictionary` holds names and phrases to keep whole, and `stop_words` further words to drop.
-    Without `modifiers`, Chinese adjectives and adverbs are dropped too, as the paper does.
+    Both outrank `learnt`, the collection's own words. Without `modifiers`, Chinese adjectives and
+    adverbs are dropped too, as the paper does.
     """
 
     def __init__(
-        self, dictionary: Iterable[str] = (), stop_words: Iterable[str] = (), modifiers: bool = True
+        self,
+        dictionary: Iterable[str] = (),
+        stop_words: Iterable[str] = (),
+        modifiers: bool = True,
+        learnt: Iterable[str] = (),
     ) -> None:
         self._stem = Stemmer.Stemmer("english", 0).stemWord
         self._modifiers = modifiers
         self._known: dict[str, tuple[Word, ...]] = {}
         self._entries = {self._key(entry) for entry in dictionary} - {""}
         self._stopped = {self._stem(self._key(word)) for word in stop_words}
-        self._longest_entry = max(map(len, self._entries), default=0)
+        self._learnt = {word for word in learnt if not self._is_overruled(word)}
+        phrases = self._entries | {word for word in self._learnt if not _IS_HAN(word)}
+        self._beginnings = {key[:end] for key in phrases for end in range(1, len(key))}
+
+    def _is_overruled(self, learnt: str) -> bool:
+        """Whether a learnt word would swallow one of the user's."""
+        symbols, joint = (list(learnt), "") if _IS_HAN(learnt) else (learnt.split(), " ")
+        spans = combinations(range(len(symbols) + 1), 2)
+        parts = {joint.join(symbols[start:end]) for start, end in spans}
+        return any(part in self._entries or self._stem(part) in self._stopped for part in parts)
 
     @cached_property
     def _segmenter(self) -> Segmenter:
         # A stop word must be cut out whole before it can be dropped.
         entries = sorted(self._entries | {word for word in self._stopped if len(word) > 1})
-        return Segmenter(run for entry in entries for run, _ in _runs().findall(entry) if run)
+        runs = (run for entry in entries for run, _ in _runs().findall(entry) if run)
+        return Segmenter(runs, filter(_IS_HAN, self._learnt))
 
     @staticmethod
     def _key(text: str) -> str:
@@ -127,19 +169,22 @@ class Tokeniser:
             self._known.clear()
         text = _normalise(text)
         pieces = list(self._pieces(text))
-        found: list[Word] = []
         for piece in pieces:
             if piece not in self._known:
                 self._known[piece] = self._analyse(piece)
-            found += self._known[piece]
+        analysed = [self._known[piece] for piece in pieces]
         if _MACHINE_NAME.fullmatch(text):
             return [
                 word._replace(stem="#" + word.stem.lstrip("#"), kind=WordKind.CODE)
-                for word in found
+                for word in chain.from_iterable(analysed)
             ]
-        if self._entries or _NUMBERED.search(text):
-            found += self._phrases(pieces)
-        return found
+        for start, end, phrase in self._phrases(pieces):
+            for place in range(start, end):
+                analysed[place] = tuple(word._replace(inner=True) for word in analysed[place])
+            analysed[start] = (phrase, *analysed[start])
+        if _NUMBERED.search(text):
+            analysed.append(tuple(self._numbered_names(pieces)))
+        return list(chain.from_iterable(analysed))
 
     def _pieces(self, text: str) -> Iterator[str]:
         for han, other in _runs().findall(text):
@@ -184,7 +229,7 @@ class Tokeniser:
 
     def _han_kind(self, folded: str) -> WordKind | None:
         tag = self._segmenter.tag(folded)
-        if folded in self._entries:
+        if folded in self._entries or folded in self._learnt:
             return _NAMES.get(tag[:2], WordKind.WORD)
         if tag.startswith(_FUNCTION_TAGS):
             return None
@@ -192,26 +237,38 @@ class Tokeniser:
             return WordKind.MODIFIER if self._modifiers else None
         return _NAMES.get(tag[:2], WordKind.WORD) if len(folded) > 1 else WordKind.MODIFIER
 
-    def _phrases(self, pieces: list[str]) -> Iterator[Word]:
-        """Find dictionary entries that span several pieces, and numbered names such as 神舟7号."""
+    def _phrases(self, pieces: list[str]) -> list[tuple[int, int, Word]]:
+        """Find the names that span several pieces: where each starts and ends, and its word."""
+        entries, learnt = [], []
         for start, first in enumerate(pieces):
-            spelling = first
-            for end in range(start + 1, len(pieces)):
-                piece = pieces[end]
-                spelling += piece if _IS_HAN(piece) or _IS_HAN(spelling[-1]) else f" {piece}"
-                numbered = (
-                    end == start + 2
-                    and len(first) > 1
-                    and _IS_HAN(first)
-                    and _NUMBERED.match(spelling, len(first))
-                )
-                written = spelling[: numbered.end()] if numbered else spelling
-                key = self._key(written)
-                wanted = (numbered or key in self._entries) and key not in self._stopped
-                if wanted and len(written) <= LONGEST_WORD:
-                    yield Word(key, key, written.lower(), WordKind.WORD)
-                if end >= start + 2 and len(spelling) >= self._longest_entry:
-                    break
+            spelling, key, end = first, _fold_run(first), start + 1
+            while key in self._beginnings and end < len(pieces):
+                joint = "" if _IS_HAN(pieces[end]) or _IS_HAN(key[-1]) else " "
+                spelling += joint + pieces[end]
+                key += joint + _fold_run(pieces[end])
+                end += 1
+                if key in self._stopped or len(spelling) > LONGEST_WORD:
+                    continue
+                found = (start, end, Word(key, key, spelling.lower(), WordKind.WORD))
+                if key in self._entries:
+                    entries.append(found)
+                elif key in self._learnt:
+                    learnt.append(found)
+        # A learnt name gives way to the user's, and to a longer one.
+        taken = {place for start, end, _ in entries for place in range(start, end)}
+        for start, end, name in sorted(learnt, key=lambda found: found[0] - found[1]):
+            if taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                entries.append((start, end, name))
+        return entries
+
+    def _numbered_names(self, pieces: list[str]) -> Iterator[Word]:
+        """Find names such as 神舟7号."""
+        for name, number, rest in zip(pieces, pieces[1:], pieces[2:], strict=False):
+            if len(name) > 1 and _IS_HAN(name) and _NUMBERED.fullmatch(number + rest[0]):
+                key = self._key(spelling := name + number + rest[0])
+                if key not in self._stopped and len(spelling) <= LONGEST_WORD:
+                    yield Word(key, key, spelling, WordKind.WORD)
 
 
 def split_texts(

@@ -24,6 +24,24 @@ class DictionaryTable(Base):
     stop: Mapped[bool]
 
 
+class LearntWordsTable(Base):
+    """A word or name that the collection's texts show to be one, folded."""
+
+    word: Mapped[str] = mapped_column(primary_key=True)
+    uses: Mapped[int]
+    applied_to_all: Mapped[bool]
+    """False if it was learnt from new videos, and older ones may still be split without it."""
+
+
+class LexiconTable(Base):
+    """The number of videos when words were last learnt from all of them."""
+
+    __table_args__ = (CheckConstraint("only_row", name="only_row"),)
+
+    only_row: Mapped[bool] = mapped_column(primary_key=True)
+    videos: Mapped[int]
+
+
 class VocabularyTable(Base):
     """All the spellings that have one stem. It lasts as long as a video uses it."""
 

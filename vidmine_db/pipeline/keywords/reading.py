@@ -22,21 +22,21 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         marks = due.between(conn, "words", first, last)
         video_ids = np.array(marks.items, np.int32)
         entries = conn.execute(SQL["dictionary"]).fetchall()
-        modifiers = current_method(conn).modifiers
+        method, learnt = current_method(conn), _learnt_words(conn)
         videos = bulk.read(conn, SQL["videos"], [video_ids], *VIDEO_COLUMNS.values())
         texts: dict[int, list[tuple[int, list[str]]]] = {video: [] for video in videos[0].tolist()}
         for video, kind, some in conn.execute(SQL["texts"], [video_ids], binary=True).fetchall():
             texts[video].append((kind, some))
     if not marks.ids:
         return
-    tokeniser = _tokeniser(tuple(entries), modifiers)
+    tokeniser = _tokeniser(tuple(entries), method.modifiers, learnt if method.refined else ())
     words, starts, indexes, fields = split_texts(texts.values(), tokeniser)
 
     with conn.transaction():
         # Counts of videos are shared by all jobs, and by the trigger that forgets a video.
         lock_until_commit(conn, Lock.VOCABULARY)
         # If another job took some of these marks, what it stored may be newer.
-        if not due.answer(conn, marks):
+        if not due.answer(conn, marks) or _learnt_words(conn) != learnt:
             raise psycopg.Rollback
         if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
             columns = {"point": "int4", "folded": "text"}
@@ -53,10 +53,16 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         conn.execute(SQL["count_videos"], np.unique(plain["time_window"], return_counts=True))
 
 
+def _learnt_words(conn: Connection) -> tuple[str, ...]:
+    return tuple(scalar(conn, queries("lexicon")["words"]))
+
+
 @lru_cache(maxsize=1)
-def _tokeniser(entries: tuple[tuple[str, bool], ...], modifiers: bool) -> Tokeniser:
+def _tokeniser(
+    entries: tuple[tuple[str, bool], ...], modifiers: bool, learnt: tuple[str, ...]
+) -> Tokeniser:
     whole = [entry for entry, stop in entries if not stop]
-    return Tokeniser(whole, [entry for entry, stop in entries if stop], modifiers)
+    return Tokeniser(whole, [entry for entry, stop in entries if stop], modifiers, learnt)
 
 
 def _count_words(conn: Connection, words: list[Word], indexes: Ints, rows: Ints) -> Ints:

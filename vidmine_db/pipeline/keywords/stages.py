@@ -7,10 +7,16 @@ from vidmine_db.db import Connection, due, queries
 from vidmine_db.pipeline.keywords.settings import ALPHA, ITERATIONS, METHOD, REACH
 from vidmine_db.pipeline.keywords.windows import claim, due_spans
 from vidmine_db.pipeline.settings import Setting
-from vidmine_db.pipeline.stage import Stage
+from vidmine_db.pipeline.stage import Stage, when_marked
 
 # The range of video ids whose texts one job reads.
 TEXTS_A_JOB = 26_000
+
+
+def _learn(conn: Connection, _: str) -> None:
+    from vidmine_db.pipeline.keywords.learning import learn
+
+    learn(conn)
 
 
 def _unread(conn: Connection) -> list[str]:
@@ -45,6 +51,7 @@ def _over_windows(step: str, *settings: Setting[Any]) -> Stage:
 
 
 STAGES = [
+    Stage("lexicon", when_marked("lexicon"), _learn),
     Stage("words", _unread, _read, [METHOD], read_texts_again),
     _over_windows("noise"),
     _over_windows("neighbours", REACH),

@@ -10,6 +10,7 @@ from vidmine_db.db.locks import Lock, locked
 # second, which is beyond any date.
 WINDOW_DAYS = 30
 FIRST_UNDATED = 10_000_000
+LAST_WINDOW = 2 * FIRST_UNDATED
 
 # Videos in one job. More saves work at the edges of a span, and costs memory.
 SPAN_VIDEOS = 60_000
