@@ -1,0 +1,18 @@
+"""A sentence that a video repeats is indexed seldom, or a still or a loop would flood its bucket."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+REPEAT_S = 30.0
+"""A sentence is indexed once in each stretch this long."""
+
+
+def first_in_stretch(sentence: NDArray[np.int64], seconds: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Mark the postings to keep, among some that are ordered by sentence and then by time."""
+    first = np.ones(len(sentence), np.bool_)
+    first[1:] = sentence[1:] != sentence[:-1]
+    # Stretches count from a sentence's first keyframe. At a fixed border it would be indexed
+    # on both sides, and one chance collision would seem to be two.
+    stretch = ((seconds - seconds[first][first.cumsum() - 1]) / REPEAT_S).astype(np.int32)
+    first[1:] |= stretch[1:] != stretch[:-1]
+    return first
