@@ -1,1 +1,1 @@
-"""Decoding, and the process in which it runs. `reader.read_video` is the one pass over a file."""
+"""Decoding, and the process in which it runs. `reader.py` makes the one pass over a file."""

@@ -3,24 +3,24 @@
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from multiprocessing.connection import Pipe
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import end_child, how_it_ended, start_child
-
-if TYPE_CHECKING:
-    from vidmine_db.algorithms.signatures.scheme import Signature
-    from vidmine_db.media.facts import Facts
+from vidmine_db.media.facts import Decoded
 
 MOST_FAULTS = 2  # Crashes and hangs, after which a file is refused.
 MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file's doing.
 WARM_UP_S = 600  # How long a new child may take to load and compile its code.
 LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalled.
 
-Call = tuple[str, tuple[Any, ...]] | None
-"""A function, as `module:name`, and the arguments that follow the path."""
+Call = tuple[bytes, str, Sequence[Any]]
+"""A path, a function as `module:name`, and the arguments that follow the path."""
+DIGEST = "vidmine_db.media.digest:file_digest"
+READ_SIGNATURES = "vidmine_db.media.reader:read_signatures"
 
 
 class Limits(NamedTuple):
@@ -54,16 +54,15 @@ class Decoder:
 
     def digest(self, path: Path, limits: Limits) -> bytes:
         """Hash a file. This too is done in the child, because a dead mount hangs its reader."""
-        return bytes(self._ask(path, None, limits))
+        return bytes(self.call(DIGEST, path, limits))
 
-    def decode(self, path: Path, scheme: str, limits: Limits) -> "tuple[Signature, Facts]":
-        """Make the one decoding pass over a file."""
-        signature, facts = self._ask(path, scheme, limits)
-        return signature, facts
+    def decode(self, path: Path, schemes: Sequence[str], limits: Limits) -> Decoded:
+        """Make the one decoding pass over a file, for at most one scheme of each medium."""
+        return Decoded(*self._ask((bytes(path), READ_SIGNATURES, [schemes]), limits, schemes))
 
     def call(self, function: str, path: Path, limits: Limits, *arguments: Any) -> Any:
         """Run `module:name` on a file. It takes the path, the arguments and `on_progress`."""
-        return self._ask(path, None, limits, (function, arguments))
+        return self._ask((bytes(path), function, arguments), limits)
 
     def close(self) -> None:
         """End the child. Another starts when it is needed."""
@@ -72,12 +71,12 @@ class Decoder:
             self._pipe.close()
             self._child = None
 
-    def _ask(self, path: Path, scheme: str | None, limits: Limits, call: Call = None) -> Any:
+    def _ask(self, call: Call, limits: Limits, schemes: Sequence[str] = ()) -> Any:
         faults = kills = 0
         while True:
-            self._prepare(scheme, limits.memory_mb)
+            self._prepare(schemes, limits.memory_mb)
             try:
-                return self._request(bytes(path), scheme, limits.stall_seconds, call)
+                return self._request(call, limits.stall_seconds)
             except _LostError as lost:
                 self.close()
                 kills += lost.killed
@@ -85,15 +84,15 @@ class Decoder:
                 if faults == MOST_FAULTS or kills == MOST_KILLS:
                     raise UnreadableError(f"{lost}, in each of {faults + kills} tries") from None
 
-    def _prepare(self, scheme: str | None, memory_mb: int) -> None:
+    def _prepare(self, schemes: Sequence[str], memory_mb: int) -> None:
         """Have a child that is known to work. No file is involved, so none is blamed."""
         for tries in range(1, MOST_KILLS + 1):
             try:
                 running = self._child and self._child.poll() is None
                 if not running or self._memory_mb != memory_mb:
                     self._start(memory_mb)
-                if scheme and scheme not in self._warm:
-                    self._request(None, scheme, WARM_UP_S)
+                for scheme in set(schemes) - self._warm:
+                    self._request(scheme, WARM_UP_S)
                     self._warm.add(scheme)
                 return
             except _LostError as lost:
@@ -101,12 +100,10 @@ class Decoder:
                 if not lost.killed or tries == MOST_KILLS:
                     raise DecoderBrokenError(f"{lost} while starting") from None
 
-    def _request(
-        self, path: bytes | None, scheme: str | None, wait: float, call: Call = None
-    ) -> Any:
+    def _request(self, request: Call | str, wait: float) -> Any:
         give_up = time.monotonic() + LONGEST_S
         try:
-            self._pipe.send((path, scheme, call))
+            self._pipe.send(request)
             while self._pipe.poll(wait) and time.monotonic() < give_up:
                 kind, value = self._pipe.recv()
                 if kind == "done":

@@ -7,11 +7,9 @@ from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
 
-from vidmine_db.algorithms.signatures.registry import load_scheme
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import CAPS_MEMORY, exit_with_parent, limit_memory
 from vidmine_db.media.decoder import Call
-from vidmine_db.media.digest import file_digest
 
 REPORT_EVERY_S = 0.25
 # What the system says when a disk, a mount or the machine fails, whatever the file holds.
@@ -23,16 +21,15 @@ def prepare(scheme: str) -> tuple[str, Any]:
     try:
         from vidmine_db.media.reader import rehearse
 
-        rehearse(load_scheme(scheme).extractor())
+        rehearse(scheme)
     except Exception as error:
         return "broken", _describe(error)
     return "done", None
 
 
-def answer(
-    pipe: "Connection[Any, Any]", path: bytes, scheme: str | None, call: Call = None
-) -> tuple[str, Any]:
-    """Hash a file, decode it for a scheme or call a function on it, and report progress."""
+def answer(pipe: "Connection[Any, Any]", call: Call) -> tuple[str, Any]:
+    """Call a function on a file, and report progress meanwhile."""
+    path, function, arguments = call
     reported = time.monotonic()
 
     def progress(*_: object) -> None:
@@ -46,13 +43,7 @@ def answer(
     except OSError as error:
         return "error", error
     try:
-        if call:
-            return "done", resolve_name(call[0])(path, *call[1], on_progress=progress)
-        if scheme is None:
-            return "done", file_digest(path, progress)
-        from vidmine_db.media.reader import read_video
-
-        return "done", read_video(path, load_scheme(scheme).extractor(), progress)
+        return "done", resolve_name(function)(path, *arguments, on_progress=progress)
     except Exception as error:
         return _blame(error)
 
@@ -85,8 +76,8 @@ def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
     try:
         pipe.send("ready")
         while True:
-            path, scheme, call = pipe.recv()
-            pipe.send(prepare(scheme) if path is None else answer(pipe, path, scheme, call))
+            request = pipe.recv()
+            pipe.send(prepare(request) if isinstance(request, str) else answer(pipe, request))
     except (EOFError, ConnectionError):
         return
 

@@ -1,7 +1,10 @@
 """What decoding learns about a video, besides its signature."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from vidmine_db.algorithms.signatures.scheme import Signature
 
 
 class Picture(NamedTuple):
@@ -71,3 +74,12 @@ class Facts:
     inventory: Inventory
     problem: str | None
     """What is wrong with a file that could be used all the same."""
+
+
+class Decoded(NamedTuple):
+    """What one pass over a file gives."""
+
+    signatures: "dict[str, Signature]"
+    """By scheme. A silent video has none for sound."""
+    facts: Facts | None
+    """None if only the sound was decoded."""

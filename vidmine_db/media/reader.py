@@ -1,7 +1,8 @@
 """The one decoding pass over a file."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
@@ -12,7 +13,8 @@ from av.container import InputContainer
 from av.format import Flags
 
 from vidmine_db.algorithms.duplicates.detail import detail_between
-from vidmine_db.algorithms.signatures.scheme import Extractor, Signature
+from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, load_scheme
+from vidmine_db.algorithms.signatures.scheme import Extractor, Listener, Signature
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.container import (
     MAX_PIXELS,
@@ -28,10 +30,11 @@ from vidmine_db.media.container import (
     moving_pictures,
     open_container,
 )
-from vidmine_db.media.facts import Facts
+from vidmine_db.media.facts import Decoded, Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.inventory import inventory_of
 from vidmine_db.media.meters import LoudnessMeter, MiniatureMeter, SharpnessMeter
+from vidmine_db.media.sound import SoundTrack
 
 HASTY_INTERVAL_S = 0.1
 """An extractor that asks for no more samples than this gets the decoder's short cuts."""
@@ -47,29 +50,61 @@ BATCH_FRAMES, BATCH_PIXELS = 16, 4_000_000
 Timed = tuple[float, av.VideoFrame]
 
 
+def read_signatures(
+    path: Path, schemes: Sequence[str], on_progress: Callable[[float], None] | None = None
+) -> Decoded:
+    """Sign a file under a scheme of each medium that is wanted, in one pass over it."""
+    names = {SCHEMES[name].medium: name for name in schemes}
+    listener = load_scheme(names[SOUND]).extractor() if SOUND in names else None
+    signatures, facts = {}, None
+    if PICTURE in names:
+        extractor = load_scheme(names[PICTURE]).extractor()
+        signatures[names[PICTURE]], facts = read_video(path, extractor, on_progress, listener)
+    else:
+        with _decoding(path) as container:
+            SoundTrack(container, listener).read_alone(on_progress)
+    if listener and (not facts or facts.has_sound):
+        signatures[names[SOUND]] = listener.finish()
+    return Decoded(signatures, facts)
+
+
 def read_video(
-    path: Path, extractor: Extractor, on_progress: Callable[[float], None] | None = None
+    path: Path,
+    extractor: Extractor,
+    on_progress: Callable[[float], None] | None = None,
+    listener: Listener | None = None,
 ) -> tuple[Signature, Facts]:
-    """Decode a video once, feeding samples of its luma to `extractor`.
+    """Decode a video once, feeding samples of its luma to `extractor` and its sound to `listener`.
 
     `on_progress` gets the seconds decoded so far, about once a second of video.
     Raises `UnreadableError` when the file holds no moving pictures or is past a limit.
     """
+    with _decoding(path) as container:
+        if not 0 < declared_seconds(container) <= MAX_SECONDS:
+            _check_true_length(path, on_progress)
+        return _Reading(container, extractor, SoundTrack(container, listener), on_progress).run()
+
+
+@contextmanager
+def _decoding(path: Path) -> Iterator[InputContainer]:
     # The workers already fill the cores.
     cv2.setNumThreads(1)
     try:
         with open_container(path) as container:
-            if not 0 < declared_seconds(container) <= MAX_SECONDS:
-                _check_true_length(path, on_progress)
-            return _Reading(container, extractor, on_progress).run()
+            yield container
     except (av.FFmpegError, OSError) as error:
         raise UnreadableError(f"cannot be decoded: {error.strerror}") from error
 
 
-def rehearse(extractor: Extractor) -> None:
-    """Run the compiled code on made-up pictures, so that a fault here is surely no file's."""
+def rehearse(scheme: str) -> None:
+    """Run a scheme's code on made-up input, so that a fault here is surely no file's."""
+    extractor, rng = load_scheme(scheme).extractor(), np.random.default_rng(0)
+    if SCHEMES[scheme].medium == SOUND:
+        extractor.feed(rng.random(extractor.rate, np.float32))
+        extractor.finish()
+        return
     sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
-    for second, blocks in enumerate(np.random.default_rng(0).integers(256, size=(3, 9, 16))):
+    for second, blocks in enumerate(rng.integers(256, size=(3, 9, 16))):
         luma = blocks.astype(np.uint8).repeat(16, 0).repeat(16, 1)
         sharpness.feed(second, luma)
         miniatures.feed(second, luma)
@@ -100,10 +135,12 @@ class _Reading:
         self,
         container: InputContainer,
         extractor: Extractor,
+        sound: SoundTrack,
         on_progress: Callable[[float], None] | None,
     ) -> None:
         self._container = container
         self._extractor = extractor
+        self._sound = sound
         self._on_progress = on_progress
         self._video = moving_pictures(container)
         self._inventory = inventory_of(container)
@@ -173,18 +210,14 @@ class _Reading:
 
     def _frames(self) -> Iterator[Timed]:
         """Yield the pictures with their times, and meter the sound on the way."""
-        container, video = self._container, self._video
-        audio: Any = container.streams.best("audio")
-        if audio is not None and audio.codec_context is None:
-            audio = None
+        container, video, sound = self._container, self._video, self._sound
         video_clock = Clock(container, video)
-        audio_clock = Clock(container, audio or video)
-        packets = Packets(container, [video, audio] if audio else [video])
+        packets = Packets(container, [video, sound.stream] if sound.stream else [video])
         index, step, tick = video.index, 1 / self._rate, float(video.time_base or 0)
         last_stamp, last_ticks = None, 0
 
         def pictures(packet: "Packet | None") -> Iterator[Timed]:
-            for frame in self._decode(video, packet):
+            for frame in self._decode(packet):
                 seconds = video_clock.place(frame.pts, step)
                 check_length(seconds)
                 check_frame_size(frame.width, frame.height)
@@ -201,14 +234,12 @@ class _Reading:
                     last_stamp, last_ticks = stamp, packet.duration or 0
                 yield from pictures(packet)
                 continue
-            for sound in self._decode(audio, packet):
-                length = sound.samples / (sound.sample_rate or math.inf)
-                seconds = audio_clock.place(sound.pts, length)
-                check_length(seconds)
-                self._loudness.feed(seconds + length / 2, sound)
-                self._end = max(self._end, seconds + length)
+            for middle, frame in sound.decode(packet):
+                self._loudness.feed(middle, frame)
         yield from pictures(None)
+        sound.finish()
 
+        self._end = max(self._end, sound.end)
         self._damaged += packets.broken
         if last_stamp is not None:
             # The last frames may have been skipped, but their packets were seen.
@@ -217,11 +248,11 @@ class _Reading:
                 self._end = max(self._end, end)
         check_length(self._end)
 
-    def _decode(self, stream: Any, packet: "Packet | None") -> Any:
+    def _decode(self, packet: "Packet | None") -> Any:
         try:
-            return stream.codec_context.decode(packet)
+            return self._video.codec_context.decode(packet)
         except av.FFmpegError:
-            self._damaged += stream is self._video
+            self._damaged += 1
             return ()
 
     def _problem(self, length: float) -> str | None:

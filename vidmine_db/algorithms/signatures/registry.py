@@ -8,7 +8,7 @@ from vidmine_db.errors import VidmineError
 if TYPE_CHECKING:
     from vidmine_db.algorithms.signatures.scheme import Scheme
 
-PICTURE = "picture"
+PICTURE, SOUND = "picture", "sound"
 
 
 class Registration(NamedTuple):
@@ -28,6 +28,7 @@ SCHEMES = {
     "default-1": Registration(".default.scheme:DefaultScheme", PICTURE, "default"),
     "paper-1-h8": Registration(".paper.scheme:PaperScheme", PICTURE, "paper", 8),
     "paper-1-h9": Registration(".paper.scheme:PaperScheme", PICTURE, "paper", 9),
+    "sound-1": Registration(".sound.scheme:SoundScheme", SOUND),
 }
 
 

@@ -1,7 +1,7 @@
 """What a signature scheme gives to the inverted lists, the self-join and the linker."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,6 +76,8 @@ class SequenceLink:
     box_a: Box | None = None
     """Around the part of a's frame that b shows. None if the scheme cannot tell."""
     box_b: Box | None = None
+    pitch: float = 0.0
+    """The semitones by which b sounds higher than a."""
 
     @property
     def turns(self) -> int:
@@ -98,6 +100,19 @@ class Extractor(Protocol):
         """End the stream, whose whole length is `seconds`."""
 
 
+class Listener(Protocol):
+    """Builds a signature from a stream of sound, holding only some seconds of it at a time."""
+
+    rate: int
+    """Samples a second."""
+
+    def feed(self, samples: NDArray[np.float32]) -> None:
+        """Take the next samples: one channel, without gaps from the video's start on."""
+
+    def finish(self) -> Signature:
+        """End the stream."""
+
+
 class Scheme(Protocol):
     """A way to describe keyframes and to tell whether two of them match."""
 
@@ -111,8 +126,8 @@ class Scheme(Protocol):
     bucket_cap: int
     """Keyframes. Chance collisions cost at most this much a posting, in any collection."""
 
-    def extractor(self) -> Extractor:
-        """Start on a video."""
+    def extractor(self) -> Any:
+        """Start on a video, with an `Extractor` for its pictures or a `Listener` for its sound."""
 
     def postings(self, signature: Signature) -> Postings:
         """List the sentences to index. The signature may come without its trace."""

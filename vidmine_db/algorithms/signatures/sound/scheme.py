@@ -12,6 +12,7 @@ from vidmine_db.algorithms.signatures.scheme import (
 )
 from vidmine_db.algorithms.signatures.sound.layout import rows_of
 from vidmine_db.algorithms.signatures.sound.matcher import Heard, find_links, seed
+from vidmine_db.algorithms.signatures.sound.peaks import PeakListener
 from vidmine_db.algorithms.signatures.sound.sentences import CHECK, SENTENCE, describe
 from vidmine_db.algorithms.signatures.repeats import first_in_stretch
 
@@ -24,6 +25,9 @@ class SoundScheme:
     # collisions, and find a few more faint copies.
     check_distance = 12
     bucket_cap = 64
+
+    def extractor(self) -> PeakListener:
+        return PeakListener()
 
     def postings(self, signature: Signature) -> Postings:
         described, counts = describe(rows_of(signature.glocal))
