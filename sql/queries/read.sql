@@ -1,16 +1,23 @@
 -- The first stage: hash and decode files.
 
 -- name: due
--- Files that are new, or that have no signature of the scheme in force. Other queries build on it.
-SELECT v.id, v.location, v.size, v.modified_ns,
+-- Files that are new, or that lack a signature of a scheme in force. Other queries build on it.
+SELECT v.id, v.location, v.size, v.modified_ns, v.status, v.content_id, v.lacks,
        EXISTS (SELECT FROM vidmine_data.unseen_files u WHERE u.video_id = v.id) AS unseen
-FROM vidmine_data.videos v
+FROM (SELECT v.*, 'picture' AS lacks FROM vidmine_data.videos v
+      WHERE v.status IN ('pending', 'ready')
+        AND NOT EXISTS (
+            SELECT FROM vidmine_data.signatures s
+            WHERE s.content_id = v.content_id AND s.scheme = %(picture)s AND v.status = 'ready')
+      UNION ALL
+      SELECT v.*, 'sound' FROM vidmine_data.videos v
+      JOIN vidmine_data.contents c ON c.id = v.content_id AND c.has_sound
+      JOIN vidmine_data.signatures seen ON (seen.content_id, seen.scheme) = (c.id, %(picture)s)
+      WHERE v.status = 'ready'
+        AND NOT EXISTS (
+            SELECT FROM vidmine_data.signatures s WHERE s.content_id = c.id AND s.scheme = %(sound)s)
+) v
 WHERE v.location IS NOT NULL
-  AND v.status IN ('pending', 'ready')
-  AND NOT EXISTS (
-      SELECT FROM vidmine_data.signatures s
-      WHERE s.content_id = v.content_id AND s.scheme = %(scheme)s AND v.status = 'ready'
-  )
 
 -- name: parts
 -- A large file is a part of its own. Small ones go in runs of ids, to share a job's overhead.
@@ -36,13 +43,26 @@ SELECT count(*), coalesce(sum(size), 0)::bigint FROM ({due}) due WHERE NOT unsee
 -- Files that wait for a worker that can open them.
 SELECT id, location FROM ({due}) due WHERE unseen AND id > %(after)s ORDER BY id;
 
--- name: is_signed
--- Whether these bytes have been decoded for this scheme.
-SELECT EXISTS (
-    SELECT FROM vidmine_data.contents c
-    JOIN vidmine_data.signatures s ON s.content_id = c.id
-    WHERE c.digest = %(digest)s AND s.scheme = %(scheme)s
-);
+-- name: reasons_to_read_again
+-- How many files that were read before are due, by cause.
+SELECT CASE WHEN lacks = 'sound' THEN 'sound'
+            WHEN EXISTS (SELECT FROM vidmine_data.signatures s
+                         WHERE s.content_id = due.content_id AND s.scheme = ANY (%(known)s)
+                           AND s.scheme <> %(sound)s) THEN 'setting'
+            ELSE 'release' END,
+       count(*)
+FROM ({due}) due
+WHERE status = 'ready' AND NOT unseen
+GROUP BY 1 ORDER BY 1;
+
+-- name: unsigned
+-- The schemes in force for which these bytes have yet to be decoded. Silence needs no signature.
+SELECT scheme
+FROM unnest(ARRAY[%(picture)s, %(sound)s]::text[]) AS wanted (scheme)
+LEFT JOIN vidmine_data.contents c ON c.digest = %(digest)s
+WHERE (scheme = %(picture)s OR c.has_sound IS NOT FALSE)
+  AND NOT EXISTS (
+      SELECT FROM vidmine_data.signatures s WHERE (s.content_id, s.scheme) = (c.id, wanted.scheme));
 
 -- name: content_id
 -- The content with these bytes, kept from being tidied away until the transaction ends.
@@ -62,6 +82,10 @@ RETURNING id;
 INSERT INTO vidmine_data.signatures (content_id, scheme, width, seconds, glocal, trace)
 VALUES (%s, %s, %s, %b::real[], %b, %b)
 ON CONFLICT DO NOTHING;
+
+-- name: forget_former_signatures
+-- Free the room of a content's signatures that only an earlier release could read.
+DELETE FROM vidmine_data.signatures WHERE content_id = %s AND scheme <> ALL (%s);
 
 -- name: conclude
 -- Mark a video as read, unless a later scan has found its file changed or moved.

@@ -64,13 +64,14 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     console = Console(stderr=True)
     with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("scan", total=None, detail="")
-        yield lambda now: bar.update(
-            task,
-            description=one_line(now.stage),
-            completed=now.done,
-            total=now.total,
-            detail=_describe(now),
-        )
+
+        def show(now: Progress) -> None:
+            if now.note:
+                say(now.note)
+            name, detail = one_line(now.stage), _describe(now)
+            bar.update(task, description=name, completed=now.done, total=now.total, detail=detail)
+
+        yield show
 
 
 def _progress_lines() -> Callable[[Progress], None]:
@@ -78,6 +79,9 @@ def _progress_lines() -> Callable[[Progress], None]:
 
     def show(now: Progress) -> None:
         nonlocal stage, printed, timed
+        if now.note:
+            say(now.note)
+            return
         first_estimate = now.stage == READ and now.seconds_left is not None and not timed
         new_stage = now.stage != stage and now.total is not None
         if new_stage or first_estimate or time.monotonic() - printed >= LINE_EVERY_S:

@@ -16,6 +16,8 @@ class Progress:
     total: int | None = None
     """Unknown while folders and metadata are being scanned."""
     seconds_left: float | None = None
+    note: str | None = None
+    """Something to tell the user once, such as why stored files are being read again."""
 
 
 class Gauge:

@@ -71,6 +71,9 @@ def work_until_done(
     """Return when no stage has anything due. No worker starts if that is so already."""
     if not planner.plan(session.conn):
         return
+    if on_progress:
+        for reason in reading.reasons_to_read_again(session.conn):
+            on_progress(Progress(reading.READ, 0, note=reason))
     gauge, answered = Gauge(), time.monotonic()
     with _workers(session.url, workers, {}, PATIENCE_S) as check:
         while True:

@@ -1,4 +1,4 @@
-"""A sentence that a video repeats is indexed seldom, or a still or a loop would flood its bucket."""
+"""A sentence that a video repeats is indexed seldom, or a still or a loop would flood a bucket."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,9 @@ REPEAT_S = 30.0
 """A sentence is indexed once in each stretch this long."""
 
 
-def first_in_stretch(sentence: NDArray[np.int64], seconds: NDArray[np.float32]) -> NDArray[np.bool_]:
+def first_in_stretch(
+    sentence: NDArray[np.int64], seconds: NDArray[np.float32]
+) -> NDArray[np.bool_]:
     """Mark the postings to keep, among some that are ordered by sentence and then by time."""
     first = np.ones(len(sentence), np.bool_)
     first[1:] = sentence[1:] != sentence[:-1]

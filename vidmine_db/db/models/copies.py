@@ -167,6 +167,7 @@ class LinksTable(Base):
     box_b: Mapped[list[float] | None] = mapped_column(ARRAY(REAL))
     found_at: Mapped[datetime | None]
     """Null for a link that 0.1.0 found."""
+    pitch: Mapped[float] = mapped_column(server_default="0")
 
 
 class KeyframePairsTable(Base):

@@ -13,7 +13,7 @@ from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verify
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
 _SIMILARITIES = ["min_similarity", "mean_similarity", "max_similarity"]
 _OWN_COLUMNS = {
-    **dict.fromkeys([*_TIMES, "speed", "angle", "shown_a", "shown_b"], "float4"),
+    **dict.fromkeys([*_TIMES, "speed", "pitch", "angle", "shown_a", "shown_b"], "float4"),
     "mirrored": "bool",
     "turns": "int2",
     **dict.fromkeys(["box_a", "box_b"], "float4[]"),

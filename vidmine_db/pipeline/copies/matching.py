@@ -37,11 +37,12 @@ def match_file(conn: Connection, path: Path, limits: Limits) -> list[FileMatch]:
     recipe = stored_recipe(conn) or chosen_recipe(conn)
     with closing(Decoder()) as decoder:
         try:
-            signature, facts = decoder.decode(path, recipe.scheme, limits)
+            signatures, facts = decoder.decode(path, [recipe.scheme], limits)
             digest = decoder.digest(path, limits)
         except UnreadableError as error:
             raise UnreadableError(f"{path}: {error}") from None
-    return match_footage(conn, recipe, Footage(signature, facts.seconds), digest)
+    assert facts
+    return match_footage(conn, recipe, Footage(signatures[recipe.scheme], facts.seconds), digest)
 
 
 def match_footage(

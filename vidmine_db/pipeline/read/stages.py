@@ -7,25 +7,32 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vidmine_db.algorithms.signatures.registry import SCHEMES
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.locks import Lock, locked
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.decoder import Decoder, Limits
+from vidmine_db.media.facts import Decoded, Facts
 from vidmine_db.media.mounts import Mounts, local_path
-from vidmine_db.pipeline.copies.recipe import chosen_recipe
+from vidmine_db.pipeline.copies.recipe import recipes
 from vidmine_db.pipeline.read import settings
 from vidmine_db.pipeline.read.inventories import INVENTORY, store_inventory
+from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
 
 if TYPE_CHECKING:
     from vidmine_db.algorithms.signatures.scheme import Signature
-    from vidmine_db.media.facts import Facts
 
 log = logging.getLogger(__name__)
 
 READ = "read"
 LARGE_BYTES = 4 << 20  # From this size a file is a job of its own.
 RUN_OF_IDS = 8  # Smaller files share a job. More save overhead; fewer spread better over workers.
+REASONS = {
+    "release": "this release describes pictures in a new way",
+    "setting": "copies.method or copies.depth has changed",
+    "sound": "their sound has not been mined yet, so only that is decoded",
+}
 
 
 class DueFile(NamedTuple):
@@ -37,9 +44,14 @@ class DueFile(NamedTuple):
     modified_ns: int
 
 
+def _schemes(conn: Connection) -> dict[str, str]:
+    """The chosen scheme of each medium."""
+    return {medium: recipe.scheme for medium, recipe in recipes(conn, Setting.chosen).items()}
+
+
 def _execute(conn: Connection, name: str, **params: Any) -> list[tuple[Any, ...]]:
     sql = queries("read")
-    common = {"scheme": chosen_recipe(conn).scheme, "large": LARGE_BYTES, "run": RUN_OF_IDS}
+    common = _schemes(conn) | {"large": LARGE_BYTES, "run": RUN_OF_IDS}
     return conn.execute(sql[name].format(due=sql["due"]), common | params).fetchall()
 
 
@@ -52,6 +64,15 @@ def remaining(conn: Connection) -> tuple[int, int]:
     """How many files, and how many bytes, are left to read."""
     ((files, size),) = _execute(conn, "remaining")
     return files, size
+
+
+def reasons_to_read_again(conn: Connection) -> list[str]:
+    """A sentence for each cause that makes files due which have been read before."""
+    return [
+        f"Reading {count:,} of the stored files again: {REASONS[cause]}. "
+        "Their links and verdicts are kept."
+        for cause, count in _execute(conn, "reasons_to_read_again", known=list(SCHEMES))
+    ]
 
 
 class Reader:
@@ -73,19 +94,19 @@ class Reader:
 
     def _read_part(self, conn: Connection, part: str) -> None:
         first, _, last = part.partition("-")
-        limits, scheme = settings.limits(conn), chosen_recipe(conn).scheme
+        limits, schemes = settings.limits(conn), _schemes(conn)
         for row in _execute(conn, "files_of_part", first=int(first), last=int(last or first)):
             file = DueFile(*row)
             path = local_path(file.location, self._mounts)
             try:
-                self._read(conn, file, path, scheme, limits)
+                self._read(conn, file, path, schemes, limits)
             except OSError as error:
                 reason = f"worker {self._worker} could not read it: {error.strerror}"
                 conn.execute(queries("read")["hand_over"], {"id": file.id, "reason": reason})
                 log.info("Left %s to another worker: %s", path, error.strerror)
 
     def _read(
-        self, conn: Connection, file: DueFile, path: Path, scheme: str, limits: Limits
+        self, conn: Connection, file: DueFile, path: Path, schemes: dict[str, str], limits: Limits
     ) -> None:
         sql, digest = queries("read"), b""
         try:
@@ -94,18 +115,20 @@ class Reader:
                 before = path.stat()
             # A worker with equal bytes waits for this one's result, and does not decode them too.
             with locked(conn, Lock.DECODE, [int.from_bytes(digest[:4], signed=True)]):
-                decoded = None
-                if not scalar(conn, sql["is_signed"], {"digest": digest, "scheme": scheme}):
+                decoded = Decoded({}, None)
+                lacking = conn.execute(sql["unsigned"], schemes | {"digest": digest}).fetchall()
+                if lacking:
                     with _unchanged(path, before):
-                        decoded = self._decoder.decode(path, scheme, limits)
+                        decoded = self._decoder.decode(path, [name for (name,) in lacking], limits)
                 with conn.transaction():
                     content_id = scalar(conn, sql["content_id"], [digest])
-                    if decoded:
-                        signature, facts = decoded
-                        content_id = content_id or _add_content(conn, digest, before.st_size, facts)
-                        store_signature(conn, content_id, scheme, signature)
+                    if decoded.facts and not content_id:
+                        content_id = _add_content(conn, digest, before.st_size, decoded.facts)
                     # Without one, it was removed just now; the file stays due.
                     if content_id:
+                        for scheme, signature in decoded.signatures.items():
+                            store_signature(conn, content_id, scheme, signature)
+                        conn.execute(sql["forget_former_signatures"], [content_id, list(SCHEMES)])
                         _conclude(conn, file, content_id, None)
         except UnreadableError as error:
             _conclude(conn, file, scalar(conn, sql["content_id"], [digest]), str(error))
@@ -124,7 +147,7 @@ def _unchanged(path: Path, before: os.stat_result | None = None) -> Iterator[Non
             raise OSError(0, "it was being written to")
 
 
-def _add_content(conn: Connection, digest: bytes, size: int, facts: "Facts") -> int:
+def _add_content(conn: Connection, digest: bytes, size: int, facts: Facts) -> int:
     values = vars(facts) | {"digest": digest, "size": size}
     content_id = int(scalar(conn, queries("read")["add_content"], values))
     conn.cursor().executemany(

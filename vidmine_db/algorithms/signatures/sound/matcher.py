@@ -105,7 +105,9 @@ def _lies_within(inner: SequenceLink, outer: SequenceLink) -> bool:
     return max(early, inner.end_a - outer.end_a, inner.end_b - outer.end_b) < 1
 
 
-def _follow(a: Heard, b: Heard, in_a: int, in_b: int, thresholds: Thresholds) -> SequenceLink | None:
+def _follow(
+    a: Heard, b: Heard, in_a: int, in_b: int, thresholds: Thresholds
+) -> SequenceLink | None:
     line = seed(a.rows[in_a], b.rows[in_b], thresholds.jitter)
     if not line:
         return None
@@ -143,7 +145,9 @@ def _run_around(
 ) -> Run | None:
     """Verify a's keyframes within `reach` of `middle`, and keep the run that is nearest to it."""
     ours = a.between(middle - reach, middle + reach)
-    theirs = b.between(*(line.offset + line.slope * (middle + way * (reach + 2)) for way in (-1, 1)))
+    theirs = b.between(
+        *(line.offset + line.slope * (middle + way * (reach + 2)) for way in (-1, 1))
+    )
     met, evidence = meet(a.peaks.take(ours), b.peaks.take(theirs), line, thresholds.jitter)
     bounds = run_bounds(a.keyframe[ours])
     keyframes, sizes = a.keyframe[ours][bounds[:-1]], np.diff(bounds)

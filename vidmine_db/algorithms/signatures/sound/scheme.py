@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.signatures.repeats import first_in_stretch
 from vidmine_db.algorithms.signatures.scheme import (
     KeyframeRow,
     Postings,
@@ -14,7 +15,6 @@ from vidmine_db.algorithms.signatures.sound.layout import rows_of
 from vidmine_db.algorithms.signatures.sound.matcher import Heard, find_links, seed
 from vidmine_db.algorithms.signatures.sound.peaks import PeakListener
 from vidmine_db.algorithms.signatures.sound.sentences import CHECK, SENTENCE, describe
-from vidmine_db.algorithms.signatures.repeats import first_in_stretch
 
 
 class SoundScheme:
@@ -33,7 +33,9 @@ class SoundScheme:
         described, counts = describe(rows_of(signature.glocal))
         keyframe = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         order = np.argsort(described[:, SENTENCE], kind="stable")
-        kept = order[first_in_stretch(described[order, SENTENCE], signature.seconds[keyframe[order]])]
+        kept = order[
+            first_in_stretch(described[order, SENTENCE], signature.seconds[keyframe[order]])
+        ]
         return Postings(described[kept, SENTENCE], keyframe[kept], described[kept, CHECK])
 
     def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
@@ -42,4 +44,6 @@ class SoundScheme:
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
     ) -> list[SequenceLink]:
-        return find_links(Heard.of(a), Heard.of(b), candidates, thresholds) if len(candidates) else []
+        return (
+            find_links(Heard.of(a), Heard.of(b), candidates, thresholds) if len(candidates) else []
+        )

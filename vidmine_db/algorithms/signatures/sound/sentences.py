@@ -24,7 +24,7 @@ INTERVAL_WORDS, DELAY_WORDS = 60, 10
 With more, fewer sentences are shared by chance, and fewer by copies.
 """
 PITCH_WORDS = 2
-"""Words for an octave of the anchor's own pitch. A copy that is a semitone off keeps five in six."""
+"""Words for an octave of the anchor's own pitch. A copy a semitone off keeps five in six."""
 CONTEXT, CONTEXT_STEP = 12, STEPS // 32
 """The check bits stand for this many intervals from the anchor, in steps of this size."""
 
