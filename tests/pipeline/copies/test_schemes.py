@@ -86,7 +86,8 @@ def test_any_number_of_partitions_gives_the_same_links(new_collection, monkeypat
             plant(conn, "c", altered(footage(2), 2))
             found = mine(conn)
             assert pairs(found) == ["a-b", "a-c"]
-            assert scalar(conn, "SELECT count(*) FROM vidmine_data.list_partitions") == count
+            last = scalar(conn, "SELECT max(partition) FROM vidmine_data.list_partitions")
+            assert last == count - 1
             outside = Footage(signature(footage(1)), 12)
             assert len(match_footage(conn, recipe.stored_recipe(conn), outside)) == 2
             results.append(found)
