@@ -7,4 +7,4 @@ down_revision = "0016"
 
 
 def upgrade() -> None:
-    run_script("ALTER TABLE vidmine_data.links ADD pitch real NOT NULL DEFAULT 0")
+    run_script("ALTER TABLE vidmine_data.links ADD pitch real NOT NULL DEFAULT 0;")
