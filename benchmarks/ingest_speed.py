@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Measure how fast metadata is read and stored, and in how much memory.
 
-    ingest_speed.py FILE.jsonl... [--rows N]
+    ingest_speed.py FILE... [--rows N]
 
 Repeats the files' rows under new ids until there are N, and adds them twice to a new embedded
-database. Prints a JSON line for each pass.
+database. Prints a JSON line for each pass. The files are JSON Lines, or CSV with the id first.
 """
 
 import argparse
+import csv
 import json
 from itertools import cycle, islice
 from pathlib import Path
@@ -15,7 +16,16 @@ from pathlib import Path
 from harness import measured, peak_mb, scratch_collection
 
 
-def write_rows(sources: list[Path], count: int, path: Path) -> None:
+def write_table(sources: list[Path], count: int, path: Path) -> None:
+    tables = [list(csv.reader(source.open(encoding="utf-8", newline=""))) for source in sources]
+    rows = islice(cycle(row for table in tables for row in table[1:]), count)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(tables[0][0])
+        writer.writerows([f"video-{number}", *row[1:]] for number, row in enumerate(rows))
+
+
+def write_lines(sources: list[Path], count: int, path: Path) -> None:
     lines = (line for source in cycle(sources) for line in source.open(encoding="utf-8"))
     with path.open("w", encoding="utf-8") as file:
         for number, line in enumerate(islice(lines, count)):
@@ -29,8 +39,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     args = parser.parse_args()
     with scratch_collection() as (home, collection):
-        path = home.parent / "rows.jsonl"
-        write_rows(args.files, args.rows, path)
+        path = home.parent / f"rows{args.files[0].suffix}"
+        write = write_table if path.suffix == ".csv" else write_lines
+        write(args.files, args.rows, path)
         for step in ("first", "again"):
             with measured(home) as cost:
                 added = collection.add(path)

@@ -1,5 +1,6 @@
 """Check the arguments of public calls. Each refusal names the argument."""
 
+import codecs
 import os
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime
@@ -84,6 +85,15 @@ def path(name: str, value: object) -> str:
 def paths(name: str, *values: object) -> list[str]:
     """Any number of paths, each alone or in a collection."""
     return [path(name, value) for value in several(*values)]
+
+
+def encoding(name: str, value: object) -> str:
+    """The name of a text encoding. UTF-8 may start with a byte order mark."""
+    try:
+        "".encode(found := codecs.lookup(text(name, value)).name)
+    except (LookupError, UnicodeError):
+        refuse(name, "the name of an encoding, such as utf-8, gbk or cp1251", value)
+    return "utf-8-sig" if found == "utf-8" else found
 
 
 def mapping(name: str, value: object) -> Mapping[Any, Any]:

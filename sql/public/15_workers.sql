@@ -47,20 +47,20 @@ COMMENT ON COLUMN vidmine.stages.seconds_per_job IS 'How long those took, on ave
 COMMENT ON COLUMN vidmine.stages.position IS 'Its place in the pipeline.';
 
 CREATE OR REPLACE VIEW vidmine.failures AS
-SELECT 'file' AS kind, id AS video_id, path, NULL::int AS line, problem AS reason
+SELECT 'file' AS kind, id AS video_id, path, NULL::int AS line, problem AS reason, 1 AS count
 FROM vidmine_data.videos
 WHERE status = 'failed'
 UNION ALL
-SELECT 'unseen', v.id, v.path, NULL, u.reason
+SELECT 'unseen', v.id, v.path, NULL, u.reason, 1
 FROM vidmine_data.unseen_files u
 JOIN vidmine_data.videos v ON v.id = u.video_id
 WHERE v.status IN ('pending', 'ready')
 UNION ALL
-SELECT CASE WHEN refused THEN 'input' ELSE 'value' END, NULL, path, line, cause
+SELECT CASE WHEN refused THEN 'input' ELSE 'value' END, NULL, path, line, cause, count
 FROM vidmine_data.problems
 UNION ALL
 SELECT 'job', NULL, NULL, NULL,
-       format('stage %s, part %s: %s', job.stage, job.part, trouble.reason)
+       format('stage %s, part %s: %s', job.stage, job.part, trouble.reason), 1
 FROM vidmine_data.jobs job
 LEFT JOIN vidmine_data.job_troubles trouble ON trouble.job_id = job.id
 WHERE job.status = 'failed';
@@ -74,6 +74,8 @@ COMMENT ON COLUMN vidmine.failures.video_id IS 'The video, for a file.';
 COMMENT ON COLUMN vidmine.failures.path IS 'The file or folder.';
 COMMENT ON COLUMN vidmine.failures.line IS 'The line of a metadata file.';
 COMMENT ON COLUMN vidmine.failures.reason IS 'What went wrong.';
+COMMENT ON COLUMN vidmine.failures.count IS
+    'How many rows or values it stands for: 1, unless a file had too many problems to list.';
 
 CREATE OR REPLACE VIEW vidmine.settings AS
 SELECT name, value FROM vidmine_data.settings;

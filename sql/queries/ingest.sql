@@ -5,8 +5,9 @@
 -- name: create_work_tables
 -- Hold one call's input. They are dropped at its end.
 CREATE TEMP TABLE incoming (
-    position bigint, source int, line int, key text COLLATE "C", external_id text, title text,
-    tags text, channel text, category text, published_at timestamptz, location bytea
+    position bigint, source int, line int, key text COLLATE "C", external_id text, site text,
+    title text, tags text, channel text, category text, description text, extra jsonb,
+    published_at timestamptz, location bytea, placeholder boolean NOT NULL DEFAULT false
 );
 CREATE TEMP TABLE new_files (
     position bigint, location bytea, path text, title text, size bigint, modified_ns bigint
@@ -17,14 +18,12 @@ CREATE TEMP TABLE changed_files (
 );
 CREATE TEMP TABLE ids_in_names (location bytea, external_id text, is_distinct boolean);
 CREATE TEMP TABLE bindings (location bytea, key text COLLATE "C", external_id text, by_name boolean);
-CREATE TEMP TABLE numbered (key text COLLATE "C" PRIMARY KEY, entry text);
-CREATE INDEX ON pg_temp.numbered USING hash (entry);
 CREATE TEMP TABLE updated (video_id int);
-CREATE TEMP TABLE new_problems (path text, line int, cause text, refused boolean);
+CREATE TEMP TABLE new_problems (path text, line int, cause text, refused boolean, count int);
 
 -- name: drop_work_tables
 DROP TABLE pg_temp.incoming, pg_temp.new_files, pg_temp.changed_files, pg_temp.ids_in_names,
-           pg_temp.bindings, pg_temp.numbered, pg_temp.updated, pg_temp.new_problems;
+           pg_temp.bindings, pg_temp.updated, pg_temp.new_problems;
 
 -- name: drop_sources
 -- Take back the rows of files that were refused part of the way through.
@@ -60,8 +59,19 @@ SELECT old_location, video_id FROM pg_temp.changed_files WHERE location <> old_l
 INSERT INTO pg_temp.updated
 SELECT video_id FROM pg_temp.changed_files WHERE location = old_location AND status <> 'missing';
 
+-- name: drop_placeholders
+-- A row with a title such as "Private video" says nothing of a video that is known by another.
+DELETE FROM pg_temp.incoming r
+WHERE placeholder AND (
+    EXISTS (SELECT FROM vidmine_data.videos v WHERE v.location = r.location AND v.title <> r.title)
+    OR EXISTS (SELECT FROM vidmine_data.videos v
+               WHERE v.key = r.key AND r.location IS NULL AND v.title <> r.title)
+    OR coalesce(location, convert_to(key, 'UTF8')) IN (
+        SELECT coalesce(location, convert_to(key, 'UTF8')) FROM pg_temp.incoming
+        WHERE title IS NOT NULL AND NOT placeholder));
+
 -- name: merge_repeats
--- Leave one row a video, with the last value that any gave for each field.
+-- Leave one row a video, with the last value that any gave for each field and each other column.
 WITH repeated AS (
     SELECT coalesce(location, convert_to(key, 'UTF8')) AS subject
     FROM pg_temp.incoming
@@ -75,12 +85,15 @@ WITH repeated AS (
 )
 INSERT INTO pg_temp.incoming
 SELECT min(position), (array_agg(source))[1], (array_agg(line))[1], min(key), min(external_id),
+       min(site),
        (array_agg(title) FILTER (WHERE title IS NOT NULL))[1],
        (array_agg(tags) FILTER (WHERE tags IS NOT NULL))[1],
        (array_agg(channel) FILTER (WHERE channel IS NOT NULL))[1],
        (array_agg(category) FILTER (WHERE category IS NOT NULL))[1],
+       (array_agg(description) FILTER (WHERE description IS NOT NULL))[1],
+       vidmine_data.merged(extra),
        (array_agg(published_at) FILTER (WHERE published_at IS NOT NULL))[1],
-       location
+       location, bool_or(placeholder)
 FROM (SELECT * FROM repeats ORDER BY subject, location, position DESC) latest_first
 GROUP BY subject, location;
 
@@ -90,12 +103,16 @@ WITH written AS (
     UPDATE vidmine_data.videos v
     SET title = coalesce(r.title, v.title), tags = coalesce(string_to_array(r.tags, E'\x1f'), v.tags),
         channel = coalesce(r.channel, v.channel), category = coalesce(r.category, v.category),
-        published_at = coalesce(r.published_at, v.published_at)
+        published_at = coalesce(r.published_at, v.published_at), site = coalesce(v.site, r.site),
+        description = coalesce(r.description, v.description),
+        extra = coalesce(v.extra || r.extra, v.extra)
     FROM pg_temp.incoming r
     WHERE {same_video} AND (
         r.title <> v.title OR string_to_array(r.tags, E'\x1f') <> v.tags
         OR (r.channel IS NOT NULL AND r.channel IS DISTINCT FROM v.channel)
         OR (r.category IS NOT NULL AND r.category IS DISTINCT FROM v.category)
+        OR (r.description IS NOT NULL AND r.description IS DISTINCT FROM v.description)
+        OR (r.site IS NOT NULL AND v.site IS NULL) OR v.extra || r.extra <> v.extra
         OR (r.published_at IS NOT NULL AND r.published_at IS DISTINCT FROM v.published_at))
     RETURNING v.id
 )
@@ -112,21 +129,24 @@ ORDER BY position;
 -- name: insert_videos
 -- New files in the order in which they were met, then the new rows that have no file.
 INSERT INTO vidmine_data.videos (
-    key, external_id, title, tags, channel, category, published_at,
+    key, external_id, site, title, tags, channel, category, description, extra, published_at,
     location, path, size, modified_ns, status
 )
-SELECT key, external_id, title, coalesce(string_to_array(tags, E'\x1f'), '{}'), channel, category,
-       published_at, location, path, size, modified_ns, status
+SELECT key, external_id, site, title, coalesce(string_to_array(tags, E'\x1f'), '{}'), channel,
+       category, description, coalesce(extra, '{}'), published_at,
+       location, path, size, modified_ns, status
 FROM (
-    SELECT 0 AS part, f.position, b.key, b.external_id, coalesce(r.title, f.title) AS title, r.tags,
-           r.channel, r.category, r.published_at, location, f.path, f.size, f.modified_ns,
+    SELECT 0 AS part, f.position, b.key, b.external_id, r.site,
+           CASE WHEN r.placeholder OR r.title IS NULL THEN f.title ELSE r.title END AS title,
+           r.tags, r.channel, r.category, r.description, r.extra, r.published_at,
+           location, f.path, f.size, f.modified_ns,
            CASE WHEN f.size IS NULL THEN 'missing' ELSE 'pending' END AS status
     FROM pg_temp.new_files f
     LEFT JOIN pg_temp.bindings b USING (location)
     LEFT JOIN pg_temp.incoming r USING (location)
     UNION ALL
-    SELECT 1, position, key, external_id, title, tags, channel, category, published_at,
-           NULL, NULL, NULL, NULL, 'ready'
+    SELECT 1, position, key, external_id, site, title, tags, channel, category, description, extra,
+           published_at, NULL, NULL, NULL, NULL, 'ready'
     FROM pg_temp.incoming r
     WHERE location IS NULL AND title IS NOT NULL
       AND NOT EXISTS (SELECT FROM vidmine_data.videos v WHERE v.key = r.key)
@@ -158,8 +178,8 @@ WHERE (p.path = ANY (%s::text[]) OR p.path ^@ ANY (%s::text[])) AND p.path <> AL
   );
 
 -- name: insert_problems
-INSERT INTO vidmine_data.problems (path, line, cause, refused)
-SELECT DISTINCT path, line, cause, refused
+INSERT INTO vidmine_data.problems (path, line, cause, refused, count)
+SELECT DISTINCT path, line, cause, refused, count
 FROM pg_temp.new_problems n
 WHERE NOT EXISTS (
     SELECT FROM vidmine_data.problems p

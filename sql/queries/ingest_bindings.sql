@@ -22,17 +22,18 @@ WHERE f.location = r.location AND f.size IS NULL
   AND EXISTS (SELECT FROM vidmine_data.videos v WHERE v.key = r.key AND v.size IS NOT NULL);
 
 -- name: bind_by_path
--- Note the files that get a new key from a row. A row number never replaces a real id.
+-- Note the files that get a new key from a row. A short number never replaces another kind of id.
 INSERT INTO pg_temp.bindings
 SELECT r.location, r.key, r.external_id, false
 FROM (
     SELECT DISTINCT ON (location) location, key, external_id
     FROM pg_temp.incoming
     WHERE location IS NOT NULL AND key IS NOT NULL
-    ORDER BY location, starts_with(key, 'id:') DESC, position DESC
+    ORDER BY location, external_id ~ '^[0-9]{1,7}$', position DESC
 ) r
 LEFT JOIN vidmine_data.videos v USING (location)
-WHERE v.key IS NULL OR (v.key <> r.key AND starts_with(r.key, 'id:') >= starts_with(v.key, 'id:'));
+WHERE v.external_id IS NULL OR (
+    v.key <> r.key AND (r.external_id ~ '^[0-9]{1,7}$') <= (v.external_id ~ '^[0-9]{1,7}$'));
 
 ANALYZE pg_temp.bindings;
 
@@ -87,10 +88,12 @@ WHERE size IS NULL AND NOT EXISTS (SELECT FROM pg_temp.incoming r WHERE r.locati
 -- name: apply_bindings
 -- A video that was waiting for a file takes a new one and keeps its id. If the file is a video
 -- already, that one has the links, so it stays and inherits the metadata.
-INSERT INTO pg_temp.incoming (position, title, tags, channel, category, published_at, location)
+INSERT INTO pg_temp.incoming (
+    position, site, title, tags, channel, category, description, extra, published_at, location
+)
 SELECT DISTINCT ON (b.location)
-       0, v.title, nullif(array_to_string(v.tags, E'\x1f'), ''), v.channel, v.category,
-       v.published_at, b.location
+       0, v.site, v.title, nullif(array_to_string(v.tags, E'\x1f'), ''), v.channel, v.category,
+       v.description, v.extra, v.published_at, b.location
 FROM pg_temp.bindings b
 JOIN vidmine_data.videos v USING (key)
 WHERE b.by_name OR v.location IS NULL
@@ -148,7 +151,7 @@ WITH owners AS (
     RETURNING *
 )
 INSERT INTO pg_temp.incoming
-SELECT r.position, r.source, r.line, key, r.external_id, r.title, r.tags, r.channel, r.category,
-       r.published_at, o.location
+SELECT r.position, r.source, r.line, key, r.external_id, r.site, r.title, r.tags, r.channel,
+       r.category, r.description, r.extra, r.published_at, o.location, r.placeholder
 FROM sent r
 JOIN owners o USING (key);

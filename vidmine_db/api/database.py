@@ -1,8 +1,10 @@
 """The calls that any collection answers: plain SQL, single videos, roles and backups."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,6 +13,7 @@ from psycopg.abc import Params
 from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import roles
+from vidmine_db.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,21 @@ class Video:
     height: int | None
     status: str
     problem: str | None
+    description: str | None
+    extra: dict[str, Any]
+    added_at: datetime
+    site: str | None
+
+
+@dataclass(frozen=True)
+class Subtitle:
+    """A row of `vidmine.subtitles`."""
+
+    language: str | None
+    start_seconds: float
+    end_seconds: float
+    line: str
+    source: str
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,25 @@ class Answer:
     def dicts(self) -> list[dict[str, Any]]:
         """The rows, keyed by column name."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def to_pandas(self) -> Any:
+        """The rows as a frame of pandas. Whole numbers stay exact beside nulls."""
+        pandas, columns = _library("pandas"), {}
+        for at, name in enumerate(self.columns):
+            values = [row[at] for row in self.rows]
+            with_gaps = set(map(type, values)) == {int, type(None)}
+            columns[name] = pandas.Series(values, dtype="Int64" if with_gaps else None)
+        return pandas.DataFrame(columns)
+
+    def to_polars(self) -> Any:
+        """The rows as a frame of Polars. A JSON object, whose keys vary, becomes its text."""
+        rows = [
+            [json.dumps(it, ensure_ascii=False) if isinstance(it, dict) else it for it in row]
+            for row in self.rows
+        ]
+        return _library("polars").DataFrame(
+            rows, schema=self.columns, orient="row", infer_schema_length=None
+        )
 
 
 class DatabaseApi(Session):
@@ -67,6 +104,11 @@ class DatabaseApi(Session):
         """Look up one video."""
         return self._select(Video, "vidmine.videos WHERE id = %s", [self.video_id(video)])[0]
 
+    def subtitles(self, video: VideoRef) -> list[Subtitle]:
+        """A video's subtitles, one source after another."""
+        source = "vidmine.subtitles WHERE video_id = %s ORDER BY source, position"
+        return self._select(Subtitle, source, [self.video_id(video)])
+
     def grant(self, duty: roles.Duty, role: str) -> None:
         """As the owner, let an existing PostgreSQL role act as an `analyst` or a `worker`."""
         arguments.choice("duty", duty, get_args(roles.Duty))
@@ -83,6 +125,13 @@ class DatabaseApi(Session):
         from vidmine_db.db import backup
 
         backup.restore(self.url, Path(arguments.path("path", path)), replace=replace)
+
+
+def _library(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise UsageError(f"This call needs {name}: pip install {name}") from None
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, get_args
 
 from vidmine_db import arguments
 from vidmine_db.api.session import VideoRef
 from vidmine_db.api.status import Failure, StatusApi, Totals
 from vidmine_db.db import queries
-from vidmine_db.formats.report import Added
+from vidmine_db.formats.report import Added, Ids
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
@@ -18,6 +19,8 @@ from vidmine_db.workers.progress import Progress
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 """One path, or several."""
+Input: TypeAlias = Paths | Iterable[Mapping[str, Any]] | Any
+"""Paths, or rows: any iterable of dictionaries, or a frame of pandas, Polars or Arrow."""
 
 MOST_WORKERS = 1024  # On one machine. Each is a process with its own connection.
 UNREAD = ("file", "unseen")  # The kinds of failure that befall a video's file.
@@ -40,49 +43,80 @@ class RunningApi(StatusApi):
 
     def add(
         self,
-        *paths: Paths,
+        *paths: Input,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
+        encoding: str | None = None,
+        ids: Ids | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Added:
-        """Record folders, video files and metadata files, and queue the work, in one transaction.
+        """Record folders, files and rows of metadata, and queue the work, in one transaction.
 
-        `columns` maps a field to the column that holds it, and `day_first` settles dates such as
-        01/02/2024. Files that were added before are checked for changes.
+        `columns` maps a field to the column that holds it, `day_first` settles dates such as
+        01/02/2024, and `encoding` overrides the detected one. `ids` says whether known ids with
+        other titles are the `same` videos or `separate` ones. Files that were added before are
+        checked for changes.
         """
+        from vidmine_db.formats.metadata import frames
         from vidmine_db.pipeline.ingest import catalog
 
-        given, columns = arguments.paths("paths", *paths), arguments.mapping("columns", columns)
+        given, tables = frames.paths_and_rows(paths)
+        columns = arguments.mapping("columns", columns)
+        encoding = None if encoding is None else arguments.encoding("encoding", encoding)
+        if ids is not None:
+            arguments.choice("ids", ids, get_args(Ids))
 
         def report(step: str, count: int) -> None:
             if on_progress:
                 on_progress(Progress(step, count))
 
-        with self._changing() as conn:
+        with ExitStack() as stack:
+            row_files = [stack.enter_context(frames.as_file(rows)) for rows in tables]
+            conn = stack.enter_context(self._changing())
             added = catalog.add(
-                conn, given, columns=columns, day_first=day_first, on_progress=report
+                conn,
+                given,
+                row_files=row_files,
+                columns=columns,
+                day_first=day_first,
+                encoding=encoding,
+                ids=ids,
+                on_progress=report,
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
         return added
 
     def run(
         self,
-        *paths: Paths,
+        *paths: Input,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
+        encoding: str | None = None,
+        ids: Ids | None = None,
         workers: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Summary:
         """`add`, then run local workers, by default one a core, until nothing is left to do."""
+        from vidmine_db.formats.metadata import frames
         from vidmine_db.workers import planner, supervisor
 
-        size, given = worker_count(workers), arguments.paths("paths", *paths)
+        size, (given, tables) = worker_count(workers), frames.paths_and_rows(paths)
         planner.forget_failed_jobs(self.conn)
         failed_before = set(self.failures(["file"]))
-        added = self.add(given, columns=columns, day_first=day_first, on_progress=on_progress)
+        added = self.add(
+            given,
+            *tables,
+            columns=columns,
+            day_first=day_first,
+            encoding=encoding,
+            ids=ids,
+            on_progress=on_progress,
+        )
         supervisor.work_until_done(self, size, on_progress)
         roots = [os.path.realpath(path) for path in given]
-        refused = [Failure("input", None, it.file, it.line, it.cause) for it in added.refused]
+        refused = [
+            Failure("input", None, it.file, it.line, it.cause, it.count) for it in added.refused
+        ]
         refused += [
             failure
             for failure in self.failures(UNREAD)

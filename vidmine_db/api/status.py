@@ -58,6 +58,7 @@ class Failure:
     path: str | None
     line: int | None
     reason: str
+    count: int = 1
 
     def __str__(self) -> str:
         return located(self.path, self.line, self.reason)

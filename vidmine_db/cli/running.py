@@ -15,6 +15,7 @@ from vidmine_db.cli.output import counted, say
 from vidmine_db.cli.program import address, app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.errors import UsageError
+from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
 
 # Paths are taken as text, because a Path turns an empty argument into the current folder.
@@ -30,6 +31,14 @@ DayFirst = Annotated[
     bool | None,
     typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The encoding of text, as in gbk.", show_default="detected"),
+]
+KnownIds = Annotated[
+    Ids | None,
+    typer.Option(help="Whether known ids with other titles are the same videos or separate ones."),
+]
 
 
 def _columns(pairs: list[str] | None) -> dict[str, str]:
@@ -44,6 +53,8 @@ def run(
     paths: Paths = None,
     column: Columns = None,
     day_first: DayFirst = None,
+    encoding: Encoding = None,
+    ids: KnownIds = None,
     workers: Workers = None,
 ) -> None:
     """Add videos and metadata, then bring every result up to date."""
@@ -52,7 +63,13 @@ def run(
     with progress_display() as show:
         opened = collection(create=True)
         outcome = opened.run(
-            *paths or [], columns=columns, day_first=day_first, workers=workers, on_progress=show
+            *paths or [],
+            columns=columns,
+            day_first=day_first,
+            encoding=encoding,
+            ids=ids,
+            workers=workers,
+            on_progress=show,
         )
     summary.finish_run(outcome, has_demo=bool(opened.demo_videos()))
 
@@ -86,15 +103,26 @@ def demo(
 
 
 @app.command()
-def add(paths: Paths = None, column: Columns = None, day_first: DayFirst = None) -> None:
+def add(
+    paths: Paths = None,
+    column: Columns = None,
+    day_first: DayFirst = None,
+    encoding: Encoding = None,
+    ids: KnownIds = None,
+) -> None:
     """Add videos and metadata, and leave the work to the workers."""
     columns = _columns(column)
     with progress_display() as show:
         added = collection().add(
-            *paths or [], columns=columns, day_first=day_first, on_progress=show
+            *paths or [],
+            columns=columns,
+            day_first=day_first,
+            encoding=encoding,
+            ids=ids,
+            on_progress=show,
         )
     summary.show_added(added)
-    summary.show_failures(f"Refused {counted(len(added.refused), 'input')}:", added.refused)
+    summary.show_failures("Refused {}:", "input", added.refused)
     say("The work is queued for `vidmine worker` or `vidmine run`.")
     raise typer.Exit(summary.REFUSED_SOME if added.refused else 0)
 

@@ -6,7 +6,7 @@ import typer
 
 from vidmine_db.api.status import Failure, SettingValue, StageStatus, Totals, WorkerStatus
 from vidmine_db.cli import summary
-from vidmine_db.cli.output import FormatOption, counted, print_records, say
+from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.errors import UsageError
 
@@ -39,9 +39,7 @@ def status(
             print_records(WorkerStatus, workers, form)
         else:
             summary.show("No worker is running.")
-        failures = opened.failures()
-        heading = f"{counted(len(failures), 'failure')} (see `vidmine retry`):"
-        summary.show_failures(heading, failures)
+        summary.show_failures("{} (see `vidmine retry`):", "failure", opened.failures())
 
 
 @app.command()

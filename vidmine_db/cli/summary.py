@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import typer
 
 from vidmine_db.api.running import Summary
-from vidmine_db.api.status import Totals
+from vidmine_db.api.status import Failure, Totals
 from vidmine_db.cli.output import counted
 from vidmine_db.cli.program import invocation
-from vidmine_db.formats.report import Added
+from vidmine_db.formats.report import Added, MetadataFile, Problem
 from vidmine_db.formats.results.export import one_line
 
 REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
@@ -31,9 +31,10 @@ def show_list(heading: str, items: Sequence[object], rest: str = "") -> None:
             show(f"  and {len(items) - LISTED:,} more{rest}")
 
 
-def show_failures(heading: str, items: Sequence[object]) -> None:
-    """Print the first few failures, and say where the others are."""
-    show_list(heading, items, ": vidmine status --show failures")
+def show_failures(heading: str, noun: str, items: Sequence[Failure | Problem]) -> None:
+    """Print the first few failures, under a heading with `{}` for how many there are in all."""
+    total = counted(sum(item.count for item in items), noun)
+    show_list(heading.format(total), items, ": vidmine status --show failures")
 
 
 def show_added(added: Added) -> None:
@@ -41,21 +42,24 @@ def show_added(added: Added) -> None:
     changes = {"updated": added.updated, "moved": added.moved, "missing": added.missing}
     others = "".join(f", {count:,} {change}" for change, count in changes.items() if count)
     show(f"Added {counted(added.new, 'video')}{others}.")
-    tables = [
-        f"{it.file}: {counted(it.rows, 'row')}; "
-        + ", ".join(name if name == used else f"{name}={used}" for name, used in it.columns.items())
-        for it in added.metadata
-        if not it.sidecar
-    ]
+    tables = [_how_read(it) for it in added.metadata if not it.sidecar]
     if sidecars := len(added.metadata) - len(tables):
         tables.append(counted(sidecars, "sidecar file"))
     show_list("Read metadata, with these columns:", tables)
+    if added.subtitles:
+        show(f"Read {counted(added.subtitles, 'file')} of subtitles.")
     show_list(
         "Passed over, as not being lists of videos (name one to have it read):", added.passed_over
     )
     _show_other_files(added.other_files)
     emptied = [problem for problem in added.problems if not problem.refused]
-    show_failures(f"Kept the rows, but not {counted(len(emptied), 'value')} in them:", emptied)
+    show_failures("Kept the rows, but not {} in them:", "value", emptied)
+
+
+def _how_read(file: MetadataFile) -> str:
+    columns = (name if name == used else f"{name}={used}" for name, used in file.columns.items())
+    encoding = "" if (file.encoding or "utf").startswith("utf") else f" in {file.encoding}"
+    return f"{file.file}: {counted(file.rows, 'row')}{encoding}; {', '.join(columns)}"
 
 
 def _show_other_files(counts: Mapping[str, int]) -> None:
@@ -85,8 +89,8 @@ def finish_run(summary: Summary, words: str = "WORDS", *, has_demo: bool = False
     show_totals(summary.totals)
     if summary.refused or summary.given_up:
         show()
-    show_failures(f"Refused {counted(len(summary.refused), 'input')}:", summary.refused)
-    show_failures(f"Gave up {counted(len(summary.given_up), 'job')}:", summary.given_up)
+    show_failures("Refused {}:", "input", summary.refused)
+    show_failures("Gave up {}:", "job", summary.given_up)
     show()
     show("Next:")
     hints = {

@@ -23,6 +23,7 @@ PACKED = suffixes("gz xz")
 SIDECAR = ".info.json"
 
 DOWNLOAD_ID = re.compile(r" \[(?:[\w-]{11}|BV\w{10}(?:_p\d+)?|\d{8,})\]$", re.ASCII)
+PART = re.compile(r"(BV[A-Za-z0-9]{10})_p(\d{1,4})")
 # An id this long is in no name by chance, if it has a digit or an inner capital.
 DISTINCT_ID_CHARS = 8
 LONGEST_ID_CHARS = 40
@@ -35,6 +36,10 @@ def shown(path: str | bytes) -> str:
 
 def suffix(path: str) -> str:
     return os.path.splitext(path)[1].lower()
+
+
+def is_video_path(value: object) -> bool:
+    return isinstance(value, str) and suffix(value.strip()) in VIDEOS and "://" not in value
 
 
 def inner_suffix(path: str) -> str:
@@ -63,11 +68,14 @@ def ids_in_name(path: str | bytes) -> dict[str, bool]:
             for end in [*joints, len(run)]
             if 3 <= end - start <= LONGEST_ID_CHARS
         )
-        found.update(piece for piece in pieces if _distinct(piece) or _is_code(piece))
-    return {piece: _distinct(piece) for piece in found if piece}
+        found.update(piece for piece in pieces if is_distinct(piece) or _is_code(piece))
+    # The id of an upload is that of its first part, and so not of a later one.
+    found -= {upload for upload, part in PART.findall(stem) if int(part) > 1}
+    return {piece: is_distinct(piece) for piece in found if piece}
 
 
-def _distinct(text: str) -> bool:
+def is_distinct(text: str) -> bool:
+    """Whether an id is too unusual to be in a name, or to be another video's, by chance."""
     return len(text) >= DISTINCT_ID_CHARS and bool(re.search(r"\d|.[A-Z]", text))
 
 

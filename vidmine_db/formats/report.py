@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from vidmine_db.formats.names import shown
+
+Ids = Literal["same", "separate"]
+"""What a known id with another title means: the same video, or a separate one."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,8 @@ class Problem:
     cause: str
     refused: bool
     """True if the file or row was left out, False if only one of its values was."""
+    count: int = 1
+    """How many rows or values it stands for, when a file has too many problems to list."""
 
     def __str__(self) -> str:
         return located(self.file, self.line, self.cause)
@@ -47,6 +53,8 @@ class MetadataFile:
     """For each field that the file supplied, such as `title`, the column that held it."""
     sidecar: bool
     """True if it describes one video and lies beside it. A folder may hold thousands."""
+    encoding: str | None = None
+    """The one that it was read in, if it is text."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,9 @@ class Added:
     """Tables and JSON files in scanned folders that did not look like lists of videos."""
     problems: tuple[Problem, ...]
     other_files: Mapping[str, int]
-    """How many files in scanned folders were neither videos nor tables, by suffix, most first."""
+    """How many files in scanned folders were of no use, by suffix, most first."""
+    subtitles: int = 0
+    """How many files of subtitles were new or had changed."""
 
     @property
     def refused(self) -> tuple[Problem, ...]:

@@ -9,6 +9,7 @@ from vidmine_db.pipeline.classes import stages as classes
 from vidmine_db.pipeline.copies import stages as copies
 from vidmine_db.pipeline.events import stages as events
 from vidmine_db.pipeline.graphs import stages as graphs
+from vidmine_db.pipeline.ingest.inside import INSIDE
 from vidmine_db.pipeline.keywords import stages as keywords
 from vidmine_db.pipeline.read import stages as read
 from vidmine_db.pipeline.settings import Setting
@@ -35,6 +36,7 @@ ADOPT = Stage("settings", lambda conn: ["all"] if _unadopted(conn) else [], _ado
 MINING: list[Stage] = [
     ADOPT,
     *read.STAGES,
+    INSIDE,
     *copies.STAGES,
     *graphs.STAGES,
     *keywords.STAGES,

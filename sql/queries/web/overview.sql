@@ -13,6 +13,6 @@ FROM vidmine.videos;
 
 -- name: failures
 -- A page of what could not be read or done.
-SELECT *, count(*) OVER () AS total FROM vidmine.failures
+SELECT *, sum(count) OVER () AS total FROM vidmine.failures
 ORDER BY kind, path, line, reason
 LIMIT %(limit)s OFFSET %(offset)s;

@@ -70,7 +70,7 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
     [
         ("gbk", "今天的新闻联播"),
         ("cp950", "今天的新聞報導～完整版"),
-        ("cp1252", "Beyoncé – “Déjà vu”"),
+        ("cp1252", "Zürich bei Nacht – die schönsten Straßen"),
         ("utf-8", "Beyoncé"),
     ],
 )
@@ -82,10 +82,10 @@ def test_encodings_are_told_from_one_title(tmp_path, encoding, title, ascii_rows
 
 
 def test_a_stray_byte_spoils_only_its_row(tmp_path):
-    good = "神舟七号发射成功，航天员出舱\n".encode() * 20
+    good = "神舟七号发射成功，航天员出舱\n".encode() * 50
     rows, (problem,) = read(save(tmp_path / "a.csv", b"title\n" + good + b"Caf\xe9 \x81\n" + good))
     assert {row.title for row in rows} == {"神舟七号发射成功，航天员出舱"}
-    assert (problem.line, problem.refused) == (22, True)
+    assert (problem.line, problem.refused) == (52, True)
     assert "encoding" in problem.cause
 
 
@@ -209,7 +209,7 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, name, contents, cause):
 
 
 def test_the_row_count_holds(tmp_path):
-    table = [["title", "description"], ["Two\nlines", "x" * 200_000], ["A\0NUL", ""], ["Last", ""]]
+    table = [["title", "notes"], ["Two\nlines", " " * 200_000], ["A\0NUL", ""], ["Last", ""]]
     rows, problems = read(save(tmp_path / "a.csv", as_csv(table)))
     assert [(row.line, row.title) for row in rows] == [(2, "Two lines"), (4, "ANUL"), (5, "Last")]
     assert not problems

@@ -57,6 +57,20 @@ def test_what_is_no_date_is_not_guessed(written):
         read_dates(written)
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("2024年3月5日 中午11:30", "2024-03-05 11:30"),
+        ("2024年3月5日 中午12:30", "2024-03-05 12:30"),
+        ("2024年3月5日 晚上11:30", "2024-03-05 23:30"),
+        ("2024年3月5日 晚上12:30", "2024-03-06 00:30"),
+        ("15/03/70", "1970-03-15"),
+    ],
+)
+def test_noon_midnight_and_short_years(written, meant):
+    assert read_dates(written) == read_dates(meant)
+
+
 def test_a_zone_with_several_meanings_is_not_guessed():
     with pytest.raises(BadValueError, match="CST"):
         read_dates("2024-03-05 15:04 CST")

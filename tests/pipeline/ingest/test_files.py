@@ -85,7 +85,7 @@ def test_a_folder_gives_its_videos_in_order_and_nothing_else(conn, tmp_path):
     for name in ("b.mkv", "sub/c.webm", f"Cats at home [{ID}].mp4"):
         save(tmp_path / name, name)
     save(tmp_path / "d.ts", b"G\x40\x00\x10")
-    for name in ("b.srt", "b.jpg", "._b.mkv", "code.ts", ".Trash/e.mp4", "f.mp4.part", "app.json"):
+    for name in ("z.srt", "b.jpg", "._b.mkv", "code.ts", ".Trash/e.mp4", "f.mp4.part", "app.json"):
         save(tmp_path / name, '{"title": "Settings"}')
     os.mkfifo(tmp_path / "pipe.mp4")
     added = add(conn, [tmp_path])

@@ -13,21 +13,6 @@ from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.ingest.catalog import add
 
 
-@pytest.fixture
-def load(conn, tmp_path):
-    """Add files given by their text, and check that adding them again changes nothing."""
-
-    def run(**texts):
-        paths = [save(tmp_path / f"{name}.csv", text) for name, text in texts.items()]
-        added = add(conn, paths)
-        before = row_versions(conn)
-        again = add(conn, paths)
-        assert (again.new, again.updated, row_versions(conn)) == (0, 0, before)
-        return added
-
-    return run
-
-
 def test_importing_again_updates_and_erases_nothing(conn, load):
     assert load(a="id,title,tags,channel\nz,One,x|y,Chan\nb,Two,x,Chan\n").new == 2
     added = load(b="id,title,channel\nb,Second,\nc,Three,\nz,One,Chan\n")
@@ -67,16 +52,6 @@ def test_damaged_ids_are_not_merged_and_can_be_mended(conn, load):
     load(b="id,title,channel\n-a,One,C\n1200000000000000001,Three,C\n")
     load(a=damaged)
     assert stored(conn, "external_id") == ["-a", None, "1200000000000000001", None]
-
-
-@pytest.mark.parametrize("together", [True, False])
-def test_row_numbers_belong_to_their_file(conn, load, together):
-    files = {"a": "id,title\n1,One\n2,Two\n3,Same\n", "b": "id,title\n1,Un\n2,Deux\n3,Same\n"}
-    files["copy"] = files["a"].replace("Two", "Second") + "4,Four\n"
-    for batch in [files] if together else [{name: text} for name, text in files.items()]:
-        load(**batch)
-    load(b="id,title\n1,Uno\n")
-    assert stored(conn, "title") == ["One", "Second", "Same", "Uno", "Deux", "Same", "Four"]
 
 
 def test_numbers_that_a_site_gave_are_ids_in_every_file(conn, load):

@@ -73,8 +73,8 @@ class VideosTable(Base):
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
     external_id: Mapped[str | None]
     key: Mapped[str | None] = mapped_column(Text(collation="C"))
-    """By what its metadata is known again: `id:` and an id, `row:` with a file's digest and a row
-    number, or `text:` and a digest of title, channel and time. Two files of one upload share it."""
+    """By what its metadata is known again: `id:` and an id, `row:` with a list's digest and an id,
+    or `text:` and a digest of title, channel and time. Two files of one upload share it."""
     title: Mapped[str]
     tags: Mapped[list[str]] = mapped_column(server_default="{}")
     channel: Mapped[str | None]
@@ -95,6 +95,7 @@ class VideosTable(Base):
     extra: Mapped[dict[str, Any]] = mapped_column(JSONB, server_default="{}")
     """The other columns of its rows, under their own names."""
     added_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    site: Mapped[str | None]
 
 
 class SubtitlesTable(Base):
@@ -108,6 +109,16 @@ class SubtitlesTable(Base):
     start_seconds: Mapped[float]
     end_seconds: Mapped[float]
     line: Mapped[str]
+
+
+class SubtitleFilesTable(Base):
+    """A file of subtitles as it was when it was read, so that it is read only once."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    source: Mapped[str] = mapped_column(primary_key=True)
+    location: Mapped[bytes]
+    size: Mapped[int] = mapped_column(BigInteger)
+    modified_ns: Mapped[int] = mapped_column(BigInteger)
 
 
 class FormerLocationsTable(Base):
@@ -134,3 +145,5 @@ class ProblemsTable(Base):
     cause: Mapped[str]
     refused: Mapped[bool]
     """False when the row was kept, with one value left empty."""
+    count: Mapped[int] = mapped_column(server_default="1")
+    """How many rows or values it stands for."""

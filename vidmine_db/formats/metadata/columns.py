@@ -1,64 +1,77 @@
-"""Tell which of a file's columns hold which fields."""
+"""Tell which of a file's columns hold which fields, by the words in their names and by values."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from vidmine_db.errors import UsageError
-from vidmine_db.formats.metadata.values import tidy
+from vidmine_db.formats import names as file_names
+from vidmine_db.formats.metadata import addresses, values
+from vidmine_db.formats.metadata.terms import UNKNOWN, plain, terms
 
-# For each field, its usual names, best first. Letter case, spaces and punctuation do not count.
-# The dotted names are those of nested JSON: the YouTube Data API's and Bilibili's.
-_USUAL_NAMES = {
-    "id": """external_id video_id id.videoId contentDetails.videoId snippet.resourceId.videoId
-        youtube_id yt_id bvid bv bv号 视频id 視頻id 影片id id display_id aid av号 vid
-        webpage_url video_url video_link 视频链接 视频地址 影片連結 影片網址
-        url link 链接 网址 連結 網址""",
-    "title": """title video_title snippet.title fulltitle video_name 标题 视频标题 视频名称 视频名
-        作品标题 標題 影片標題 視頻標題 影片名稱 片名 name 名称 名稱""",
-    "tags": """tags video_tags snippet.tags tag tag_name tag_names tag_list keywords hashtags
-        标签 视频标签 关键词 关键字 標籤 影片標籤 關鍵字 關鍵詞""",
-    "published_at": """published_at contentDetails.videoPublishedAt snippet.publishedAt
-        video_published_at publish_date published_date publish_time published_time published
-        publication_date date_published pubdate pubtime uploaded_at timestamp upload_date
-        upload_time date_uploaded uploaded 发布时间 发布日期 上传时间 上传日期 投稿时间 發布時間
-        發佈時間 發布日期 發佈日期 上傳時間 上傳日期 created_at create_time created date 日期""",
-    "channel": """channel snippet.videoOwnerChannelTitle channel_title snippet.channelTitle
-        channel_name uploader owner.name author author_name creator up主 up主名称 up主昵称 up
-        up_name 作者 频道 频道名称 上传者 頻道 頻道名稱 上傳者 channel_id uploader_id""",
-    "category": """category category_name categories genre 分类 类别 分区 视频分区 子分区 分類 類別
-        分區 tname typename rank_tab category_id snippet.categoryId""",
-    "path": """path file_path video_path file file_name video_file 路径 文件路径 文件名 文件
-        路徑 檔案路徑 檔名 檔案""",
+# For each field, the terms that its column's name may have, best first. Any name may also have
+# the terms `video` and `post`. Other kinds of data have the names in brackets too, so those are no
+# sign of a list of videos. `?` stands for any unknown words.
+_NAMES = {
+    "id": """(external id), video id, bv, bv id, (id), display id, av, av id, (post id), (uuid),
+        page address, video address, (address), (video), (post)""",
+    "title": """video title, (title), display title, video name, (name), (? title), (text)""",
+    "tags": """tags, tags name, tags list, tags nth, tags name nth, (keywords), keywords nth,
+        keywords name, keywords name nth""",
+    "published_at": """video publish time, publish time, publish timestamp, publish date, publish,
+        publish date time, upload time, upload timestamp, (timestamp), upload date, upload,
+        (taken time timestamp), (taken time), (taken date), (create time), (create timestamp),
+        (create time timestamp), (create date), (create), (? publish time), (? publish date),
+        (? upload time), (? upload date), (date), (date time), (start time)""",
+    "channel": """uploader nickname, channel display name, channel, uploader channel title,
+        channel title, channel name, uploader, uploader name, uploader user name, (author),
+        (author name), (author display name), (author nickname), (author user name),
+        (user display name), (user name), (user nickname), (nickname), (user), channel id,
+        uploader id, (user id)""",
+    "category": """(category), category name, (genre), section, chart, (category id)""",
+    "path": """video path, (path), (file path), (file), (file name), (video), (post)""",
+    "description": """(description), (? description), (text)""",
+    "site": """(page address), (video address), (address), (site), extractor""",
 }
-FIELDS = tuple(_USUAL_NAMES)
+FIELDS = tuple(_NAMES)
 
-# Names that any program's data may have, and so are no sign of a list of videos.
-_COMMON_NAMES = """id external_id url link 链接 网址 連結 網址 title 标题 標題 name 名称 名稱
-    keywords timestamp created_at create_time created date 日期 author author_name creator 作者
-    up category categories category_id genre 分类 类别 分類 類別 typename
-    path file_path file file_name 路径 文件路径 文件名 文件 路徑 檔案路徑 檔名 檔案"""
-# In a chart or a crawl, a column with one of the vague names says when the list was made.
-_VAGUE_DATES = "date 日期 timestamp created_at create_time created"
+# These names may hold anything, so each value under them must look the part.
+_DOUBTS: dict[tuple[str, str], Callable[[object], bool]] = {
+    ("id", "video"): values.is_video_id,
+    ("id", "post"): values.is_video_id,
+    ("path", "video"): file_names.is_video_path,
+    ("path", "post"): file_names.is_video_path,
+    ("title", "text"): values.is_prose,
+    ("description", "text"): values.is_prose,
+    ("published_at", "publish"): values.says_a_day,
+    ("published_at", "upload"): values.says_a_day,
+    ("published_at", "create"): values.says_a_day,
+    ("published_at", "publish time"): values.says_a_day,
+    ("published_at", "upload time"): values.says_a_day,
+    ("published_at", "taken time"): values.says_a_day,
+    ("published_at", "create time"): values.says_a_day,
+    ("published_at", "start time"): values.is_full_time,
+}
+# In a chart or a crawl, a column with one of these names says when the list was made.
+_VAGUE_DATES = ("date", "date time", "timestamp", "create", "create time")
 _CHART = re.compile("rank|trending|排名|排行|热搜")
+_ABOUT_VIDEO = re.compile("video(?!id)|play|duration|播放")
+# Beside such a column, a text is a comment and no title.
+_COMMENT_ID = re.compile("(?:comment|reply)id")
 
 
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """A column's name without what varies in its spelling."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+class Candidate(NamedTuple):
+    """A column that may hold a field."""
 
-
-def _plain_names(names: str) -> list[str]:
-    return [plain(name) for name in names.split()]
-
-
-USUAL = {field: _plain_names(names) for field, names in _USUAL_NAMES.items()}
-COMMON = frozenset(_plain_names(_COMMON_NAMES))
-VAGUE_DATES = frozenset(_plain_names(_VAGUE_DATES))
-VAGUE_TITLES = frozenset(_plain_names("name 名称 名稱"))
+    at: int
+    meaning: str
+    """The entry of `_NAMES` that its name matched, or `chosen`."""
+    is_sign: bool = False
+    """Whether few other kinds of data would have such a name."""
+    fits: Callable[[object], bool] | None = None
+    """If given, a value counts only if it passes this."""
 
 
 @dataclass(frozen=True)
@@ -66,33 +79,47 @@ class Layout:
     """Where the fields are among one set of column names."""
 
     names: tuple[str, ...]
-    places: Mapping[str, tuple[int, ...]]
+    places: Mapping[str, Sequence[Candidate]]
     """For each field that is present, the columns that may hold it, best first."""
-    chosen: frozenset[str]
-    """The fields whose column the user named."""
 
-    def column(self, field: str) -> str:
-        """The plain name of a field's best column, or "" if it has none."""
-        return plain(self.names[self.places[field][0]]) if field in self.places else ""
+    def meaning(self, field: str) -> str:
+        """What the name of a field's best column means, or "" if it has none."""
+        return self.places[field][0].meaning if field in self.places else ""
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The fields that the names alone point to."""
+        by_value = ("", "video", "post", UNKNOWN)
+        return frozenset(f for f in FIELDS if f != "site" and self.meaning(f) not in by_value)
 
     @property
     def usable(self) -> bool:
         """Whether a row can make a video, or say something of one that is known by its id."""
-        fields = self.places
-        return "title" in fields or "path" in fields or ("id" in fields and len(fields) > 1)
+        by_id = "id" in self.named and sum(map(bool, self.names)) > 1
+        return by_id or not self.named.isdisjoint(("title", "path"))
 
-    @property
+    @cached_property
     def titled(self) -> bool:
-        return "title" in self.chosen or self.column("title") not in {"", *VAGUE_TITLES}
+        """Whether a column is clearly that of titles."""
+        if self.meaning("title") in ("text", "description", "name"):
+            return self._is_post
+        return self.meaning("title") not in ("", "? title")
 
     @property
     def signs_of_video(self) -> int:
         """How many of the fields have a name that few other kinds of data would give them."""
-        return sum(f in self.chosen or self.column(f) not in COMMON for f in self.places)
+        named_so = sum(any(it.is_sign for it in found) for found in self.places.values())
+        return named_so + 2 * self._is_post
+
+    @cached_property
+    def _is_post(self) -> bool:
+        """Some sites have common names for all fields, but also count plays or seconds."""
+        is_whole = self.named >= {"id", "title", "published_at", "channel"}
+        return is_whole and any(_ABOUT_VIDEO.match(plain(name)) for name in self.names)
 
 
 class Columns:
-    """Recognises columns by their usual names, or by those that the user chose."""
+    """Recognises columns, apart from those that the user chose."""
 
     def __init__(self, chosen: Mapping[str, str] | None = None) -> None:
         self.chosen = {field.strip().lower(): name for field, name in (chosen or {}).items()}
@@ -105,32 +132,29 @@ class Columns:
         self.layout = lru_cache(maxsize=256)(self._layout)
 
     def _layout(self, names: tuple[str, ...]) -> Layout:
-        plain_names = [plain(name) for name in names]
-        positions = {name: at for at, name in reversed(list(enumerate(plain_names))) if name}
+        positions = {plain(name): at for at, name in reversed(list(enumerate(names))) if name}
         chosen = {
             field: positions[plain(name)]
             for field, name in self.chosen.items()
-            if plain(name) in positions
+            if plain(name) and plain(name) in positions
         }
         self._unseen -= chosen.keys()
-        free = {name: at for name, at in positions.items() if at not in chosen.values()}
-        if any(map(_CHART.search, plain_names)):
-            free = {name: at for name, at in free.items() if name not in VAGUE_DATES}
-        places: dict[str, tuple[int, ...]] = {}
-        for field, usual in USUAL.items():
-            if field in chosen:
-                places[field] = (chosen[field],)
-            elif self.chosen.get(field) != "" and (at := [free[n] for n in usual if n in free]):
-                places[field] = tuple(at)
-        return Layout(names, places, frozenset(chosen))
+        taken = {at for field, at in chosen.items() if field not in ("id", "site")}
+        places = _recognise(names, taken)
+        _settle_texts(places, names)
+        places |= {field: [] for field, name in self.chosen.items() if not name}
+        places |= {field: [Candidate(at, "chosen", True)] for field, at in chosen.items()}
+        return Layout(names, {field: places[field] for field in FIELDS if places[field]})
 
     def find_header(self, rows: Iterable[Sequence[str]]) -> int | None:
         """Of a table's first rows, the one that names most fields."""
         best, most = None, 0
         for index, row in enumerate(rows):
             layout = self._layout(tuple(row))
-            if layout.usable and len(layout.places) > most:
-                best, most = index, len(layout.places)
+            # A title such as "Title card" has a field's word too, so loose matches count less.
+            score = sum(1 if UNKNOWN in layout.meaning(f) else 2 for f in layout.named)
+            if layout.usable and score > max(most, sum(map(bool, row)) == 1):
+                best, most = index, score
         return best
 
     def unseen(self) -> list[str]:
@@ -138,8 +162,57 @@ class Columns:
         return [f"{field}={self.chosen[field]}" for field in sorted(self._unseen)]
 
 
+def _recognise(names: Sequence[str], taken: set[int]) -> dict[str, list[Candidate]]:
+    in_chart = any(_CHART.search(plain(name)) for name in names)
+    ranked = sorted(
+        (rank, at, field, meaning, is_sign)
+        for at, name in enumerate(names)
+        if at not in taken
+        for field, rank, meaning, is_sign in _readings(name)
+        if not (in_chart and meaning in _VAGUE_DATES)
+    )
+    places: dict[str, list[Candidate]] = {field: [] for field in FIELDS}
+    for _, at, field, meaning, is_sign in ranked:
+        places[field].append(Candidate(at, meaning, is_sign, _DOUBTS.get((field, meaning))))
+    if not places["id"]:
+        places["id"] = [
+            Candidate(at, UNKNOWN, fits=addresses.is_video_page)
+            for at, name in enumerate(names)
+            if at not in taken and terms(name) <= {UNKNOWN, "video", "page", "address"}
+        ]
+    return places
+
+
+def _settle_texts(places: dict[str, list[Candidate]], names: Sequence[str]) -> None:
+    """Short-video sites have no titles, so the text under a video serves as one."""
+    has_id = any(it.meaning != UNKNOWN for it in places["id"])
+    titles = [it for it in places["title"] if it.meaning != "text"]
+    if titles or not has_id or any(_COMMENT_ID.search(plain(name)) for name in names):
+        places["title"] = titles
+    elif not places["title"] and places["published_at"] and places["channel"]:
+        places["title"] = places["description"][:1]
+    elif places["title"]:
+        places["description"] = [it for it in places["description"] if it.meaning != "text"]
+
+
+@lru_cache(maxsize=4096)
+def _readings(name: str) -> list[tuple[str, int, str, bool]]:
+    """Each field that a name may mean, with the rank and the entry of its best match."""
+    found = terms(name)
+    # Unknown words before a dot name another object, as in `sponsor.title`.
+    if found <= {UNKNOWN} or (UNKNOWN in found and re.search(r"\w[./]\w", name)):
+        return []
+    best: dict[str, tuple[str, int, str, bool]] = {}
+    for wanted in (found, found - {"post"}, found - {"post", "video"}):
+        for field, entries in _NAMES.items():
+            for rank, entry in enumerate(map(str.strip, entries.split(","))):
+                if set((meaning := entry.strip("()")).split()) == wanted:
+                    best.setdefault(field, (field, rank, meaning, meaning == entry))
+    return list(best.values())
+
+
 def no_columns_message(names: Iterable[str]) -> str:
-    shown = ", ".join([tidy(name[:30]) for name in names if name][:12])
+    shown = ", ".join([values.tidy(name[:30]) for name in names if name][:12])
     return (
         f"no column holds a title or a path (found: {shown}); "
         "name one with --column title=NAME or --column path=NAME"

@@ -17,6 +17,8 @@ NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
 YEAR_FIRST = re.compile(r"\d{4}(?!\d)|\d{8}")
 YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(?:\d{4}|\d\d)(?!\d)")
+# Half past twelve on the evening of the 5th is on the 6th.
+NEXT_DAY = re.compile(r"晚上 *(?:12|0?[0-4])[:时時点點]")
 
 # What the parser does not know, or would misread, and the spelling that it takes.
 RESPELLINGS = [
@@ -28,8 +30,12 @@ RESPELLINGS = [
         (r"(\d+)[时時点點](\d+)分(\d+)秒", r"\1:\2:\3"),
         (r"(\d+)[时時点點](\d+)分?", r"\1:\2"),
         (r"(\d+)[时時点點]", r"\1:00"),
-        (r"(?:上午|凌晨|早上) *([\d:]+)", r" \1 AM"),
-        (r"(?:下午|中午|晚上) *([\d:]+)", r" \1 PM"),
+        # Noon begins at ten, and the evening lasts into the small hours.
+        (
+            r"(?:上午|凌晨|早上|早晨|中午(?= *1[01]:)|晚上(?= *(?:12|0?[0-4]):)) *([\d:]+)",
+            r" \1 AM",
+        ),
+        (r"(?:下午|中午|傍晚|晚上) *([\d:]+)", r" \1 PM"),
         # The parser reads UTC+8 as POSIX does, eight hours behind. People mean ahead.
         (r"\(?(?:UTC|GMT) ?([+-][\d:]+)\)?(?: \(.*\))?", r" \1"),
     ]
@@ -125,6 +131,7 @@ def _from_number(number: float) -> datetime:
 
 @lru_cache(maxsize=4096)
 def _parse(text: str, *, day_first: bool) -> datetime:
+    written = text
     for pattern, spelling in RESPELLINGS:
         text = pattern.sub(spelling, text)
     # A date without a year gets year 1, which the caller refuses.
@@ -135,6 +142,11 @@ def _parse(text: str, *, day_first: bool) -> datetime:
         yearfirst=bool(YEAR_FIRST.match(text)),
         tzinfos=_zone,
     )
+    # The parser puts a year of two digits up to fifty years ahead, where no video was uploaded.
+    if time.year > datetime.now(UTC).year + 1 and str(time.year) not in text:
+        time = time.replace(year=time.year - 100)
+    if NEXT_DAY.search(written):
+        time += timedelta(days=1)
     time.utcoffset()  # Raises ValueError for an offset of a day or more.
     return time
 

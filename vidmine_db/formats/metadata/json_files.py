@@ -3,7 +3,6 @@
 ijson would not do: it names no line, and refuses the NaN, bare tabs and stray commas of real files.
 """
 
-import html
 import json
 import re
 from collections.abc import Generator, Iterator
@@ -11,7 +10,7 @@ from typing import Any, TextIO
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats import names
-from vidmine_db.formats.metadata import limits, streams
+from vidmine_db.formats.metadata import limits, quirks, streams
 from vidmine_db.formats.metadata.columns import Columns
 from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
 
@@ -19,8 +18,6 @@ JSON_LINES = names.suffixes("jsonl ndjson")
 # The keys under which replies and exports hold their videos. One video may have a vague key too.
 VAGUE_KEYS = frozenset({"archives", "data", "list", "records", "result", "results", "rows"})
 LIST_KEYS = VAGUE_KEYS | {"entries", "items", "videos", "vlist"}
-# yt-dlp's and the YouTube Data API's names for what has a title and is no video.
-OTHER_KINDS = ("playlist", "multi_video", "youtube#channel", "youtube#playlist")
 CHUNK_CHARS = 1 << 20
 # Keys of an object, which is held in memory.
 MAX_MEMBERS = 10_000
@@ -73,7 +70,7 @@ def _line_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord
         except RecursionError:
             yield BadRecord(number, TOO_DEEP)
         else:
-            yield from _records(value, number, columns)
+            yield from object_records(value, number, columns)
 
 
 def _document_records(file: TextIO, columns: Columns) -> Iterator[Record | BadRecord]:
@@ -108,13 +105,13 @@ class _Document:
         if self._take("["):
             while not self._take("]"):
                 line = self.line
-                yield from _records(self._value(), line, self._columns)
+                yield from object_records(self._value(), line, self._columns)
         elif self._take("{"):
             members, wraps = yield from self._members(depth)
             if not wraps:
-                yield from _records(members, line, self._columns)
+                yield from object_records(members, line, self._columns)
         else:
-            yield from _records(self._value(), line, self._columns)
+            yield from object_records(self._value(), line, self._columns)
 
     def _members(
         self, depth: int
@@ -188,17 +185,24 @@ class _Document:
 def _may_hold_videos(members: dict[str, Any], key: str, columns: Columns) -> bool:
     if key not in VAGUE_KEYS:
         return key in LIST_KEYS
-    return not columns.layout(tuple(members)).usable
+    return not _is_video(members, columns)
 
 
-def _records(
+def _is_video(members: dict[str, Any], columns: Columns) -> bool:
+    """Whether an object is no mere reply, which may have an id too."""
+    layout = columns.layout(tuple(members))
+    return layout.usable and layout.named != {"id"}
+
+
+def object_records(
     value: object, line: int, columns: Columns, depth: int = 0
 ) -> Iterator[Record | BadRecord]:
+    """The videos in a value, which may be one video, a list of them or a reply that holds them."""
     if depth > 2 * limits.MAX_WRAPPERS:
         yield BadRecord(line, TOO_DEEP)
     elif isinstance(value, list):
         for item in value:
-            yield from _records(item, line, columns, depth + 1)
+            yield from object_records(item, line, columns, depth + 1)
     elif not isinstance(value, dict):
         yield BadRecord(line, "it is not a JSON object")
     elif len(value) > MAX_MEMBERS:
@@ -206,15 +210,17 @@ def _records(
     else:
         flat = _flatten(value) if dict in map(type, value.values()) else value
         if inner := _inner_videos(value, flat, columns):
-            yield from _records(inner, line, columns, depth + 1)
-        elif (flat.get("_type") or flat.get("id.kind") or flat.get("kind")) not in OTHER_KINDS:
-            _mend_youtube_item(flat)
-            yield Record(line, tuple(flat), tuple(flat.values()))
+            yield from object_records(inner, line, columns, depth + 1)
+        elif not quirks.is_no_video(flat):
+            quirks.mend(flat)
+            yield Record(
+                line, tuple(flat), tuple(flat.values()), "", None if flat is value else value
+            )
 
 
 def _inner_videos(value: dict[str, Any], flat: dict[str, Any], columns: Columns) -> list[Any]:
     """The members that hold videos, if the object is a reply or a playlist and not a video."""
-    if not columns.layout(tuple(flat)).usable:
+    if not _is_video(flat, columns):
         return [
             member
             for key, member in value.items()
@@ -239,15 +245,3 @@ def _flatten(value: dict[str, Any], prefix: str = "", levels: int = 2) -> dict[s
         if isinstance(member, dict) and levels and max(len(member), len(key)) <= MAX_NESTED:
             flat.update(_flatten(member, f"{prefix}{key}.", levels - 1))
     return flat
-
-
-def _mend_youtube_item(item: dict[str, Any]) -> None:
-    if item.get("kind") == "youtube#searchResult":
-        # Only this reply escapes its text for HTML.
-        for key in ("snippet.title", "snippet.channelTitle"):
-            if isinstance(item.get(key), str):
-                item[key] = html.unescape(item[key])
-    elif item.get("kind") == "youtube#playlistItem":
-        # These say who added the video to the playlist, and when.
-        item.pop("snippet.publishedAt", None)
-        item.pop("snippet.channelTitle", None)

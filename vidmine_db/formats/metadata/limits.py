@@ -4,6 +4,10 @@
 MAX_RECORD_CHARS = 16_000_000
 # Characters in a title. Sites allow 100, or about 2,000 where a caption serves as the title.
 MAX_TITLE_CHARS = 10_000
+# Characters in a description. YouTube allows 5,000.
+MAX_DESCRIPTION_CHARS = 100_000
+# Characters in the JSON of a row's other columns. A yt-dlp sidecar has 2,000 to 15,000.
+MAX_EXTRA_CHARS = 100_000
 # Characters in an id, tag, channel, category or date. An id must fit in a B-tree entry.
 MAX_NAME_CHARS = 500
 # Characters in a path, as on Linux.

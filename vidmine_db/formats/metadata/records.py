@@ -1,6 +1,6 @@
 """What every format gives: records, still under the file's own column names."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vidmine_db.formats.metadata.columns import Columns
@@ -11,8 +11,10 @@ class Record(NamedTuple):
     line: int
     names: tuple[str, ...]
     values: Sequence[object]
-    """In the order of the names. A row of a table may end after the last column that is used."""
+    """In the order of the names."""
     sheet: str = ""
+    nested: Mapping[str, object] | None = None
+    """The object as it was written, if the names include those of its nested members."""
 
 
 class BadRecord(NamedTuple):

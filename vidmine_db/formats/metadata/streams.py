@@ -1,4 +1,4 @@
-"""Open a metadata file as text, whatever its compression and encoding."""
+"""Open a file as text, whatever its compression and encoding."""
 
 import gzip
 import io
@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import islice
 from typing import BinaryIO, TextIO, cast
 
 import chardet
@@ -14,16 +15,14 @@ import chardet
 from vidmine_db.errors import UnreadableError
 from vidmine_db.formats.metadata import limits
 
-# Each further candidate costs accuracy on short files: with Korean among them, one GBK file of
-# a single row in ten was taken for Korean.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "cp950", "cp932", "cp1252"),
-)
 BLOCK_BYTES = 1 << 16
 # Characters read to tell JSON from CSV, and JSON Lines from a document.
 START_CHARS = 1 << 16
-LONG_ASCII = re.compile(rb"([\t-~]{16})[\t-~]+([\t-~]{16})")
+# Lines that are shown to the detector. It takes UTF-8 for another encoding if one of them has an
+# invalid byte, and with fewer it mistakes older encodings more often.
+TELLING_LINES = 20
+# A line without these bytes reads the same in every encoding.
+TELLING = re.compile(rb"\0|\x1b\$|[\x80-\xff]")
 
 
 def check_unpacked_size(unpacked: int, packed: int, allowance: int) -> None:
@@ -34,10 +33,11 @@ def check_unpacked_size(unpacked: int, packed: int, allowance: int) -> None:
 
 
 class InputFile:
-    """A metadata file, which may be packed. Its start and its encoding are found once."""
+    """A file, which may be packed. Its encoding is detected, unless given, once it is read."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, encoding: str | None = None) -> None:
         self.path = path
+        self.encoding = encoding
 
     def check_packing(self) -> None:
         """Unpack it once and keep nothing, which finds a fault far sooner than parsing."""
@@ -50,33 +50,28 @@ class InputFile:
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """Open it as text. An invalid byte becomes a lone surrogate, so it spoils one value."""
+        self.encoding = self.encoding or self._detect_encoding()
         with (
             open(self.path, "rb") as file,
-            io.TextIOWrapper(_unpacked(file), self._encoding, errors="surrogateescape") as text,
+            io.TextIOWrapper(_unpacked(file), self.encoding, errors="surrogateescape") as text,
         ):
             yield text
 
     @cached_property
     def start(self) -> str:
         with self.text() as file:
-            start = file.read(START_CHARS)
+            start = file.read(START_CHARS).removeprefix("\ufeff")
         if not start.strip():
             raise UnreadableError("it is empty")
         return start
 
-    @cached_property
-    def _encoding(self) -> str:
-        # Long stretches of ASCII say nothing of the rest, so the sample leaves them out.
-        sample = b""
+    def _detect_encoding(self) -> str:
         with open(self.path, "rb") as packed, _unpacked(packed) as file:
-            while len(sample) < BLOCK_BYTES and (block := file.read(BLOCK_BYTES)):
-                if not (sample and (sample[-1:] + block).isascii()):
-                    sample += LONG_ASCII.sub(rb"\1\2", block)
-        found = chardet.detect(
-            sample, include_encodings=ENCODINGS, no_match_encoding="utf-8", compat_names=False
-        )
+            telling = filter(TELLING.search, iter(lambda: file.readline(BLOCK_BYTES), b""))
+            sample = b"".join(islice(telling, TELLING_LINES))
+        found = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
         # The detector has one name for all of Big5, and Windows and Excel write their own kind.
-        return (found["encoding"] or "utf-8").replace("big5hkscs", "cp950")
+        return (found or "utf-8").replace("big5hkscs", "cp950")
 
 
 def _unpacked(file: io.BufferedReader) -> BinaryIO:

@@ -1,17 +1,35 @@
 """Find the header among the rows of a CSV file or a sheet, and make records of the rest."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.formats.metadata.columns import Columns, Layout, no_columns_message, plain
+from vidmine_db.formats.metadata.columns import Columns, Layout, no_columns_message
 from vidmine_db.formats.metadata.limits import MAX_NAME_CHARS, MAX_ROWS_ABOVE_HEADER
 from vidmine_db.formats.metadata.records import BadRecord, Record
+from vidmine_db.formats.metadata.terms import plain
 
 Cells = tuple[int, Sequence[object]]
 """A row's line and its cells."""
 
-TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "合计", "总计", "合計", "總計"})
+TOTALS = frozenset(
+    {
+        "total",
+        "totals",
+        "grandtotal",
+        "sum",
+        "合计",
+        "总计",
+        "合計",
+        "總計",
+        "gesamt",
+        "итого",
+        "합계",
+    }
+)
+# YouTube Studio's last row, when it has left videos out.
+FOOTNOTE = re.compile(r"showingtop\d+results")
 # Columns searched for names. It bounds the work on a file that is no table.
 MAX_COLUMNS = 16_384
 
@@ -30,13 +48,16 @@ def table_records(
     candidates = [() if isinstance(row, BadRecord) else _as_names(row[1]) for row in top]
     header = columns.find_header(candidates)
     if header is None:
-        widest = max(candidates, key=len)
-        raise NoHeaderError(no_columns_message(widest))
+        cause = no_columns_message(max(candidates, key=lambda names: sum(map(bool, names))))
+        if next(filled, None):
+            cause += (
+                f". Only the first {len(top)} rows are searched for the header, which is the limit"
+            )
+        raise NoHeaderError(cause)
     names = candidates[header]
     layout = columns.layout(names)
     _check_unambiguous(layout)
-    used = [places[0] for places in layout.places.values()]
-    needed = max(used) + 1
+    used = sorted({layout.places[field][0].at for field in layout.named})
     for row in chain(top[header + 1 :], filled):
         if isinstance(row, BadRecord):
             yield row
@@ -47,9 +68,11 @@ def table_records(
             cause = f"it has {len(cells)} cells and the header {len(names)}"
             yield BadRecord(line, f"{cause}; quote any value that holds the separator")
             continue
-        if len(cells) < needed:
-            cells = [*cells, *[None] * (needed - len(cells))]
-        repeats_header = all(cells[at] == names[at] for at in used)
+        if len(cells) < len(names):
+            cells = [*cells, *[None] * (len(names) - len(cells))]
+        repeats_header = cells[used[0]] == names[used[0]] and all(
+            cells[at] == names[at] for at in used
+        )
         ends_code_block = cells[0] == "```"
         if not (repeats_header or ends_code_block or _is_total(cells, used)):
             yield Record(line, names, cells, sheet)
@@ -67,19 +90,17 @@ def _as_names(cells: Sequence[object]) -> tuple[str, ...]:
 
 def _check_unambiguous(layout: Layout) -> None:
     names = [plain(name) for name in layout.names]
-    for field, places in layout.places.items():
-        if names.count(layout.column(field)) > 1:
-            raise UnreadableError(
-                f"two columns are named {layout.names[places[0]]!r}; rename the one to ignore"
-            )
+    for field in layout.named:
+        name = layout.names[layout.places[field][0].at]
+        if names.count(plain(name)) > 1:
+            raise UnreadableError(f"two columns are named {name!r}; rename the one to ignore")
 
 
 def _is_total(cells: Sequence[object], used: Sequence[int]) -> bool:
     """Whether a row is a spreadsheet's line of sums: the word, and nothing that a video has."""
-    label = cells[0]
+    label = str(cells[0])[:40].strip(" :：").lower().replace(" ", "")
     return (
-        isinstance(label, str)
-        and label.strip(" :：").lower().replace(" ", "") in TOTALS
+        bool(label in TOTALS or FOOTNOTE.fullmatch(label))
         and used != [0]
         and not any(_filled(cells[at]) for at in used if at)
     )

@@ -8,7 +8,7 @@ import unicodedata
 from datetime import datetime
 from typing import Any
 
-from vidmine_db.formats.metadata import limits
+from vidmine_db.formats.metadata import addresses, limits, quirks
 
 # How programs write "no value". In a title these are words like any other.
 NULLS = frozenset({"", "nan", "nat", "null", "none", "n/a", "na", "<na>", "\\n", "-", "#n/a"})
@@ -21,12 +21,20 @@ WHOLE_NUMBER = re.compile(r"\d+\.0")
 EXACT_NUMBERS = 1e15
 # What keeps a spreadsheet from reading an id as a number or a formula: ="007" and '007.
 GUARDED_ID = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
-ID_IN_URL = re.compile(
-    r"(?:youtube\.com/(?:watch\?(?:.*&)?v=|shorts/|embed/|live/)|youtu\.be/)([\w-]{11})"
-    r"|bilibili\.com/video/(BV\w{10}|av\d+)"
+# Like a YouTube id, and unlike a word of eleven letters.
+VIDEO_ID = re.compile(r"(?![A-Z]?[a-z]+$|[A-Z]+$)[\w-]{11}|BV\w{10}", re.ASCII)
+
+# What sites list in place of a video that they no longer show.
+PLACEHOLDER = re.compile(
+    r"\[?(?:(?:private|deleted|unavailable|removed) video|video (?:unavailable|not available)"
+    r"|deleted|untitled|已失效视频|视频已失效|私享视频|已删除的视频|私人影片|已刪除的影片)\]?",
+    re.IGNORECASE,
 )
+FLAGS = frozenset({"true", "false", "yes", "no", "y", "n", "0", "1"})
+CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
 
 INVALID_BYTES = re.compile("[\udc80-\udcff]")
+UNDECODABLE = "has bytes that are not valid in the file's encoding; see --encoding"
 BREAKS = re.compile("[\t-\r\x85\xa0\u2028\u2029]+")
 # Terminal colours, control characters, stray byte-order marks and halves of a character.
 DEBRIS = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
@@ -66,6 +74,26 @@ def is_null(value: object) -> bool:
     return value is None or str(value)[:20].strip().lower() in NULLS
 
 
+def is_video_id(value: object) -> bool:
+    """Whether a value is, or was before a spreadsheet damaged it, the id of a video."""
+    text = str(value).strip().removeprefix("'")
+    return bool(VIDEO_ID.fullmatch(text)) or text == "#NAME?" or addresses.is_video_page(text)
+
+
+def is_prose(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() not in FLAGS
+
+
+def says_a_day(value: object) -> bool:
+    """Whether a value is more than a yes, a no or a time of day."""
+    text = str(value).strip()
+    return text.lower() not in FLAGS and not CLOCK.fullmatch(text)
+
+
+def is_full_time(value: object) -> bool:
+    return bool(re.match(r"\d{4}[-/]\d", str(value).strip()))
+
+
 def tidy(text: str) -> str:
     """Text on one line, composed, and without what is not text."""
     if not text.isprintable():
@@ -77,9 +105,9 @@ def read_text(value: object, limit: int) -> str | None:
     if not isinstance(value, str):
         value = _spell(value)
     if len(value) > limit:
-        raise BadValueError(f"is longer than the limit of {limit:,} characters")
+        raise _too_long(limit)
     if not value.isprintable() and INVALID_BYTES.search(value):
-        raise BadValueError("has bytes that are not valid in the file's encoding")
+        raise BadValueError(UNDECODABLE)
     return tidy(value) or None
 
 
@@ -97,7 +125,32 @@ def _spell(value: object) -> str:
 
 
 def read_title(value: object) -> str | None:
-    return _undamaged(read_text(value, limits.MAX_TITLE_CHARS))
+    title = _undamaged(read_text(value, limits.MAX_TITLE_CHARS))
+    return title and quirks.unmarked(title)
+
+
+def read_caption(value: object) -> str:
+    """The text under a video that has no title. Many such videos have no text either."""
+    return read_title(value) or "untitled"
+
+
+def read_description(value: object) -> str | None:
+    """Text that keeps its line breaks."""
+    text = value if isinstance(value, str) else _spell(value)
+    if len(text) > limits.MAX_DESCRIPTION_CHARS:
+        raise _too_long(limits.MAX_DESCRIPTION_CHARS)
+    lines = [read_text(line, len(line)) or "" for line in text.splitlines()]
+    return None if is_null(text) else _undamaged("\n".join(lines).strip()) or None
+
+
+def read_site(value: object) -> str | None:
+    """A site's host or its name. yt-dlp calls any site that it does not know generic."""
+    name = (read_name(value) or "generic").lower()
+    return None if name == "generic" else addresses.host(name) or name.partition(":")[0]
+
+
+def _too_long(limit: int) -> BadValueError:
+    return BadValueError(f"is longer than the limit of {limit:,} characters")
 
 
 def _undamaged(text: str | None) -> str | None:
@@ -111,7 +164,7 @@ def read_name(value: object) -> str | None:
     if isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, dict):
-        value = value.get("name", value.get("title", value))
+        value = value.get("name", value.get("title", value.get("label", value)))
     name = read_text(value, limits.MAX_NAME_CHARS)
     return None if name is None or name.lower() in NULLS else _undamaged(name)
 
@@ -138,8 +191,10 @@ def read_id(value: object) -> str | None:
         return text
     if WHOLE_NUMBER.fullmatch(text):
         return text.removesuffix(".0")
-    if found := GUARDED_ID.fullmatch(text) or ID_IN_URL.search(text):
+    if found := GUARDED_ID.fullmatch(text):
         return found[1] or found[2]
+    if "/" in text and (in_address := addresses.id_in(text)):
+        return in_address + addresses.part_ending(text)
     return text
 
 
@@ -174,7 +229,7 @@ def _read_tag(tag: object) -> str | None:
 
 def _split_tags(text: str) -> list[Any]:
     if len(text) > MAX_TAG_LIST_CHARS:
-        raise BadValueError(f"is longer than the limit of {MAX_TAG_LIST_CHARS:,} characters")
+        raise _too_long(MAX_TAG_LIST_CHARS)
     _undamaged(text)
     if text.lower() == "[none]":
         return []

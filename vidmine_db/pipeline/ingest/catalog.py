@@ -1,7 +1,8 @@
 """Add files and metadata to the catalogue, changing only the rows that differ."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.db.connection import require_temporary_tables, untimed_transaction
@@ -10,10 +11,12 @@ from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.metadata.columns import Columns
 from vidmine_db.formats.metadata.reader import MetadataReader
-from vidmine_db.formats.report import Added, Problem, refusal
+from vidmine_db.formats.report import Added, Ids, Problem, refusal
+from vidmine_db.pipeline.ingest import identity
 from vidmine_db.pipeline.ingest.files import Change, DiskFile, Files
-from vidmine_db.pipeline.ingest.incoming import ROW_NUMBER_DIGITS, Incoming, Table
+from vidmine_db.pipeline.ingest.incoming import Incoming
 from vidmine_db.pipeline.ingest.scan import Scan
+from vidmine_db.pipeline.ingest.subtitles import SubtitleFiles
 from vidmine_db.pipeline.stage import refresh_statistics
 
 NO_SUCH_PATH = "there is no such file or folder"
@@ -23,8 +26,11 @@ def add(
     conn: Connection,
     paths: Iterable[str | bytes | os.PathLike[str]],
     *,
+    row_files: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     day_first: bool | None = None,
+    encoding: str | None = None,
+    ids: Ids | None = None,
     on_progress: Callable[[str, int], None] | None = None,
 ) -> Added:
     """Add folders, video files and metadata files, in one transaction.
@@ -32,9 +38,9 @@ def add(
     New and changed video files are left pending. Unless the paths lead to metadata alone, every
     known file is also looked for, so a call without paths rechecks the collection.
 
-    `columns` maps a field to the column that holds it, as in `{"title": "Headline"}`.
-    `day_first` settles dates such as 01/02/2024. `on_progress` is given a few words on the
-    current step, and the number of files or rows so far; it must not use the connection.
+    `row_files` hold rows that came from Python, as JSON Lines. `on_progress` is given a few words
+    on the current step, and the number of files or rows so far; it must not use the connection.
+    The other arguments are those of `Collection.add`.
     """
     progress = on_progress or (lambda step, count: None)
     recogniser = Columns(columns)
@@ -53,36 +59,46 @@ def add(
         for path in scan.videos:
             files.meet(files.find(path))
         incoming = Incoming(files, progress)
-        readers = (
-            MetadataReader(path, recogniser, day_first, named, scan.videos_beside(path))
-            for path, named in scan.metadata.items()
-        )
-        incoming.load(conn, readers)
+        incoming.load(conn, _readers(scan, row_files, recogniser, day_first, encoding))
         if (unseen := recogniser.unseen()) and not incoming.refused:
             raise UsageError(f"No metadata file has the column of --column {', '.join(unseen)}")
+
+        identity.match_ids(conn, incoming, ids)
+        for file in chain.from_iterable(incoming.readers.values()):
+            files.meet(file)
 
         unplugged = [path for path in scan.absent if files.knows_any_in(path)]
         changes: list[Change] = []
         new_files: list[DiskFile] = []
-        if rechecks := bool(not given or scan.has_folder or unplugged or files.met):
+        everything = not given and not row_files
+        if rechecks := any((everything, scan.has_folder, unplugged, files.met, scan.subtitles)):
             changes, new_files = files.compare(lambda: progress("Finding moved files", 0))
         progress("Storing", incoming.rows + len(new_files))
         _store_files(conn, changes, new_files)
-        _identify_rows(conn, incoming)
+        identity.match_titles(conn, incoming)
         if new_files or changes or (incoming.rows and files.knows_any):
             _join_rows_to_files(conn, new_files)
         new, new_missing = _store_rows(conn, incoming)
+        subtitles = SubtitleFiles(
+            conn,
+            None if everything else files.met.keys() | map(os.fsencode, scan.subtitles),
+            encoding,
+            lambda count: progress("Reading subtitles", count),
+        )
         if rechecks:
             links = files.links()
             conn.execute(sql["store_links"], [list(links), list(links.values())])
+            subtitles.update()
+            scan.set_aside(path for path in scan.subtitles if path not in subtitles.found)
 
         problems = [
             *(refusal(path, NO_SUCH_PATH) for path in scan.absent if path not in unplugged),
             *scan.problems,
+            *subtitles.problems,
             *incoming.refused,
             *(problem for reader in incoming.readers for problem in reader.problems),
         ]
-        _store_problems(conn, problems, scan, incoming, rechecks)
+        _store_problems(conn, problems, scan, incoming, subtitles.sound, rechecks)
         added = Added(
             new=new,
             updated=scalar(conn, sql["count_updated"]),
@@ -92,9 +108,27 @@ def add(
             passed_over=tuple(incoming.passed_over),
             problems=tuple(problems),
             other_files=dict(scan.other_files.most_common()),
+            subtitles=subtitles.read,
         )
         conn.execute(sql["drop_work_tables"])
     return added
+
+
+def _readers(
+    scan: Scan,
+    row_files: Sequence[str],
+    columns: Columns,
+    day_first: bool | None,
+    encoding: str | None,
+) -> Iterator[MetadataReader]:
+    for path, named in scan.metadata.items():
+        beside = scan.videos_beside(path)
+        # A sidecar was written by a program, whatever a person did to the other files.
+        own = encoding if named or not (beside or path.endswith(names.SIDECAR)) else None
+        yield MetadataReader(path, columns, day_first, named, beside, own)
+    for number, path in enumerate(row_files, 1):
+        label = os.path.abspath(f"<rows {number}>")
+        yield MetadataReader(label, columns, day_first, encoding="utf-8", stored_at=path)
 
 
 def _fill(conn: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
@@ -119,38 +153,6 @@ def _change_columns(change: Change) -> tuple[object, ...]:
     return *before, *_file_columns(change.file), change.status, change.problem
 
 
-def _identify_rows(conn: Connection, incoming: Incoming) -> None:
-    """Settle the key of each row whose id is absent, or only counts the rows of its file."""
-    sql = queries("ingest_keys")
-    conn.execute("ANALYZE pg_temp.incoming (source, key, location)")
-    if numbered := [table for table in incoming.tables if table.has_row_numbers]:
-        _number_rows(conn, numbered)
-    if incoming.has_rows_without_id:
-        conn.execute(sql["tell_same_titles_apart"])
-        conn.execute(sql["follow_aliases"])
-    if incoming.has_rows_without_id or (
-        incoming.rows and scalar(conn, sql["has_videos_without_id"])
-    ):
-        conn.execute(sql["match_by_title"])
-
-
-def _number_rows(conn: Connection, tables: list[Table]) -> None:
-    sql = queries("ingest_keys")
-    numberings = [[table.number for table in tables], [table.numbering for table in tables]]
-    conn.execute(sql["number_rows"], [*numberings, ROW_NUMBER_DIGITS])
-    unknown = {number for (number,) in conn.execute(sql["new_numberings"], numberings)}
-    new = [table for table in tables if table.number in unknown]
-    if not any(table.has_fileless_rows for table in new):
-        return
-    conn.execute(sql["list_numbered"])
-    for table in new:
-        parameters = {"source": table.number, "own": table.numbering}
-        if table.has_fileless_rows:
-            conn.execute(sql["continue_numbering"], parameters)
-        if table is not new[-1]:
-            conn.execute(sql["list_numbered_rows"], parameters)
-
-
 def _join_rows_to_files(conn: Connection, new_files: list[DiskFile]) -> None:
     sql = queries("ingest_bindings")
     conn.execute(sql["follow_moved_files"])
@@ -169,6 +171,7 @@ def _join_rows_to_files(conn: Connection, new_files: list[DiskFile]) -> None:
 def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
     """Return how many videos are new, and how many of those lack the file that they name."""
     sql = queries("ingest")
+    conn.execute(sql["drop_placeholders"])
     conn.execute(sql["merge_repeats"])
     for same_video in ("v.location = r.location", "v.key = r.key AND r.location IS NULL"):
         conn.execute(sql["update_videos"].format(same_video=same_video))
@@ -182,11 +185,17 @@ def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
 
 
 def _store_problems(
-    conn: Connection, problems: list[Problem], scan: Scan, incoming: Incoming, rechecks: bool
+    conn: Connection,
+    problems: list[Problem],
+    scan: Scan,
+    incoming: Incoming,
+    subtitles: list[str],
+    rechecks: bool,
 ) -> None:
-    _fill(conn, "new_problems", ((p.file, p.line, p.cause, p.refused) for p in problems))
+    _fill(conn, "new_problems", ((p.file, p.line, p.cause, p.refused, p.count) for p in problems))
     sql = queries("ingest")
-    read = [names.shown(path) for path in (*scan.roots, *scan.absent, *scan.metadata)]
+    readers = [reader.path for reader in incoming.readers]
+    read = list(map(names.shown, (*scan.roots, *scan.absent, *scan.metadata, *readers, *subtitles)))
     if rechecks:
         read += [path for (path,) in conn.execute(sql["problem_paths"]) if not os.path.exists(path)]
     folders = [names.shown(os.path.join(path, "")) for path in scan.roots if os.path.isdir(path)]

@@ -1,12 +1,13 @@
 """Sort the given paths, and all that lies in their folders, into videos and metadata."""
 
 import os
+import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from vidmine_db.formats import names
+from vidmine_db.formats import names, sidecars
 from vidmine_db.formats.metadata import kinds
 from vidmine_db.formats.report import Problem, cannot_read, refusal
 
@@ -28,7 +29,9 @@ class Scan:
     metadata: dict[str, bool] = field(default_factory=dict)
     """For each file, whether the user named it."""
     other_files: Counter[str] = field(default_factory=Counter)
-    """How many files in the folders were neither, by suffix."""
+    """How many files in the folders were none of these, by suffix."""
+    subtitles: dict[str, bool] = field(default_factory=dict)
+    """For each file, whether the user named it."""
     roots: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -54,16 +57,17 @@ class Scan:
             self._walk(path)
         elif not stat.S_ISREG(mode):
             self._refuse(path, "it is not a regular file; save it as one first")
+        elif names.suffix(path) in sidecars.SUBTITLES:
+            self.subtitles[path] = True
         elif names.inner_suffix(path) in kinds.OTHER_FILES:
             self._refuse(path, f"it is neither a video nor metadata in {kinds.NAMES}")
         elif _is_metadata(path):
             self.metadata[path] = True
         else:
             self.videos.append(path)
-            stem = os.path.splitext(path)[0]
-            for sidecar in (stem + names.SIDECAR, f"{stem}.json", f"{path}.json"):
-                if os.path.isfile(sidecar):
-                    self.metadata.setdefault(sidecar, False)
+            for sidecar in sidecars.json_names(os.path.basename(path)):
+                if os.path.isfile(beside := os.path.join(os.path.dirname(path), sidecar)):
+                    self.metadata.setdefault(beside, False)
 
     def videos_beside(self, sidecar: str) -> list[str]:
         """The videos that a JSON file is named after."""
@@ -71,13 +75,20 @@ class Scan:
         if names.suffix(name) != ".json":
             return []
         if folder not in self._listings:
-            listing = self._listings[folder] = {}
-            for entry in _entries(folder, on_error=lambda _: None):
-                if _is_video(entry):
-                    for stem in (entry.name, os.path.splitext(entry.name)[0]):
-                        listing.setdefault(stem, []).append(entry.path)
-        ending = names.SIDECAR if name.lower().endswith(names.SIDECAR) else ".json"
-        return self._listings[folder].get(name[: -len(ending)], [])
+            listed = entries(folder, on_error=lambda _: None)
+            listing = self._listings[folder] = {_lower_ending(it.name): [] for it in listed}
+            for video in filter(_is_video, listed):
+                for beside in filter(listing.__contains__, set(sidecars.json_names(video.name))):
+                    listing[beside].append(video.path)
+        return self._listings[folder].get(_lower_ending(name), [])
+
+    def set_aside(self, subtitles: Iterable[str]) -> None:
+        """Account for files of subtitles that belong to no video."""
+        for path in subtitles:
+            if self.subtitles[path]:
+                self._refuse(path, "no video of that name was added from its folder")
+            else:
+                self.other_files[names.suffix(path)] += 1
 
     def _walk(self, top: str) -> None:
         waiting = [top]
@@ -90,7 +101,7 @@ class Scan:
 
     def _scan_folder(self, folder: str) -> Iterator[str]:
         """Take a folder's files, and give its subfolders."""
-        for entry in _entries(folder, lambda error: self._refuse(folder, cannot_read(error))):
+        for entry in entries(folder, lambda error: self._refuse(folder, cannot_read(error))):
             if os.path.isdir(entry):
                 if not entry.name.startswith(".") and entry.name.lower() not in SYSTEM_FOLDERS:
                     yield entry.path
@@ -98,6 +109,8 @@ class Scan:
                 self.videos.append(entry.path)
             elif names.inner_suffix(entry.name) in kinds.SUFFIXES and os.path.isfile(entry):
                 self.metadata.setdefault(entry.path, False)
+            elif names.suffix(entry.name) in sidecars.SUBTITLES:
+                self.subtitles.setdefault(entry.path, False)
             else:
                 self.other_files[names.shown(names.suffix(entry.name))] += 1
 
@@ -105,16 +118,20 @@ class Scan:
         self.problems.append(refusal(path, cause))
 
 
-def _entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEntry[str]]:
+def entries(folder: str, on_error: Callable[[OSError], None]) -> list[os.DirEntry[str]]:
     try:
         # A folder that can be listed and not entered would otherwise seem to hold no files.
         os.stat(os.path.join(folder, os.curdir))
-        with os.scandir(folder) as entries:
-            found = [entry for entry in entries if not entry.name.startswith(SHADOW_PREFIXES)]
+        with os.scandir(folder) as listing:
+            found = [entry for entry in listing if not entry.name.startswith(SHADOW_PREFIXES)]
     except OSError as error:
         on_error(error)
         return []
     return sorted(found, key=lambda entry: os.fsencode(entry.name))
+
+
+def _lower_ending(name: str) -> str:
+    return re.sub(r"(?i)(?:\.info)?\.json$", lambda ending: ending[0].lower(), name)
 
 
 def _is_video(entry: os.DirEntry[str]) -> bool:
