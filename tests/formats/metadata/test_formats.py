@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import json
 import lzma
 from datetime import UTC, datetime
@@ -134,6 +136,9 @@ def test_kaggle(tmp_path):
         (4, [], 12, "Chan", "Music"),
     ]
     assert not problems
+    saved_again = as_csv(csv.reader(io.StringIO(text.replace('"today"', '"to"|"day"'))))
+    rows, problems = read(save(tmp_path / "a.csv", saved_again))
+    assert (rows[0].tags, rows[0].description) == (["big news", "to", "day"], "Two\nlines")
 
 
 @pytest.mark.parametrize("header", ["title,trending_date,views", "title,date,rank"])

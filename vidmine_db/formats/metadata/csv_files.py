@@ -97,12 +97,18 @@ def _rows(lines: _ParserInput, delimiter: str) -> Iterator[Cells | BadRecord]:
 
 
 def _quotes_close(record: list[str], delimiter: str) -> bool:
+    text = "".join(record)
+    if not _fault(text, delimiter):
+        return True
     # Kaggle's exports write tags as "a"|"b", and people leave a space after a closing quote.
-    text = "".join(record).replace('"|"', "|")
-    text = re.sub(f'" +(?=[{delimiter}\n])', '"', text)
+    fault = _fault(re.sub(f'" +(?=[{delimiter}\n])', '"', text.replace('"|"', "|")), delimiter)
+    # Text after a closing quote is harmless unless the quote was closed on a later line.
+    return not fault or (len(record) == 1 and "end of data" not in fault)
+
+
+def _fault(record: str, delimiter: str) -> str | None:
     try:
-        next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
+        next(csv.reader([record], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
-        # Text after a closing quote is harmless unless the quote was closed on a later line.
-        return len(record) == 1 and "end of data" not in str(error)
-    return True
+        return str(error)
+    return None

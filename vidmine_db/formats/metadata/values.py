@@ -139,8 +139,13 @@ def read_description(value: object) -> str | None:
     text = value if isinstance(value, str) else _spell(value)
     if len(text) > limits.MAX_DESCRIPTION_CHARS:
         raise _too_long(limits.MAX_DESCRIPTION_CHARS)
-    lines = [read_text(line, len(line)) or "" for line in text.splitlines()]
-    return None if is_null(text) else _undamaged("\n".join(lines).strip()) or None
+    if is_null(text):
+        return None
+    if not text.replace("\n", "").isprintable():
+        if INVALID_BYTES.search(text):
+            raise BadValueError(UNDECODABLE)
+        text = "\n".join(map(tidy, text.splitlines()))
+    return _undamaged(unicodedata.normalize("NFC", text).strip()) or None
 
 
 def read_site(value: object) -> str | None:
