@@ -27,7 +27,7 @@ VALUES = {
     **dict.fromkeys(["workers", "days", "neighbours"], (1, [*BAD_NUMBERS, 0, 10**30])),
     **dict.fromkeys(["event", "topic"], (1, [*BAD_NUMBERS, 10**30])),
     "groups": (1, [-1, "12", [None]]),
-    **dict.fromkeys(["kind", "kinds", "order", "method"], (None, BAD_WORDS)),
+    **dict.fromkeys(["encoding", "ids", "kind", "kinds", "order", "method"], (None, BAD_WORDS)),
     "verdict": ("same", BAD_WORDS),
     "duty": ("analyst", BAD_WORDS),
     "role": ("nobody at all", BAD_WORDS),
