@@ -10,8 +10,8 @@ CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'graphs', $$
     SELECT DISTINCT content
     FROM former o JOIN changed n USING (id), unnest(ARRAY[o.content_id, n.content_id]) content
     WHERE content IS NOT NULL
-      AND (o.content_id, o.status, o.location, o.link, o.published_at)
-          IS DISTINCT FROM (n.content_id, n.status, n.location, n.link, n.published_at) $$);
+      AND (o.content_id, o.status, o.location, o.link, o.published_at, o.channel)
+          IS DISTINCT FROM (n.content_id, n.status, n.location, n.link, n.published_at, n.channel) $$);
 
 -- A video that has lost its content is in no component, so it needs a mark of its own.
 CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'graphs.videos', $$

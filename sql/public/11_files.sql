@@ -26,7 +26,8 @@ COMMENT ON COLUMN vidmine.files.hdr IS 'PQ or HLG for a high dynamic range. Othe
 COMMENT ON COLUMN vidmine.files.tracks IS
     'An array, led by the picture that a player shows. Each has index, codec and kind: video, '
     'audio, subtitle, cover, attachment or data. Where known, also language, title, width, '
-    'height, channels, sample_rate, bit_rate and an attachment''s digest.';
+    'height, channels, sample_rate, bit_rate, an attachment''s digest, and first_stamp if its '
+    'time stamps do not start at zero.';
 COMMENT ON COLUMN vidmine.files.chapters IS 'An array of their titles, and the seconds they start at.';
 COMMENT ON COLUMN vidmine.files.tags IS
     'The tags inside the file, such as creation_time and location, with names in lower case.';

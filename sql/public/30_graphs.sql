@@ -4,7 +4,7 @@ FROM vidmine_data.sequences;
 
 COMMENT ON VIEW vidmine.sequences IS
     'The vertices of the sequence graph. Linked sequences of one video that overlap are one '
-    'vertex.';
+    'vertex, unless they lie in different parts of its frame.';
 COMMENT ON COLUMN vidmine.sequences.id IS 'Names the vertex until its video''s links change.';
 COMMENT ON COLUMN vidmine.sequences.video_id IS 'The video.';
 COMMENT ON COLUMN vidmine.sequences.start_seconds IS 'Where it starts.';
@@ -39,7 +39,7 @@ COMMENT ON COLUMN vidmine.sequence_graph.boilerplate IS
     'Whether they share only an opening, ident or advert.';
 
 CREATE OR REPLACE VIEW vidmine.video_graph AS
-SELECT component_id, video_a, video_b, seconds, share_a, share_b
+SELECT component_id, video_a, video_b, seconds, share_a, share_b, layered_a, layered_b
 FROM vidmine_data.video_edges;
 
 COMMENT ON VIEW vidmine.video_graph IS
@@ -50,6 +50,9 @@ COMMENT ON COLUMN vidmine.video_graph.video_b IS 'The other video.';
 COMMENT ON COLUMN vidmine.video_graph.seconds IS 'How much footage they share.';
 COMMENT ON COLUMN vidmine.video_graph.share_a IS 'The share of a that b shows too, from 0 to 1.';
 COMMENT ON COLUMN vidmine.video_graph.share_b IS 'The share of b that a shows too.';
+COMMENT ON COLUMN vidmine.video_graph.layered_a IS
+    'Whether a has other footage on the screen meanwhile, as a grid or a reaction video does.';
+COMMENT ON COLUMN vidmine.video_graph.layered_b IS 'Whether b has.';
 
 CREATE OR REPLACE VIEW vidmine.containment AS
 SELECT component_id, video_id, container_id, start_seconds, end_seconds, mutual
@@ -100,10 +103,10 @@ SELECT id AS passage_id, uses, videos, end_seconds - start_seconds AS seconds, b
 FROM vidmine_data.passages;
 
 COMMENT ON VIEW vidmine.reused_sequences IS
-    'One row a passage: a stretch of footage that starts and ends alike in several videos. Order '
-    'by uses for the most reused.';
+    'One row a passage: a stretch of footage that several videos show. Order by uses for the '
+    'most reused.';
 COMMENT ON COLUMN vidmine.reused_sequences.passage_id IS
-    'Names it in occurrences, until the links change.';
+    'Names it in occurrences and provenance, until the links change.';
 COMMENT ON COLUMN vidmine.reused_sequences.uses IS
     'In how many videos it is, if versions of one video count once.';
 COMMENT ON COLUMN vidmine.reused_sequences.videos IS 'In how many videos it is.';
@@ -134,7 +137,8 @@ WHERE boilerplate;
 
 COMMENT ON VIEW vidmine.boilerplate IS
     'Openings, idents and adverts: short passages that recur in three or more videos that are '
-    'otherwise unrelated. They join no groups and pass no keywords.';
+    'otherwise unrelated, at their ends or within one channel or series. They join no groups and '
+    'pass no keywords.';
 COMMENT ON COLUMN vidmine.boilerplate.passage_id IS 'The same for each time that it recurs.';
 COMMENT ON COLUMN vidmine.boilerplate.video_id IS 'The video.';
 COMMENT ON COLUMN vidmine.boilerplate.start_seconds IS 'Where it starts.';

@@ -223,7 +223,7 @@ DELETE FROM vidmine_data.links WHERE id IN (SELECT id FROM vidmine_data.outdated
 
 -- name: files
 -- Those of a list of videos that have been read, in the list's order.
-SELECT v.id, v.content_id, v.path, c.seconds
+SELECT v.id, v.content_id, v.path, c.seconds, v.channel
 FROM unnest(%b::int[]) WITH ORDINALITY AS listed (id, place)
 JOIN vidmine_data.videos v USING (id)
 JOIN vidmine_data.contents c ON c.id = v.content_id

@@ -14,7 +14,7 @@ SELECT ARRAY(SELECT id FROM vidmine_data.videos WHERE id = ANY (%b::int[]) AND c
 
 -- name: videos
 -- In an order that owes nothing to arrival, and kept from being removed until the commit.
-SELECT v.id, v.content_id
+SELECT v.id, v.content_id, v.channel, v.published_at
 FROM vidmine_data.videos v
 JOIN vidmine_data.contents c ON c.id = v.content_id
 WHERE v.content_id = ANY (%(contents)b::int[])
@@ -27,7 +27,8 @@ SELECT id, seconds FROM vidmine_data.contents WHERE id = ANY (%(contents)b::int[
 
 -- name: links
 -- Their links, with verdicts applied.
-SELECT content_a, content_b, start_a, end_a, start_b, end_b, mean_similarity, shown_a, shown_b
+SELECT content_a, content_b, start_a, end_a, start_b, end_b, mean_similarity, shown_a, shown_b,
+       speed, mirrored, angle, box_a, box_b
 FROM vidmine_data.judged_links
 WHERE content_a = ANY (%(contents)b::int[]);
 

@@ -73,3 +73,23 @@ JOIN vidmine.videos v ON v.id = r.video_id
 WHERE r.boilerplate = %s
 ORDER BY r.uses DESC, r.videos DESC, r.seconds DESC, r.passage_id
 LIMIT %s;
+
+-- name: most_reused_passages
+-- The passages that provenance lists for the whole collection, each with its place in the list.
+SELECT passage_id,
+       row_number() OVER (ORDER BY uses DESC, videos DESC, seconds DESC, passage_id) AS place
+FROM vidmine.reused_sequences
+WHERE NOT boilerplate
+
+-- name: passages_of_video
+-- And those that it lists for one video.
+SELECT passage_id, row_number() OVER (ORDER BY start_seconds, end_seconds, passage_id) AS place
+FROM vidmine.provenance
+WHERE video_id = %(video)s
+
+-- name: provenance
+-- Every upload of some passages.
+SELECT p.*
+FROM ({passages} ORDER BY place LIMIT %(limit)s) chosen
+JOIN vidmine.provenance p USING (passage_id)
+ORDER BY chosen.place, p.rank, p.video_id <> p.first_video_id, p.video_id;

@@ -3,6 +3,7 @@
 import re
 import shutil
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -26,8 +27,8 @@ def browser():
         yield driver.chromium.launch(executable_path=found, args=["--disable-gpu"])
 
 
-@pytest.fixture
-def page(browser, client):
+@contextmanager
+def visiting(browser, client):
     """A page that must end with no error, no breach of its policy and no request elsewhere."""
     faults, base = [], str(client.base_url)
     with browser.new_context(base_url=base) as context:
@@ -42,6 +43,12 @@ def page(browser, client):
         yield page
         assert page.evaluate("window.hacked") is None
     assert faults == []
+
+
+@pytest.fixture
+def page(browser, client):
+    with visiting(browser, client) as opened:
+        yield opened
 
 
 def wait_for(page, condition):
@@ -83,7 +90,7 @@ def test_a_faster_copy_plays_in_step(page, mined):
     page.goto(f"/links/{mined.launch}/{mined.faster}")
     wait_for(page, "a > 3 && Math.abs(a - 1.2 * b) < 0.25")
     page.keyboard.press("Space")
-    page.get_by_role("slider").evaluate(
+    page.get_by_label("Position").evaluate(
         "it => { it.value = 9; it.dispatchEvent(new Event('input')) }"
     )
     wait_for(page, "a >= 9 && a < 10 && Math.abs(a - 1.2 * b) < 0.3")
@@ -152,6 +159,7 @@ def test_no_page_is_wider_than_a_phone(page, mined):
     for address in [
         *("/", "/search?q=rocket", "/links", "/duplicates", "/graph", "/topics"),
         *(f"/videos/{mined.faster}", f"/links/{mined.launch}/{mined.faster}"),
+        *("/sequences", f"/sequences/{mined.faster}"),
     ]:
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address

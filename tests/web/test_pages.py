@@ -10,7 +10,10 @@ import pytest
 from tests.pipeline.graphs.planted import Planted
 from tests.support.explorer import HOSTILE, serving
 
-LISTS = ["/", "/search", "/links", "/duplicates", "/graph", "/events", "/topics", "/failures"]
+LISTS = [
+    *("/", "/search", "/links", "/sequences", "/duplicates", "/graph", "/events", "/topics"),
+    "/failures",
+]
 
 
 def text_of(response):

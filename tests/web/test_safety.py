@@ -80,6 +80,7 @@ def test_an_analyst_sees_every_page_and_is_told_why_verdicts_are_off(mined):
                 *("/", "/search", "/search?q=rocket", "/links", "/links?judged=1", "/duplicates"),
                 *("/duplicates.csv", "/graph", "/graph.json", "/events", "/topics", "/failures"),
                 *(f"/videos/{mined.launch}", f"/media/{mined.launch}"),
+                *("/sequences", f"/sequences/{mined.launch}"),
             ]:
                 assert client.get(address).status_code == 200, address
             assert re.search("(?s)need write rights.*disabled", client.get(pair).text)

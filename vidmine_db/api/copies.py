@@ -183,22 +183,23 @@ class CopiesApi(Session):
         from vidmine_db.pipeline.copies.online import OnlineMiner
 
         miner = OnlineMiner(self.conn, ids)
+        mined = miner.links(bucket_cap)
         links = [
             Link(None, a, b, path_a, path_b, *_times(found), found.kind, **_measures(found))
-            for (a, path_a), (b, path_b), found in miner.links(bucket_cap)
+            for (a, path_a), (b, path_b), found in mined
         ]
         linked = {(link.video_a, link.video_b) for link in links}
         # Equal bytes and verdicts link videos without any mining.
-        links += [
+        given = [
             link
             for link in stored
             if link.id and link.id < 0 and (link.video_a, link.video_b) not in linked
         ]
+        links += given
         links.sort(key=lambda link: (link.path_a or "", link.path_b or "", link.start_a))
-        shared = []
-        for it in links:
-            a, b = Span(it.video_a, it.start_a, it.end_a), Span(it.video_b, it.start_b, it.end_b)
-            shared.append(SpanLink(a, b, it.mean_similarity))
+        shared = [link.spans for link in mined] + [
+            SpanLink(Span(it.video_a, 0, it.end_a), Span(it.video_b, 0, it.end_b)) for it in given
+        ]
         groups = miner.groups(shared)
         return links, [groups.get(id_) for id_ in ids]
 

@@ -1,7 +1,8 @@
-"""Graphs, compilations, reused sequences and verdicts."""
+"""Graphs, compilations, reused sequences and who showed them first, and verdicts."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from vidmine_db import arguments
@@ -81,6 +82,30 @@ class ReusedSequence:
     end_seconds: float
 
 
+@dataclass(frozen=True)
+class Showing:
+    """One video that shows a shared sequence: a row of `vidmine.provenance`."""
+
+    passage_id: int
+    rank: int | None
+    """1 for the earliest known upload. This and `delay` are None for a video without a date."""
+    video_id: int
+    title: str
+    channel: str | None
+    published_at: datetime | None
+    delay: timedelta | None
+    start_seconds: float
+    end_seconds: float
+    edits: str
+    """How it differs from the first, in words."""
+    speed: float
+    mirrored: bool
+    angle: float
+    first_video_id: int | None
+    first_channel: str | None
+    first_published_at: datetime | None
+
+
 class GraphsApi(Session):
     """What follows from the links."""
 
@@ -124,6 +149,21 @@ class GraphsApi(Session):
         return self._rows(
             ReusedSequence, query, [boilerplate, arguments.limit("max_results", max_results)]
         )
+
+    def provenance(
+        self, video: VideoRef | None = None, *, max_sequences: int | None = None
+    ) -> list[Showing]:
+        """Who was first: every upload of each shared sequence, by date, and undated ones last.
+
+        The most reused sequences come first; or, given a video, its own in order of time.
+        """
+        sql = queries("graphs_views")
+        chosen = sql["most_reused_passages" if video is None else "passages_of_video"]
+        wanted = {
+            "video": None if video is None else self.video_id(video),
+            "limit": arguments.limit("max_sequences", max_sequences),
+        }
+        return self._rows(Showing, sql["provenance"].format(passages=chosen), wanted)
 
     def verdict(self, a: VideoRef, b: VideoRef, verdict: Verdict, *, wait: bool = True) -> None:
         """Overrule the miner on whether two videos show the same footage; or `undo` that.

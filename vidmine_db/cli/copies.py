@@ -9,10 +9,12 @@ from typing import Annotated
 
 import typer
 
+from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
 from vidmine_db.cli.program import app, collection
+from vidmine_db.formats.results.times import time_span
 
 
 @app.command()
@@ -84,9 +86,9 @@ def _print_links(links: Sequence[Link], form: Format) -> None:
     names = _short_names([path for link in links for path in (link.path_a, link.path_b)], form)
 
     def cells(link: Link) -> dict[str, object]:
-        a = {"a": names[link.path_a], "in a": _span(link.start_a, link.end_a)}
-        b = {"b": names[link.path_b], "in b": _span(link.start_b, link.end_b)}
-        return {**a, **b, "kind": link.kind, **_likeness(link, "b is")}
+        a = {"a": names[link.path_a], "in a": time_span(link.start_a, link.end_a)}
+        b = {"b": names[link.path_b], "in b": time_span(link.start_b, link.end_b)}
+        return {**a, **b, "kind": link.kind, **_likeness(link, link.end_a - link.start_a, "b is")}
 
     print_records(Link, links, form, table=cells, empty="No links.")
 
@@ -96,11 +98,12 @@ def _print_shared(shared: Sequence[SharedSequence], form: Format, empty: str) ->
 
     def cells(row: SharedSequence) -> dict[str, object]:
         here, there = (
-            _span(row.start_seconds, row.end_seconds),
-            _span(row.other_start, row.other_end),
+            time_span(row.start_seconds, row.end_seconds),
+            time_span(row.other_start, row.other_end),
         )
+        likeness = _likeness(row, row.end_seconds - row.start_seconds, "it is")
         other = {"id": row.other_id, "other": names[row.other_path], "there": there}
-        return {"here": here, "kind": row.kind, **other, **_likeness(row, "it is")}
+        return {"here": here, "kind": row.kind, **other, **likeness}
 
     print_records(SharedSequence, shared, form, table=cells, empty=empty)
 
@@ -115,20 +118,7 @@ def _short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, 
     return {None: "", **{path: relpath(path, folder) for path in known}}
 
 
-def _span(start: float, end: float) -> str:
-    return f"{_time_code(start)}-{_time_code(end)}"
-
-
-def _time_code(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    leading = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{leading}:{tenths / 10:04.1f}"
-
-
-def _likeness(link: Link | SharedSequence, heading: str) -> dict[str, str]:
+def _likeness(link: Link | SharedSequence, seconds: float, heading: str) -> dict[str, str]:
     similarity = "verdict" if link.mean_similarity is None else f"{link.mean_similarity:.2f}"
-    changes = ["mirrored"] * link.mirrored + [f"turned {link.angle:.0f}°"] * (abs(link.angle) >= 2)
-    # A smaller change of speed is within the error of a short link's time codes.
-    changes += [f"at {abs(link.speed):.2f}× speed"] * (abs(abs(link.speed) - 1) >= 0.05)
-    changes += ["backwards"] * (link.speed < 0)
+    changes = Edits(link.speed, link.mirrored, link.angle).words(seconds)
     return {"similarity": similarity, heading: ", ".join(changes)}

@@ -1,15 +1,17 @@
-"""`vidmine verdict`, `graph`, `compilations` and `reused`."""
+"""`vidmine verdict`, `graph`, `compilations`, `reused` and `provenance`."""
 
 import sys
 from typing import Annotated, Literal
 
 import typer
 
-from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Verdict
+from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Showing, Verdict
 from vidmine_db.cli.options import Limit, VideoArgument
 from vidmine_db.cli.output import FormatOption, counted, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
+from vidmine_db.formats.results.times import roughly, time_span
 
+SEQUENCES_A_TABLE = 20
 GraphFormat = Literal["graphml", "json", "csv", "table"]
 
 
@@ -82,3 +84,48 @@ def reused(
     found = collection().reused_sequences(limit, boilerplate=boilerplate)
     table = ["uses", "videos", "video_id", "start_seconds", "end_seconds", "title"]
     print_records(ReusedSequence, found, form, table=table, empty="No such sequence was found.")
+
+
+@app.command()
+def provenance(
+    video: Annotated[str | None, typer.Argument(help="Only the sequences of this video.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            "--limit",
+            "-n",
+            min=0,
+            help="The most sequences to list.",
+            show_default=f"{SEQUENCES_A_TABLE} in a table, otherwise all",
+        ),
+    ] = None,
+    form: FormatOption = "table",
+) -> None:
+    """Show who was first with each shared sequence, and every later upload of it."""
+    if limit is None and form == "table":
+        limit = SEQUENCES_A_TABLE
+    found = collection().provenance(video, max_sequences=limit)
+    print_records(Showing, found, form, table=_history, empty="No shared sequence was found.")
+    if undated := {row.video_id for row in found if not row.published_at}:
+        say(f"{counted(len(undated), 'video')} without a date could be earlier.")
+    if limit and len({row.passage_id for row in found}) == limit:
+        say("There may be more sequences. --limit lists them.")
+
+
+def _history(row: Showing) -> dict[str, object]:
+    if row.delay is None:
+        delay = "unknown"
+    elif row.delay:
+        delay = f"+{roughly(row.delay)}"
+    else:
+        delay = "first" if row.video_id == row.first_video_id else "same time"
+    return {
+        "sequence": row.passage_id,
+        "published": row.published_at,
+        "delay": delay,
+        "channel": row.channel,
+        "id": row.video_id,
+        "title": row.title,
+        "where": time_span(row.start_seconds, row.end_seconds),
+        "edits": row.edits,
+    }

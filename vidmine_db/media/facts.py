@@ -29,6 +29,8 @@ class Track(TypedDict):
     sample_rate: NotRequired[int]
     bit_rate: NotRequired[int]
     digest: NotRequired[str]
+    first_stamp: NotRequired[float]
+    """In seconds, where its time stamps do not start at zero."""
 
 
 class Chapter(TypedDict):

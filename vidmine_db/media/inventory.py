@@ -54,6 +54,8 @@ def _track(stream: Any) -> Track:
         track["language"] = _text(stream.language)
     if title := tags.get("title") or tags.get("filename"):
         track["title"] = title
+    if start := round(float((stream.start_time or 0) * (stream.time_base or 0)), 1):
+        track["first_stamp"] = start
     if kind == "attachment":
         track["digest"] = hashlib.sha256(stream.data).hexdigest()
     if codec and kind == "video":

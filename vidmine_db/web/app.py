@@ -18,7 +18,16 @@ from vidmine_db.errors import UsageError, VidmineError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.web import media
 from vidmine_db.web.guard import Guard
-from vidmine_db.web.pages import duplicates, events, graphs, links, overview, search, videos
+from vidmine_db.web.pages import (
+    duplicates,
+    events,
+    graphs,
+    links,
+    overview,
+    search,
+    sequences,
+    videos,
+)
 from vidmine_db.web.render import problem, templates
 from vidmine_db.web.site import Here, Site, log
 
@@ -38,7 +47,7 @@ def create_app(url: str, *, token: str, mounts: Mounts | None = None) -> FastAPI
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.site = site
-    for part in (overview, search, videos, links, duplicates, graphs, events, media):
+    for part in (overview, search, videos, links, duplicates, graphs, sequences, events, media):
         app.include_router(part.router)
     app.add_api_route("/health", _health)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -11,6 +11,8 @@ LONGEST_QUERY = 500
 MOST_RESULTS = 1000
 """Of a search: as many as can be paged through, or drawn as a graph."""
 
+TimeCode = Annotated[float | None, Query(ge=0, le=1e9)]
+VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
 # A form sends its empty fields too.
 Day = Annotated[date | None, BeforeValidator(lambda text: text or None)]
 

@@ -24,6 +24,8 @@ PIECE_S = 8
 CONVERSIONS = 2
 """How many run at once: one for each side of a link."""
 DEADLINE_S = 60
+LATE_START_S = 0.15
+"""A file whose time stamps start later is converted: a browser would misplace every time code."""
 BROWSER_CODECS = {"h264", "hevc", "vp8", "vp9", "av1"}
 """Worth a try as they are. A browser that lacks one asks for conversion by itself."""
 
@@ -39,6 +41,7 @@ class Source:
     facts: os.stat_result
     media_type: str | None
     """None for a container that browsers do not read."""
+    starts_late: bool
 
 
 @dataclass(frozen=True)
@@ -64,16 +67,16 @@ def find_source(site: Site, db: Collection, video_id: int) -> Source | None:
             head = opened.read(8)
     except OSError:
         return None
-    if head[4:] == b"ftyp":
-        return Source(path, facts, "video/mp4")
-    return Source(path, facts, "video/webm" if head[:4] == b"\x1aE\xdf\xa3" else None)
+    matroska = "video/webm" if head[:4] == b"\x1aE\xdf\xa3" else None
+    media_type = "video/mp4" if head[4:] == b"ftyp" else matroska
+    return Source(path, facts, media_type, (file["first_stamp"] or 0) > LATE_START_S)
 
 
 def player_for(site: Site, db: Collection, video: Row) -> Player:
     times = [picture["seconds"] for picture in rows(db, "videos.picture_times", ids=[video["id"]])]
     if not (source := find_source(site, db, video["id"])):
         return Player(video, "offline", times)
-    as_it_is = source.media_type and video["codec"] in BROWSER_CODECS
+    as_it_is = source.media_type and video["codec"] in BROWSER_CODECS and not source.starts_late
     return Player(video, "file" if as_it_is else "converted", times)
 
 

@@ -10,7 +10,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from rich.filesize import decimal
 
+from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.formats.results.export import printable
+from vidmine_db.formats.results.times import roughly
 
 
 def clock(seconds: float) -> str:
@@ -68,9 +70,10 @@ templates.filters |= {
     "days": days,
     "number": "{:,}".format,
     "percent": percent,
+    "roughly": roughly,
     "size": decimal,
 }
-templates.globals["address"] = address
+templates.globals |= {"address": address, "Edits": Edits}
 
 
 def render(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:

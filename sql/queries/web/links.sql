@@ -31,10 +31,18 @@ ORDER BY j.video_a, j.video_b;
 
 -- name: links_between
 -- Seen from a.
-SELECT * FROM vidmine.links_of(%(a)s) WHERE other_id = %(b)s::bigint;
+SELECT l.*,
+       CASE g.video_a WHEN l.video_id THEN g.layered_a ELSE g.layered_b END AS layered,
+       CASE g.video_a WHEN l.video_id THEN g.layered_b ELSE g.layered_a END AS other_layered
+FROM vidmine.link_sides l
+LEFT JOIN vidmine.video_graph g
+    ON (g.video_a, g.video_b) = (least(l.video_id, l.other_id), greatest(l.video_id, l.other_id))
+WHERE l.video_id = %(a)s::bigint AND l.other_id = %(b)s::bigint
+ORDER BY l.start_seconds, l.end_seconds, l.other_start;
 
 -- name: review
--- The verdict on a pair, whether we may change it, and the pair that follows it in the list.
+-- The verdict on a pair, the pair that follows it in the list, whether the two share more than
+-- boilerplate, and whether we may change the verdict.
 -- An analyst may not even see the private schema, and a standby takes no writes from anyone.
 SELECT (SELECT verdict FROM vidmine.verdicts
         WHERE (video_a, video_b) IN ((%(a)s::int, %(b)s::int), (%(b)s::int, %(a)s::int))
@@ -42,4 +50,7 @@ SELECT (SELECT verdict FROM vidmine.verdicts
        (SELECT ARRAY[video_a, video_b] FROM vidmine.video_graph
         WHERE (video_a, video_b) > (least(%(a)s::int, %(b)s::int), greatest(%(a)s::int, %(b)s::int))
         ORDER BY video_a, video_b LIMIT 1) AS next,
+       EXISTS (SELECT FROM vidmine.video_graph
+               WHERE (video_a, video_b) = (least(%(a)s::int, %(b)s::int), greatest(%(a)s::int, %(b)s::int))
+       ) AS traced,
        has_schema_privilege('vidmine_data', 'USAGE') AND NOT pg_is_in_recovery() AS may_write;

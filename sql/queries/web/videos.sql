@@ -14,8 +14,12 @@ SELECT * FROM vidmine.videos WHERE id = ANY (%(ids)s::bigint[])
 ORDER BY array_position(%(ids)s::bigint[], id);
 
 -- name: file
--- Where a video's file was.
-SELECT location, bytes FROM vidmine.files WHERE video_id = %(id)s::bigint;
+-- Where a video's file was, and the second at which its time stamps start.
+SELECT location, bytes,
+       (SELECT min(coalesce((track ->> 'first_stamp')::real, 0))
+        FROM jsonb_array_elements(tracks) track
+        WHERE track ->> 'kind' IN ('video', 'audio')) AS first_stamp
+FROM vidmine.files WHERE video_id = %(id)s::bigint;
 
 -- name: picture
 -- The stored picture that is nearest to a time code.
@@ -32,14 +36,19 @@ ORDER BY video_id, position;
 
 -- name: sharers
 -- A page of the videos that share footage with one, in order of time.
-SELECT v.*, s.links, s.total
+SELECT v.*, s.links, s.total,
+       CASE g.video_a WHEN v.id THEN g.layered_b ELSE g.layered_a END AS layered,
+       CASE g.video_a WHEN v.id THEN g.layered_a ELSE g.layered_b END AS other_layered
 FROM (SELECT other_id, jsonb_agg(to_jsonb(l) ORDER BY start_seconds) AS links,
              count(*) OVER () AS total,
              round(sum(end_seconds - start_seconds)) AS shared,
              floor(min(start_seconds) / 2) AS first
-      FROM vidmine.links_of(%(id)s) l
+      FROM vidmine.link_sides l
+      WHERE video_id = %(id)s::bigint
       GROUP BY other_id
       ORDER BY first, shared DESC, other_id
       LIMIT %(limit)s OFFSET %(offset)s) s
 JOIN vidmine.videos v ON v.id = s.other_id
+LEFT JOIN vidmine.video_graph g
+    ON (g.video_a, g.video_b) = (least(v.id, %(id)s::bigint), greatest(v.id, %(id)s::bigint))
 ORDER BY s.first, s.shared DESC, v.id;

@@ -36,7 +36,7 @@ def test_an_original_covers_a_smaller_copy_an_enlargement_and_an_excerpt(planted
     ("facts", "link"),
     [
         pytest.param({}, {"shown": (0.7, 1)}, id="crop"),
-        pytest.param({}, {"shown": (1, 0.3)}, id="inset"),
+        pytest.param({}, {"shown": (1, 0.6)}, id="framed"),
         pytest.param({}, {"mirrored": True}, id="mirror"),
         pytest.param({}, {"speed": 1.1}, id="retimed"),
         pytest.param({"logo": True}, {}, id="logo"),

@@ -64,8 +64,9 @@ class Planted:
 
     def add(self, name, *shots, linked=True, folder="/videos", published=None, **facts):
         """Add a video, and its links to all that came before unless `linked` is false."""
+        channel = facts.pop("channel", None)
         self.contents[name] = self._add_content(name, shots, **facts)
-        self._add_video(name, folder, published)
+        self._add_video(name, folder, published, channel)
         for other in self.shots if linked else ():
             self.link(other, name, shots)
         self.shots[name] = shots
@@ -77,14 +78,16 @@ class Planted:
         self._add_video(name, folder, published)
         return self.ids[name]
 
-    def link(self, a, b, shots=None, *, speed=1, mirrored=False, shown=(1, 1)):
+    def link(self, a, b, shots=None, *, shown=(1, 1), **edits):
+        """`edits` are further columns of the links, such as `speed` or `box_b`."""
         for times in shared(self.shots[a], shots or self.shots[b]):
+            values = [self.contents[a], self.contents[b], *times, *shown, *edits.values()]
             self.conn.execute(
-                "INSERT INTO vidmine_data.links (content_a, content_b, start_a, end_a, start_b,"
-                " end_b, speed, mirrored, shown_a, shown_b, kind, min_similarity, mean_similarity,"
-                " max_similarity)"
-                " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'partial', 1, 1, 1)",
-                [self.contents[a], self.contents[b], *times, speed, mirrored, *shown],
+                "INSERT INTO vidmine_data.links (kind, min_similarity, mean_similarity,"
+                " max_similarity, content_a, content_b, start_a, end_a, start_b, end_b,"
+                f" {', '.join(['shown_a', 'shown_b', *edits])})"
+                f" VALUES ('partial', 1, 1, 1, {', '.join(['%s'] * len(values))})",
+                values,
             )
 
     def settle(self):
@@ -154,13 +157,13 @@ class Planted:
             list(values.values()),
         )
 
-    def _add_video(self, name, folder, published):
+    def _add_video(self, name, folder, published, channel=None):
         path = f"{folder}/{name}.mp4"
         self.ids[name] = scalar(
             self.conn,
             "INSERT INTO vidmine_data.videos"
-            " (title, path, location, published_at, content_id, size, modified_ns)"
-            " SELECT %s, %s, %s, %s, id, size, 0 FROM vidmine_data.contents WHERE id = %s"
+            " (title, path, location, published_at, channel, content_id, size, modified_ns)"
+            " SELECT %s, %s, %s, %s, %s, id, size, 0 FROM vidmine_data.contents WHERE id = %s"
             " RETURNING id",
-            [name, path, os.fsencode(path), published, self.contents[name]],
+            [name, path, os.fsencode(path), published, channel, self.contents[name]],
         )

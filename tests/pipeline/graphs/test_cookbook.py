@@ -71,6 +71,8 @@ def test_the_answers_are_right(analysed):
 
     assert (answer(1)[0][0], answer(1)[0][-1]) == (3, "River flood sweeps bridge")
     assert answer(2) == [("Viral", "Local", 1, 365)]
+    assert answer(5)[0][:2] == (2, "Local")
+    assert answer(17) == [("Local", 1, 1, 365)]
     assert [row[0] for row in answer(3)] == ["Tsunami today"]
     assert [row[3] for row in answer(6)] == ["River flood sweeps bridge", "goal"]
     assert "flood" in dict(answer(12))["/videos/IMG_0042.mp4"]

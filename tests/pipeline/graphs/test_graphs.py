@@ -222,16 +222,17 @@ def test_titles_stay_text_in_both_formats(planted, vidmine):
     assert {edge["source"] for edge in loaded["edges"]} < {node["id"] for node in loaded["nodes"]}
 
 
-def test_a_video_with_an_inset_does_not_tie_it_to_its_backdrop(planted):
-    for name in ("clip", "reaction", "backdrop"):
-        planted.add(name, (1, 0, 10), linked=False)
-    planted.link("clip", "reaction", shown=(1, 0.25))
-    planted.link("backdrop", "reaction")
-    assert planted.versions() == [["clip", "reaction"]]
-
-
 def test_excerpts_that_end_near_cuts_of_their_source_make_no_compilation(planted):
     planted.add("film", (1, 0, 10), (2, 0, 6), (3, 0, 10))
     planted.add("head", (1, 0, 9.5))
     planted.add("tail", (3, 0.5, 10))
+    assert planted.pairs(COMPILATIONS) == set()
+
+
+def test_a_part_of_an_original_is_no_compilation_where_excerpts_end_at_its_cuts(planted):
+    planted.add("film", (1, 0, 20), (2, 0, 6), (3, 0, 20))
+    planted.add("head", (1, 0, 20))
+    planted.add("tail", (3, 0, 20))
+    planted.add("middle", (1, 12, 20), (2, 0, 6), (3, 0, 8))
+    planted.add("other middle", (1, 15, 20), (2, 0, 4))
     assert planted.pairs(COMPILATIONS) == set()

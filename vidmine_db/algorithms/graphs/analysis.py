@@ -1,16 +1,20 @@
 """Everything that follows from the links of a set of videos, short of what to keep."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
+from vidmine_db.algorithms.graphs.boilerplate import boilerplate_links, find_boilerplate
 from vidmine_db.algorithms.graphs.compilations import (
     CutsAt,
     borrowed_share,
     find_compilations,
     part_rows,
 )
+from vidmine_db.algorithms.graphs.layers import with_layers
 from vidmine_db.algorithms.graphs.overlaps import containment, measure_overlaps, video_graph
-from vidmine_db.algorithms.graphs.passages import boilerplate_links, find_passages, is_boilerplate
+from vidmine_db.algorithms.graphs.passages import find_passages
+from vidmine_db.algorithms.graphs.provenance import plainest_first, provenance_rows
 from vidmine_db.algorithms.graphs.sequences import sequence_graph
 from vidmine_db.algorithms.graphs.spans import Lengths, Row, SpanLink
 from vidmine_db.algorithms.graphs.versions import Versions
@@ -31,9 +35,15 @@ def analyse(
     lengths: Lengths,
     cuts_at: CutsAt,
     order: Mapping[int, int],
-    apart: Iterable[tuple[int, int]] = (),
+    apart: Iterable[tuple[int, int]],
+    channels: Mapping[int, str],
+    dates: Mapping[int, datetime],
 ) -> Analysis:
-    """`order` ranks the videos regardless of their ids. Pairs that are `apart` are no versions."""
+    """`order` ranks the videos regardless of their ids. Pairs that are `apart` are no versions.
+
+    `channels` and `dates` hold only those that are known.
+    """
+    links = with_layers(links)
     overlaps = measure_overlaps(links, lengths)
     compilations = find_compilations(links, lengths, cuts_at)
     borrowers = {
@@ -41,28 +51,28 @@ def analyse(
         for video, parts in compilations.items()
         if borrowed_share(parts, lengths) >= MOSTLY_BORROWED
     }
-    passages = find_passages(links)
-    recurring = {
-        n: p for n, p in passages.items() if is_boilerplate(p, lengths, overlaps, borrowers)
-    }
-    boilerplate = boilerplate_links(links, recurring.values(), lengths)
+    passages = find_passages(links, order)
+    recurring = find_boilerplate(passages, lengths, overlaps, borrowers, channels)
+    boilerplate = boilerplate_links(links, (passages[id_] for id_ in recurring), lengths)
     if boilerplate:
         footage = [link for link in links if link not in boilerplate]
         overlaps = measure_overlaps(footage, lengths)
         compilations = find_compilations(footage, lengths, cuts_at)
     versions = Versions(overlaps, compilations, order, apart)
 
-    summaries, occurrences = [], []
+    summaries: list[Row] = []
+    occurrences: list[Row] = []
+    provenance: list[Row] = []
     for id_, passage in passages.items():
         marked = id_ in recurring
         videos = {span.video for span in passage}
         uses = len({versions[video] for video in videos})
-        # The video that holds least besides is the best place to watch it.
-        video, start, end = min(
-            passage, key=lambda s: (lengths[s.video] - s.seconds, order[s.video], s.start)
-        )
+        spans = plainest_first(passage, lengths, order)
+        video, start, end, _ = spans[0]
         summaries.append((video, id_, start, end, len(videos), uses, marked))
-        occurrences += [(v, id_, s, e, marked) for v, s, e in passage]
+        occurrences += [(span.video, id_, span.start, span.end, marked) for span in passage]
+        if not marked:
+            provenance += provenance_rows(id_, passage, spans, dates)
     sequences, sequence_edges = sequence_graph(links, boilerplate)
     tables: dict[str, list[Row]] = {
         "sequences": sequences,
@@ -71,6 +81,7 @@ def analyse(
         "containments": containment(overlaps),
         "passages": summaries,
         "occurrences": occurrences,
+        "provenance": provenance,
         "compilation_parts": part_rows(compilations),
         "footage_versions": versions.rows(),
         "copy_edges": list(versions.copy_edges(lengths)),

@@ -15,7 +15,7 @@ from vidmine_db.algorithms.graphs.spans import (
     Row,
     Span,
     SpanLink,
-    both_ways,
+    both_sides,
     covered_seconds,
 )
 
@@ -43,17 +43,33 @@ Compilations = Mapping[int, Sequence[Part]]
 
 def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
     """A compilation has two or more parts, set off by cuts, which no single video supplies."""
-    borrowed: dict[int, dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
-    for span, source in both_ways(links):
+    borrowed: dict[tuple[int, int], dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
+    linked: dict[int, set[int]] = defaultdict(set)
+    longer: dict[int, set[int]] = defaultdict(set)
+    for span, source, *_ in both_sides(links):
+        linked[span.video].add(source.video)
         if span.start > EDGE_S or span.end < lengths[span.video] - EDGE_S:
-            borrowed[span.video][span].append(source)
+            borrowed[span.video, span.layer][span].append(source)
+        elif not span.layer and lengths[source.video] - source.seconds > 2 * EDGE_S:
+            longer[span.video].add(source.video)
 
     found = {}
-    for video, sources in borrowed.items():
+    for (video, _), sources in sorted(borrowed.items()):
         if min(span.end for span in sources) - EDGE_S <= max(span.start for span in sources):
             parts = _parts(list(_between_cuts(sources, lengths, cuts_at)), sources)
             if _has_unrelated(parts) and not _is_source_of_excerpts(parts, sources):
                 found[video] = parts
+
+    def is_excerpt_of_original(video: int) -> bool:
+        """A longer video holds it and is linked to its parts, and yet is no compilation."""
+        parts = [{source.video for source in part.sources} for part in found[video]]
+        originals = (other for other in longer[video] if other not in found)
+        return any(all(part & linked[other] for part in parts) for other in originals)
+
+    # Longest first, so that each is judged after the videos that hold it.
+    for video in sorted(found, key=lambda video: -lengths[video]):
+        if is_excerpt_of_original(video):
+            del found[video]
     return found
 
 
@@ -69,7 +85,7 @@ def part_rows(compilations: Compilations) -> list[Row]:
             longest = {s.video: s for s in sorted(sources, key=lambda s: (s.seconds, s.start))}
             rows += [
                 (compilation, position, video, span.start, span.end, start, end)
-                for video, start, end in longest.values()
+                for video, start, end, _ in longest.values()
             ]
     return rows
 
@@ -134,7 +150,8 @@ def _fills(span: Span, inside: list[Span], sources: Mapping[Span, list[Span]]) -
 
 def _is_source_of_excerpts(parts: Sequence[Part], spans: Iterable[Span]) -> bool:
     """Whether this is a source of many excerpts, of which a few end at its cuts by chance."""
-    if any(b.span.start - a.span.end <= EDGE_S for a, b in pairwise(parts)):
+    # Parts that abut are no chance. Links may stop short of a cut, but hardly run past it.
+    if any(-ROUGH_S <= b.span.start - a.span.end <= EDGE_S for a, b in pairwise(parts)):
         return False
     within = 1 - MOST_OVERLAP
     elsewhere = [s for s in spans if all(s.overlap(p.span) < within * s.seconds for p in parts)]

@@ -19,11 +19,13 @@ class Overlap(NamedTuple):
     extent: Span
     seconds: float
     share: float
-    shown: float
-    """The share of its picture that the other video shows."""
+    layered: bool
+    """Whether most of that time it shows other footage too, which the other video does not."""
 
     @property
     def entire(self) -> bool:
+        if self.layered:
+            return False
         left = self.seconds / self.share - self.seconds
         return self.share >= ENTIRE or (left <= UNLINKED_S and self.share >= LEAST_ENTIRE)
 
@@ -35,18 +37,17 @@ Overlaps = dict[int, dict[int, Overlap]]
 def measure_overlaps(links: Iterable[SpanLink], lengths: Lengths) -> Overlaps:
     """Add up the links of each pair of videos."""
     parallel: dict[tuple[int, int], list[Span]] = defaultdict(list)
-    shown: dict[tuple[int, int], float] = defaultdict(float)
-    for a, b, _, shown_a, shown_b in links:
-        for span, other, share in ((a, b.video, shown_a), (b, a.video, shown_b)):
-            parallel[span.video, other].append(span)
-            shown[span.video, other] = max(shown[span.video, other], share)
+    for a, b, *_ in links:
+        parallel[a.video, b.video].append(a)
+        parallel[b.video, a.video].append(b)
     overlaps: Overlaps = defaultdict(dict)
     for (video, other), spans in parallel.items():
         # A link of one keyframe, or a video of one frame, has no length.
         seconds = max(covered_seconds(spans), 0.01)
         extent = Span(video, min(span.start for span in spans), max(span.end for span in spans))
         share = seconds / max(lengths[video], seconds)
-        overlaps[video][other] = Overlap(extent, seconds, share, shown[video, other])
+        layered = covered_seconds(span for span in spans if span.layer) > seconds / 2
+        overlaps[video][other] = Overlap(extent, seconds, share, layered)
     return dict(overlaps)
 
 
@@ -57,7 +58,8 @@ def video_graph(overlaps: Overlaps) -> list[Row]:
     for a, b in pairs:
         of_a, of_b = overlaps[a][b], overlaps[b][a]
         seconds = min(of_a.seconds, of_b.seconds)
-        edges.append((a, b, seconds, of_a.share, of_b.share, components[a]))
+        layered = of_a.layered, of_b.layered
+        edges.append((a, b, seconds, of_a.share, of_b.share, components[a], *layered))
     return edges
 
 
@@ -67,6 +69,6 @@ def containment(overlaps: Overlaps) -> list[Row]:
     edges = []
     for video, container in pairs:
         held = overlaps[container][video]
-        _, start, end = held.extent
+        _, start, end, _ = held.extent
         edges.append((video, container, start, end, held.entire, components[video]))
     return edges

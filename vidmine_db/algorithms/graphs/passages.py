@@ -1,46 +1,89 @@
 """Passages, which are stretches of footage traced through every video that shows them.
 
 The sequence graph is too coarse for counting: one whole copy of an episode makes its opening and
-all the rest one vertex. Here spans of a video are the same only if they start and end alike.
+all the rest one vertex. A passage starts as one side of a link. It then follows every link that
+covers it, so it also reaches videos that hold it within something longer.
 """
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
-from vidmine_db.algorithms.graphs.compilations import EDGE_S
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.overlaps import Overlaps
-from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, stretches
+from vidmine_db.algorithms.graphs.edits import Edits
+from vidmine_db.algorithms.graphs.spans import Span, SpanIndex, SpanLink, both_sides, stretches
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
 """Two spans' ends may differ by this time, or by this share of their length if that is more."""
 
-RECURRENCES = 3
-"""Boilerplate recurs in at least this many videos that are otherwise unrelated."""
-LONGEST_BOILERPLATE_S = 150.0
-LARGEST_SHARE = 0.65
-"""Of a video. Where a passage is more than this, it is what the video is about."""
-MOSTLY = 0.8
-"""A link is boilerplate when this share of one of its sides is."""
-
-Passage = list[Span]
+Passage = dict[Span, Edits]
+"""Each span that shows it, and how that differs from the first."""
 
 
-def find_passages(links: Sequence[SpanLink]) -> dict[int, Passage]:
-    groups, stretch_of = stretches(links, _alike)
-    components = Components((stretch_of[link.a], stretch_of[link.b]) for link in links)
-    grouped: dict[int, Passage] = defaultdict(list)
-    for stretch, alike in groups.items():
-        grouped[components[stretch]].append(alike[len(alike) // 2])
-    return dict(grouped)
+def find_passages(links: Sequence[SpanLink], order: Mapping[int, int]) -> dict[int, Passage]:
+    """Trace the spans that most links agree on first. `order` settles ties."""
+    groups, stretch_of = stretches(links, _alike_groups)
+    votes = Counter(stretch_of[span] for link in links for span in (link.a, link.b))
+    seeds = {id_: group[len(group) // 2] for id_, group in groups.items()}
+    sides = sorted(both_sides(links), key=lambda side: (order[side.b.video], side.a, side.b))
+    leading = SpanIndex((side.a, side) for side in sides)
+
+    passages: dict[int, Passage] = {}
+    traced: SpanIndex[tuple[Span, int]] = SpanIndex()
+    crossings = []
+    videos: dict[int, set[int]] = {}
+
+    def traced_alike(span: Span) -> list[int]:
+        return [id_ for other, id_ in traced.around(span) if _alike(other, span)]
+
+    ranks = {id_: (-votes[id_], -it.seconds, order[it.video], it) for id_, it in seeds.items()}
+    for id_ in sorted(seeds, key=ranks.__getitem__):
+        if traced_alike(seeds[id_]):
+            continue
+        passage, is_crossing = _trace(seeds[id_], leading)
+        shown_by = {span.video for span in passage}
+        known = {other for span in passage for other in traced_alike(span)}
+        if not any(videos[other] >= shown_by for other in known):
+            passages[id_], videos[id_] = passage, shown_by
+            crossings += [id_] * is_crossing
+            for span in passage:
+                traced.add(span, (span, id_))
+
+    # A dozen excerpts of one clip cross in dozens of ways. Only the busiest crossings are kept.
+    for id_ in reversed(crossings):
+        others = {other for _, other in traced.during(seeds[id_]) if other != id_}
+        if any(other in passages and videos[other] >= videos[id_] for other in others):
+            del passages[id_]
+    return passages
 
 
-def _alike(spans: Sequence[Span]) -> list[list[Span]]:
+def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
+    """Follow a span through the links, and tell whether it is only where longer passages cross."""
+    passage = {seed: Edits()}
+    reached = {seed.video: [seed]}
+    longer = Components()
+    # The queue holds the spans uncut, or they would shrink a little at each link.
+    queue = [(seed, Edits())]
+    for span, edits in queue:
+        slack = min(_slack(span), span.seconds / 4)
+        for side in leading.around(span):
+            if side.a.start > span.start + slack or side.a.end < span.end - slack:
+                continue
+            if not _alike(side.a, span):
+                longer.join(span.video, side.b.video)
+            there, known = side.across(span), reached.setdefault(side.b.video, [])
+            if all(there.overlap(other) < there.seconds / 2 for other in known):
+                known.append(there)
+                queue.append((there, edits.then(side.edits)))
+                passage[there.within(side.b)] = queue[-1][1]
+    return passage, len({longer[video] for video in reached}) == 1
+
+
+def _alike_groups(spans: Sequence[Span]) -> list[list[Span]]:
     groups: list[list[Span]] = []
     open_groups: list[list[Span]] = []
     for span in spans:
         open_groups = [g for g in open_groups if span.start - g[0].start <= _slack(g[0])]
-        group = next((g for g in open_groups if abs(span.end - g[0].end) <= _slack(g[0])), None)
+        group = next((g for g in open_groups if _alike(span, g[0])), None)
         if group is None:
             groups.append(group := [])
             open_groups.append(group)
@@ -48,59 +91,9 @@ def _alike(spans: Sequence[Span]) -> list[list[Span]]:
     return groups
 
 
+def _alike(span: Span, model: Span) -> bool:
+    return max(abs(span.start - model.start), abs(span.end - model.end)) <= _slack(model)
+
+
 def _slack(span: Span) -> float:
     return max(SLACK_S, SLACK_SHARE * span.seconds)
-
-
-def is_boilerplate(
-    passage: Passage, lengths: Lengths, overlaps: Overlaps, compilations: Container[int]
-) -> bool:
-    """Whether a passage is an opening, ident or advert: short, and in unrelated videos.
-
-    A clip that several `compilations` have picked is footage in demand, so they do not count,
-    unless it opens or closes them all and is no video by itself.
-    """
-    minor = list(_minor_spans(passage, lengths))
-    if len(minor) < RECURRENCES:
-        return False
-    opens = all(span.start <= EDGE_S for span in minor)
-    closes = all(span.end >= lengths[span.video] - EDGE_S for span in minor)
-    if not (opens or closes) or len(minor) < len(passage):
-        minor = [span for span in minor if span.video not in compilations]
-    return _count_unrelated(minor, lengths, overlaps) >= RECURRENCES
-
-
-def boilerplate_links(
-    links: Iterable[SpanLink], boilerplate: Iterable[Passage], lengths: Lengths
-) -> set[SpanLink]:
-    """The links that show little else. Two uploads of the ident itself are still copies."""
-    marked: dict[int, list[Span]] = defaultdict(list)
-    for passage in boilerplate:
-        for span in _minor_spans(passage, lengths):
-            marked[span.video].append(span)
-
-    def is_marked(span: Span) -> bool:
-        shown = sum(map(span.overlap, marked.get(span.video, ())))
-        return shown > 0 and shown >= MOSTLY * span.seconds
-
-    return {link for link in links if is_marked(link.a) or is_marked(link.b)}
-
-
-def _minor_spans(passage: Passage, lengths: Lengths) -> Iterator[Span]:
-    """The places where a passage is short, and only a lesser part of its video."""
-    for span in passage:
-        if span.seconds <= min(LONGEST_BOILERPLATE_S, LARGEST_SHARE * lengths[span.video]):
-            yield span
-
-
-def _count_unrelated(minor: Sequence[Span], lengths: Lengths, overlaps: Overlaps) -> int:
-    """Videos are related when half of what is left of one, without the passage, is in the other."""
-    taken = {span.video: span.seconds for span in minor}
-    families = Components(
-        (video, other)
-        for video, seconds in taken.items()
-        for other, overlap in overlaps[video].items()
-        if overlap.seconds - seconds > (lengths[video] - seconds) / 2
-        and (other in taken or overlap.entire)
-    )
-    return len({families[video] for video in taken})

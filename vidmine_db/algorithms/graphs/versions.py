@@ -12,8 +12,6 @@ SAME_FOOTAGE = 0.7
 """Two videos are versions when at least this share of each is in the other."""
 LEAST_EXCERPT = 0.2
 """An excerpt is a version of its source from this share of it on. A shorter one stands alone."""
-INSET = 0.5
-"""Footage that fills less of a video's picture may be an inset over other footage."""
 LEAST_SHARE = 0.05
 """Of the longer video. With less in common, the words of one say little about the other."""
 
@@ -30,7 +28,7 @@ class Versions:
     ) -> None:
         self._overlaps = overlaps
         self._groups = groups = Components(apart=apart)
-        unlike = set(_other_layers(overlaps)) | {
+        unlike = {(a, b) for a, others in overlaps.items() for b in others if others[b].layered} | {
             (compilation, source.video)
             for compilation, found in compilations.items()
             for part in found
@@ -73,7 +71,7 @@ class Versions:
         return [(it, self[it], sizes[self[it]]) for it in self._overlaps if sizes[self[it]] > 1]
 
     def copy_edges(self, lengths: Lengths) -> Iterator[Row]:
-        """A compilation takes keywords from its parts, and gives its own only to its versions."""
+        """A compilation or a grid takes keywords from its parts, and gives them none."""
         for video, others in self._overlaps.items():
             for source, overlap in others.items():
                 given = self._overlaps[source][video]
@@ -81,22 +79,12 @@ class Versions:
                 if share < LEAST_SHARE:
                     continue
                 if self[video] != self[source]:
-                    if self.is_compilation(source):
+                    if self.is_compilation(source) or given.layered:
                         continue
                     partial = not overlap.entire and not given.entire
                     if partial and _only_ends_shared(overlap.extent, given.extent, lengths):
                         continue
                 yield video, source, share
-
-
-def _other_layers(overlaps: Overlaps) -> Iterator[tuple[int, int]]:
-    """A video with an inset shows two pieces of footage at once, and is a version of only one."""
-    for video, others in overlaps.items():
-        inset = {other for other, overlap in others.items() if overlap.shown < INSET}
-        if inset:
-            backdrop = {it for it in others.keys() - inset if inset.isdisjoint(overlaps[it].keys())}
-            lesser = min(backdrop, others.keys() - backdrop, key=len)
-            yield from ((video, other) for other in lesser)
 
 
 def _only_ends_shared(a: Span, b: Span, lengths: Lengths) -> bool:

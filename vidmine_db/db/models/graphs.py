@@ -64,6 +64,8 @@ class VideoEdgesTable(Base):
     share_a: Mapped[float]
     share_b: Mapped[float]
     component_id: Mapped[int] = mapped_column(index=True)
+    layered_a: Mapped[bool] = mapped_column(server_default="false")
+    layered_b: Mapped[bool] = mapped_column(server_default="false")
 
 
 class ContainmentsTable(Base):
@@ -101,6 +103,22 @@ class OccurrencesTable(Base):
     start_seconds: Mapped[float] = mapped_column(primary_key=True)
     end_seconds: Mapped[float] = mapped_column(primary_key=True)
     boilerplate: Mapped[bool]
+
+
+class ProvenanceTable(Base):
+    """A video's place in the history of a passage."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    passage_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, index=True)
+    start_seconds: Mapped[float]
+    end_seconds: Mapped[float]
+    rank: Mapped[int | None]
+    first_id: Mapped[int | None]
+    """No foreign key: removing a video replaces the rows of its whole component."""
+    speed: Mapped[float]
+    mirrored: Mapped[bool]
+    angle: Mapped[float]
+    edits: Mapped[str]
 
 
 class CompilationPartsTable(Base):

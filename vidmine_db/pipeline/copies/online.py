@@ -33,6 +33,15 @@ class MinedLink(NamedTuple):
     b: tuple[int, str]
     found: Found
 
+    @property
+    def spans(self) -> spans.SpanLink:
+        """The link as the graphs take it."""
+        it = self.found.link
+        a = spans.Span(self.a[0], it.start_a, it.end_a)
+        b = spans.Span(self.b[0], it.start_b, it.end_b)
+        likeness = self.found.similarities[1], it.shown_a, it.shown_b
+        return spans.SpanLink(a, b, *likeness, it.speed, it.mirrored, it.angle, it.box_a, it.box_b)
+
 
 class OnlineMiner:
     """Mines some videos. It writes nothing, and reads neither the lists nor the stored links."""
@@ -42,7 +51,10 @@ class OnlineMiner:
         self._content_of: dict[int, int] = {}
         self._seconds: dict[int, float] = {}
         self._videos: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        for id_, content, path, seconds in conn.execute(queries("copies")["files"], [video_ids]):
+        self._channels: dict[int, str] = {}
+        files = conn.execute(queries("copies")["files"], [video_ids])
+        for id_, content, path, seconds, channel in files:
+            self._channels |= {id_: channel} if channel else {}
             self._content_of[id_], self._seconds[id_] = content, seconds
             self._videos[content].append((id_, path))
         hours = sum(self._seconds[videos[0][0]] for videos in self._videos.values()) / 3600
@@ -80,6 +92,8 @@ class OnlineMiner:
             lambda video, seconds, slack: pictures.cuts_at(miniatures(video), seconds, slack),
             {video: rank for rank, video in enumerate(self._content_of)},
             [(a, b) for pair in self._different for (a, _), (b, _) in self._pairs(*pair) if a != b],
+            self._channels,
+            dates={},
         )
         return {video: footage for video, footage, _ in found.tables["footage_versions"]}
 

@@ -37,7 +37,8 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         # Taken first, so that whatever changes after this read leaves a mark of its own.
         due.take_items(conn, "graphs", scope["contents"])
         emptied = scalar(conn, sql["without_content"], [due.take(conn, "graphs.videos")])
-        content_of: dict[int, int] = dict(conn.execute(sql["videos"], scope).fetchall())
+        uploads = conn.execute(sql["videos"], scope).fetchall()
+        content_of: dict[int, int] = {video: content for video, content, _, _ in uploads}
         seconds: dict[int, float] = dict(conn.execute(sql["seconds"], scope).fetchall())
         different = conn.execute(sql["different"], scope).fetchall()
         # A link that has just arrived may lead out of the scope. Its other end is marked too.
@@ -56,6 +57,8 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
             cuts_at,
             {video: rank for rank, video in enumerate(content_of)},
             [pair for a, b in different for pair in _pairs(videos[a], videos[b])],
+            {video: channel for video, _, channel, _ in uploads if channel},
+            {video: date for video, _, _, date in uploads if date},
         )
         joined = {(content_of[a], content_of[b]) for a, b, *_ in found.tables["video_edges"]}
         compilations = {content_of[video] for video in found.compilations}
@@ -94,6 +97,7 @@ def _between_videos(
 ) -> Iterator[SpanLink]:
     """Also link the videos of each content to each other, unless they were `told_apart`."""
     for content_a, content_b, start_a, end_a, start_b, end_b, *likeness in links:
+        likeness = [tuple(it) if isinstance(it, list) else it for it in likeness]
         for a, b in _pairs(videos[content_a], videos[content_b]):
             yield SpanLink(Span(a, start_a, end_a), Span(b, start_b, end_b), *likeness)
     for content, identical in videos.items():

@@ -14,7 +14,7 @@ from vidmine_db.api import Collection
 from vidmine_db.api.graphs import Edge, GraphKind, Vertex
 from vidmine_db.db import queries
 from vidmine_db.formats.results.export import one_line
-from vidmine_db.web.filters import MOST_RESULTS, Filtered
+from vidmine_db.web.filters import MOST_RESULTS, Filtered, VideoId
 from vidmine_db.web.layout import Pair, lay_out
 from vidmine_db.web.render import address, clock, render
 from vidmine_db.web.rows import Page, PageNumber, Row, page_of, rows
@@ -25,8 +25,6 @@ MOST_VERTICES = 1000
 """Of a drawing. The time to lay one out grows with the square of its largest component."""
 
 ENDS = ("source", "video_a"), ("target", "video_b")
-
-VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
 
 router = APIRouter()
 

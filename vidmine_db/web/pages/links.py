@@ -1,15 +1,14 @@
 """Pairs of videos side by side, and verdicts on them.
 
-A page is named by its two videos and not by a link's id, which changes when it is mined again.
+A page is named by its two videos, since any two can be compared, linked or not.
 """
 
-from typing import Annotated
-
 import psycopg
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from vidmine_db.api.graphs import Verdict
+from vidmine_db.web.filters import TimeCode
 from vidmine_db.web.media import player_for
 from vidmine_db.web.render import address, render
 from vidmine_db.web.rows import PageNumber, page_of, required, rows
@@ -18,8 +17,6 @@ from vidmine_db.web.site import Here, Id
 NEEDS_WRITE_RIGHTS = (
     "Verdicts need write rights, and this explorer is connected as a role that may only read."
 )
-
-TimeCode = Annotated[float | None, Query(ge=0, le=1e9)]
 
 router = APIRouter()
 

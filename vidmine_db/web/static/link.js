@@ -1,12 +1,13 @@
 // Plays both sides of a link in step, over and over, and gives the buttons their keys.
 
+import { frame } from "./framing.js";
 import { Player, showPlayhead } from "./player.js";
 
 const TICK_MS = 50;
 const SEEK_DRIFT_S = 0.5; // A side that is further out of step jumps. Less is made up by speed.
 
 const sides = document.querySelector(".sides");
-const { start, end, otherStart, speed, mirrored, turns } = Object.fromEntries(
+const { start, end, otherStart, speed, mirrored, angle } = Object.fromEntries(
   Object.entries(sides.dataset).map(([name, value]) => [name, Number(value)]),
 );
 const length = end - start;
@@ -15,11 +16,10 @@ const views = [...sides.children].map((section, index) => ({
   player: new Player(section.querySelector(".screen")),
   start: index ? otherStart : start,
   // If B shows the sequence faster, less of B passes in each second of A.
+  // No browser plays backwards, so with a negative rate B is stepped from picture to picture.
   rate: index ? 1 / speed : 1,
 }));
-const [play, slider, sound, align] = ["play", "position", "sound", "align"].map((id) =>
-  document.getElementById(id),
-);
+const [play, slider, sound] = ["play", "position", "sound"].map((id) => document.getElementById(id));
 
 let position = 0; // Seconds of A since the shared start.
 let playing = false;
@@ -39,19 +39,20 @@ function setPlaying(wanted) {
 
 function tick() {
   // When one side has to wait, so does the other.
-  const running = playing && views.every((view) => view.player.ready);
-  const leader = views.find((view) => view.player.video);
+  const running = playing && views.every((view) => view.rate < 0 || view.player.ready);
+  const leader = views.find((view) => view.rate > 0 && view.player.video);
   if (running) {
     position = leader ? (leader.player.time - leader.start) / leader.rate : position + TICK_MS / 1000;
-    if (position >= length || views.some((view) => view.player.video?.ended)) return seek(0);
+    if (position >= length || views.some((it) => it.rate > 0 && it.player.video?.ended)) return seek(0);
   }
   views.forEach((view, index) => {
     const { player } = view;
     const { video } = player;
     const behind = due(view) - player.time;
-    if (!video || (running && Math.abs(behind) > SEEK_DRIFT_S)) player.time = due(view);
+    const steps = view.rate < 0 && running && !video?.seeking;
+    if (!video || steps || (running && view.rate > 0 && Math.abs(behind) > SEEK_DRIFT_S)) player.time = due(view);
     showPlayhead(view.section, player);
-    if (!video) return;
+    if (!video || view.rate < 0) return;
     video.muted = sound.value !== String(index);
     const nudge = running && Math.abs(behind) > 0.03 ? 0.1 * Math.sign(behind) : 0;
     video.playbackRate = view.rate * (1 + nudge);
@@ -63,17 +64,9 @@ function tick() {
 
 play.addEventListener("click", () => setPlaying(!playing));
 slider.addEventListener("input", () => seek(slider.valueAsNumber));
-align?.addEventListener("change", () => {
-  // A quarter turn puts the screen's width upright, so the picture must shrink to fit.
-  const scale = turns % 2 ? 9 / 16 : 1;
-  const undone = `scale(${mirrored ? -scale : scale}, ${scale}) rotate(${-90 * turns}deg)`;
-  for (const picture of views[1].section.querySelectorAll("video, img")) {
-    picture.style.transform = align.checked ? undone : "";
-  }
-});
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input[type=search], select");
+  const typing = event.target.matches("input[type=search], select, #zoom");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === " " && event.target.matches("button, [type=checkbox]")) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -85,6 +78,7 @@ document.addEventListener("keydown", (event) => {
   if (step || control) event.preventDefault();
 });
 
+frame(views.map((view) => view.section), mirrored, angle);
 seek(0);
 setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
 tick();

@@ -15,7 +15,7 @@ if (screen) {
 
   player.video?.addEventListener("timeupdate", follow);
   timeline.addEventListener("click", (event) => {
-    const hash = event.target.closest(".track a")?.getAttribute("href");
+    const hash = event.target.closest("a[href^='#t=']")?.getAttribute("href");
     if (!hash) return;
     event.preventDefault();
     history.replaceState(null, "", hash);
