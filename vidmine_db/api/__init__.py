@@ -12,6 +12,7 @@ from vidmine_db.api.graphs import GraphsApi
 from vidmine_db.api.keywords import KeywordsApi
 from vidmine_db.api.running import RunningApi
 from vidmine_db.api.search import SearchApi
+from vidmine_db.api.sound import SoundApi
 from vidmine_db.db.address import Address
 
 
@@ -22,6 +23,7 @@ class Collection(
     KeywordsApi,
     SearchApi,
     CopiesApi,
+    SoundApi,
     EventsApi,
     ClassesApi,
     GraphsApi,

@@ -26,7 +26,8 @@ MOST_VIDEOS = 10_000
 LinkKind = Literal["identical", "whole", "a_in_b", "b_in_a", "partial"]
 KIND_FROM_A = {"a_in_b": "inside", "b_in_a": "contains"}
 """What these kinds of link are called when seen from video a."""
-_LINK_ORDER = "ORDER BY path_a, path_b, start_a, start_b, video_a, video_b"
+LINK_ORDER = "ORDER BY path_a, path_b, start_a, start_b, video_a, video_b"
+SIDE_ORDER = "ORDER BY start_seconds, end_seconds, other_path, other_id, other_start"
 
 
 @dataclass(frozen=True)
@@ -124,21 +125,18 @@ class CopiesApi(Session):
         """The stored links, by path: all, or those of one kind."""
         if kind is not None:
             arguments.choice("kind", kind, get_args(LinkKind))
-        query = f"vidmine.links WHERE kind = coalesce(%s, kind) {_LINK_ORDER} LIMIT %s"
+        query = f"vidmine.links WHERE kind = coalesce(%s, kind) {LINK_ORDER} LIMIT %s"
         return self._select(Link, query, [kind, arguments.limit("limit", limit)])
 
     def links_of(self, video: VideoRef) -> list[SharedSequence]:
         """One video's links, seen from its side and in order of time."""
-        order = "start_seconds, end_seconds, other_path, other_id, other_start"
-        query = f"vidmine.link_sides WHERE video_id = %s ORDER BY {order}"
+        query = f"vidmine.link_sides WHERE video_id = %s {SIDE_ORDER}"
         return self._select(SharedSequence, query, [self.video_id(video)])
 
     def match(self, file: str | Path) -> list[SharedSequence]:
         """What a file shares with the videos that have been mined. The file is not added."""
-        path = Path(arguments.path("file", file)).absolute()
-        if not path.is_file():
-            raise UsageError(f"{os.fspath(file)} is {'no file' if path.exists() else 'not there'}.")
-        with _reading_signatures("Matching a file"):
+        path = existing_file(file)
+        with reading_signatures("Matching a file"):
             from vidmine_db.pipeline.copies.matching import match_file
             from vidmine_db.pipeline.read.settings import limits
 
@@ -168,10 +166,10 @@ class CopiesApi(Session):
         if online is None:
             online = not scalar(self.conn, "SELECT vidmine.is_mined(%b::bigint[])", [ids])
         among = "WHERE video_a = ANY (%(ids)b::int[]) AND video_b = ANY (%(ids)b::int[])"
-        links = self._select(Link, f"vidmine.links {among} {_LINK_ORDER}", {"ids": ids})
+        links = self._select(Link, f"vidmine.links {among} {LINK_ORDER}", {"ids": ids})
         groups = None
         if online:
-            with _reading_signatures("Mining a list that the workers have not finished"):
+            with reading_signatures("Mining a list that the workers have not finished"):
                 links, groups = self._mine(ids, links, bucket_cap)
         query = "SELECT * FROM vidmine.rerank(%b::bigint[], %b::bigint[])"
         return Reranking(self._rows(Ranked, query, [ids, groups]), links, stored=not online)
@@ -204,6 +202,14 @@ class CopiesApi(Session):
         return links, [groups.get(id_) for id_ in ids]
 
 
+def existing_file(file: str | Path) -> Path:
+    """The absolute path of a file to be matched."""
+    path = Path(arguments.path("file", file)).absolute()
+    if not path.is_file():
+        raise UsageError(f"{os.fspath(file)} is {'no file' if path.exists() else 'not there'}.")
+    return path
+
+
 def _times(found: "Found") -> tuple[float, float, float, float]:
     return found.link.start_a, found.link.end_a, found.link.start_b, found.link.end_b
 
@@ -231,7 +237,7 @@ def _shared_sequence(
 
 
 @contextmanager
-def _reading_signatures(what: str) -> Iterator[None]:
+def reading_signatures(what: str) -> Iterator[None]:
     try:
         yield
     except InsufficientPrivilege:

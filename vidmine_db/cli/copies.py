@@ -3,18 +3,29 @@
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
-from os.path import commonpath, dirname, relpath
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vidmine_db.algorithms.graphs.edits import Edits
+from vidmine_db.api import Collection
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
+from vidmine_db.api.sound import SoundMatch
 from vidmine_db.cli.options import read_text
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
+from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say, short_names
 from vidmine_db.cli.program import app, collection
+from vidmine_db.cli.sound import (
+    ALONE,
+    print_shared_sound,
+    print_sound_alone,
+    print_sound_links,
+    print_sound_match,
+    sound_column,
+)
 from vidmine_db.formats.results.times import time_span
+
+SoundOnly = Annotated[bool, typer.Option("--sound", help="Show shared sound, not shared pictures.")]
 
 
 @app.command()
@@ -24,26 +35,50 @@ def copies(
     ] = None,
     kind: Annotated[LinkKind | None, typer.Option(help="Only links of this kind.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    sound: SoundOnly = False,
     form: FormatOption = "table",
 ) -> None:
-    """Show which videos share footage, and where."""
+    """Show which videos share footage or sound, and where."""
     opened = collection()
-    if video is None:
-        _print_links(opened.links(kind=kind, limit=limit), form)
+    if video is not None:
+        _copies_of(opened, video, kind and KIND_FROM_A.get(kind, kind), limit, sound, form)
+    elif sound:
+        print_sound_links(opened.sound_links(kind=kind, limit=limit), form)
+    else:
+        links = opened.links(kind=kind, limit=limit)
+        _print_links(links, form, opened.link_sounds(links) if form == "table" else [])
+        if form == "table" and (alone := opened.sound_links(kind=kind, limit=limit, alone=True)):
+            print(f"\n{ALONE}")
+            print_sound_links(alone, form)
+
+
+def _copies_of(
+    opened: Collection, video: str, kind: str | None, limit: int | None, sound: bool, form: Format
+) -> None:
+    heard = [row for row in opened.sound_links_of(video) if kind in (None, row.kind)]
+    if sound:
+        print_shared_sound(heard[:limit], form)
         return
-    wanted = kind and KIND_FROM_A.get(kind, kind)
-    shared = [row for row in opened.links_of(video) if wanted in (None, row.kind)]
-    _print_shared(shared[:limit], form, "That video has no such link.")
+    shared = [row for row in opened.links_of(video) if kind in (None, row.kind)][:limit]
+    _print_shared(shared, form, "That video has no such link.", opened.link_sounds(shared))
+    print_sound_alone(heard, form, limit)
 
 
 @app.command()
 def match(
     file: Annotated[Path, typer.Argument(help="A video file. It is not added.")],
+    sound: SoundOnly = False,
     form: FormatOption = "table",
 ) -> None:
     """Show what a file shares with the collection, without adding it."""
     opened = collection()
-    _print_shared(opened.match(file), form, "It shares no footage with the collection.")
+    if sound:
+        print_sound_match(opened.match_sound(file), form)
+        return
+    shared = opened.match(file)
+    heard = opened.match_sound(file, shared) if form == "table" else SoundMatch([], [], 0)
+    _print_shared(shared, form, "It shares no footage with the collection.", heard.link_sounds)
+    print_sound_match(heard, form, alone=True)
     if not opened.sql("SELECT vidmine.is_mined(NULL)").rows[0][0]:
         say("Some videos are not mined yet, and may have been missed. `vidmine run` mines them.")
 
@@ -82,19 +117,21 @@ def rerank(
     )
 
 
-def _print_links(links: Sequence[Link], form: Format) -> None:
-    names = _short_names([path for link in links for path in (link.path_a, link.path_b)], form)
+def _print_links(links: Sequence[Link], form: Format, sounds: Sequence[str | None] = ()) -> None:
+    names = short_names([path for link in links for path in (link.path_a, link.path_b)], form)
 
     def cells(link: Link) -> dict[str, object]:
         a = {"a": names[link.path_a], "in a": time_span(link.start_a, link.end_a)}
         b = {"b": names[link.path_b], "in b": time_span(link.start_b, link.end_b)}
         return {**a, **b, "kind": link.kind, **_likeness(link, link.end_a - link.start_a, "b is")}
 
-    print_records(Link, links, form, table=cells, empty="No links.")
+    print_records(Link, links, form, table=cells, empty="No links.", also=sound_column(sounds))
 
 
-def _print_shared(shared: Sequence[SharedSequence], form: Format, empty: str) -> None:
-    names = _short_names([row.other_path for row in shared], form)
+def _print_shared(
+    shared: Sequence[SharedSequence], form: Format, empty: str, sounds: Sequence[str | None] = ()
+) -> None:
+    names = short_names([row.other_path for row in shared], form)
 
     def cells(row: SharedSequence) -> dict[str, object]:
         here, there = (
@@ -105,17 +142,7 @@ def _print_shared(shared: Sequence[SharedSequence], form: Format, empty: str) ->
         other = {"id": row.other_id, "other": names[row.other_path], "there": there}
         return {"here": here, "kind": row.kind, **other, **likeness}
 
-    print_records(SharedSequence, shared, form, table=cells, empty=empty)
-
-
-def _short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, str]:
-    """For a table, leave out the folder that all the paths share, and say which that is."""
-    if form != "table" or not paths:
-        return {}
-    known = {path for path in paths if path}
-    folder = commonpath([dirname(path) for path in known] or ["/"])
-    say(f"Files are in {folder}")
-    return {None: "", **{path: relpath(path, folder) for path in known}}
+    print_records(SharedSequence, shared, form, table=cells, empty=empty, also=sound_column(sounds))
 
 
 def _likeness(link: Link | SharedSequence, seconds: float, heading: str) -> dict[str, str]:

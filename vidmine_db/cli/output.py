@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
+from os.path import commonpath, dirname, relpath
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
@@ -30,6 +31,16 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, str]:
+    """For a table, leave out the folder that all the paths share, and say which that is."""
+    if form != "table" or not paths:
+        return {}
+    known = {path for path in paths if path}
+    folder = commonpath([dirname(path) for path in known] or ["/"])
+    say(f"Files are in {folder}")
+    return {None: "", **{path: relpath(path, folder) for path in known}}
+
+
 def print_records(
     kind: type[Record],
     records: Sequence[Record],
@@ -37,16 +48,21 @@ def print_records(
     *,
     table: Sequence[str] | Callable[[Record], Mapping[str, object]] = (),
     empty: str = "",
+    also: Mapping[str, Sequence[object]] | None = None,
 ) -> None:
     """Print instances of the dataclass `kind`, or say `empty` if there is none.
 
     `table` names the fields that a table shows, or gives a record's cells by their headings.
+    `also` has further columns for a table, each with a value for every record.
     """
     columns = list(kind.__annotations__)
     rows: Sequence[Mapping[str, object]] = [vars(record) for record in records]
     if form == "table" and records and table:
         rows = [table(record) for record in records] if callable(table) else rows
         columns = list(rows[0] if callable(table) else table)
+        for heading, values in (also or {}).items():
+            columns.append(heading)
+            rows = [{**row, heading: value} for row, value in zip(rows, values, strict=True)]
     print_rows(columns, [[row[column] for column in columns] for row in rows], form, empty=empty)
 
 

@@ -26,6 +26,7 @@ from vidmine_db.web.pages import (
     overview,
     search,
     sequences,
+    sound,
     videos,
 )
 from vidmine_db.web.render import problem, templates
@@ -47,7 +48,8 @@ def create_app(url: str, *, token: str, mounts: Mounts | None = None) -> FastAPI
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.site = site
-    for part in (overview, search, videos, links, duplicates, graphs, sequences, events, media):
+    footage = videos, links, sound, duplicates, graphs, sequences, media
+    for part in (overview, search, events, *footage):
         app.include_router(part.router)
     app.add_api_route("/health", _health)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

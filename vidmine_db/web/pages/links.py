@@ -10,6 +10,7 @@ from fastapi.responses import RedirectResponse
 from vidmine_db.api.graphs import Verdict
 from vidmine_db.web.filters import TimeCode
 from vidmine_db.web.media import player_for
+from vidmine_db.web.pages.sound import sound_of_pair
 from vidmine_db.web.render import address, render
 from vidmine_db.web.rows import PageNumber, page_of, required, rows
 from vidmine_db.web.site import Here, Id
@@ -53,6 +54,7 @@ def link(
             players=[player_for(site, db, video) for video in videos],
             links=links,
             link=chosen,
+            heard=sound_of_pair(db, a, b),
             review=review,
             refusal="" if review["may_write"] else NEEDS_WRITE_RIGHTS,
         )

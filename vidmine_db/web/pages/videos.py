@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from vidmine_db.web.media import player_for
 from vidmine_db.web.pages.sequences import origins
+from vidmine_db.web.pages.sound import sound_of_video
 from vidmine_db.web.render import render
 from vidmine_db.web.rows import PageNumber, page_of, required, rows
 from vidmine_db.web.site import Here, Id
@@ -25,6 +26,7 @@ def video(request: Request, site: Here, video_id: Id, page: PageNumber = 1) -> R
             player=player_for(site, db, found),
             page=page_of(db, "videos.sharers", page, TRACKS, id=video_id),
             origins=origins(db, video_id),
+            heard=sound_of_video(db, video_id),
             keywords=db.keywords(video_id),
             noise=db.noisy_tags(video_id),
             event=db.event_of(video_id),

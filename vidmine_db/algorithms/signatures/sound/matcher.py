@@ -12,8 +12,8 @@ from vidmine_db.algorithms.signatures.sound.lines import Line, Longs, Peaks, mee
 
 SEED_EVIDENCE = 4.0
 """What two rows must give, beyond which a line is followed. A sentence's own peaks give up to 4."""
-KEYFRAME_EVIDENCE, LINK_EVIDENCE = 1.5, 16.0
-"""What a keyframe and a whole link must give. With less, unrelated held notes are linked."""
+KEYFRAME_EVIDENCE, LINK_EVIDENCE = 1.5, 24.0
+"""What a keyframe and a whole link must give. Chance has given a link up to about 10."""
 MOST_SENTENCES_TRIED = 3
 """Of those that two keyframes share."""
 MOST_FAILURES = 200

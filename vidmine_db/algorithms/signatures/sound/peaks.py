@@ -16,19 +16,19 @@ BLOCK_S = 16
 """Sound is analysed this much at a time, with a second more on each side."""
 LOWEST_HZ, HIGHEST_HZ = 200, 3600
 """About what a telephone or a small loudspeaker passes on."""
-SMOOTHING = 2.0
+SMOOTHING = 3.0
 """The σ in spectra by which power is smoothed over time. With less, an echo moves the peaks."""
 NEIGHBOURHOOD = 13, 13
 """A peak is the greatest of this many spectra by this many frequencies."""
-SURROUNDINGS = 61, 41
+SURROUNDINGS = 19, 41
 """A peak's strength is its level, less a share of the mean level in a box of this size."""
-SURROUNDINGS_SHARE = 0.7
+SURROUNDINGS_SHARE = 0.8
 """At 0 the loudest peaks win, which are all low notes. At 1 those in faint noise win too often."""
 FAINTEST_DB = -35.0
 """Anything lower is silence. A tone at full scale reaches 42 dB."""
 MASKED_DB = 45.0
 """A peak this far under the loudest frequency of its moment may be the codec's own noise."""
-LEAST_RISE_DB = 1.0
+LEAST_RISE_DB = 0.6
 """A peak stands this far above its own frequency's mean. A hum or a test tone does not."""
 
 Floats = NDArray[np.float32]

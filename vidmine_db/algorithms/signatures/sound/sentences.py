@@ -16,9 +16,9 @@ MOST_SENTENCES = ANCHORS * PARTNERS
 """Of one keyframe."""
 SOONEST, LATEST = TICKS // 20, TICKS
 """When a partner follows its anchor."""
-WIDEST = STEPS * 5 // 4
+WIDEST = STEPS * 3 // 2
 """The most by which their pitches differ. Far apart, they often belong to different sounds."""
-INTERVAL_WORDS, DELAY_WORDS = 60, 10
+INTERVAL_WORDS, DELAY_WORDS = 48, 8
 """Words for an octave between anchor and partner, and for a partner's share of the longest delay.
 
 With more, fewer sentences are shared by chance, and fewer by copies.

@@ -1,0 +1,30 @@
+"""Synthetic music for `footage.write`. A sound is a function of an array of times."""
+
+import numpy as np
+
+SCALE = 220 * 2 ** (np.array([0, 2, 4, 5, 7, 9, 11]) / 12 + np.arange(4)[:, None]).ravel()
+BEAT_S = 0.25
+
+
+def music(seed, start=0.0, *, tempo=1.0, semitones=0.0):
+    """Three plucked voices. All pieces have one key and one beat, so they are easy to confuse."""
+    rng = np.random.default_rng(seed)
+    notes, volumes = rng.choice(SCALE, (3, 4096)), rng.uniform(0, 0.2, (3, 4096))
+
+    def play(t):
+        beats = (start + t * tempo) / BEAT_S + np.arange(3)[:, None] / 3
+        beat, since = beats.astype(int), beats % 1
+        hertz = np.take_along_axis(notes, beat, 1) * 2 ** (semitones / 12)
+        loudness = np.take_along_axis(volumes, beat, 1) * np.sin(np.pi * np.sqrt(since)) ** 2
+        return (loudness * np.sin(2 * np.pi * hertz * t)).sum(axis=0)
+
+    return play
+
+
+def joined(first, seconds, second):
+    """One sound for so many seconds, and then another."""
+    return lambda t: np.where(t < seconds, first(t), second(np.maximum(t - seconds, 0)))
+
+
+def silence(t):
+    return np.zeros_like(t)
