@@ -115,7 +115,8 @@ class SoundApi(Session):
             for it in links
         ]
         wanted = {"links": [id_ for id_, _ in keys], "videos": list({video for _, video in keys})}
-        sounds = dict(self.conn.execute(queries("sound")["link_sounds"], wanted).fetchall())
+        rows = self.conn.execute(queries("sound")["link_sounds"], wanted)
+        sounds: dict[int | None, str | None] = dict(rows.fetchall())
         return [sounds.get(id_) for id_, _ in keys]
 
     def match_sound(self, file: str | Path, pictures: Sequence[SharedSequence] = ()) -> SoundMatch:

@@ -18,10 +18,15 @@ STEPS = 2048
 """A pitch counts this many an octave above 1 Hz."""
 WIDTH = PEAKS * 2 * 2
 
-Rows = NDArray[np.uint16]
+Rows = NDArray[np.int32]
 """Indexed by keyframe, then by peak, then by `TIME` or `PITCH`."""
 
 
 def rows_of(glocal: NDArray[np.uint8] | bytes) -> Rows:
-    """Stored rows as the kernels read them. It copies, since they take only writable arrays."""
-    return np.frombuffer(bytearray(glocal), "<u2").reshape(-1, PEAKS, 2)
+    """Stored rows as the kernels read them."""
+    return np.frombuffer(bytes(glocal), "<u2").reshape(-1, PEAKS, 2).astype(np.int32)
+
+
+def glocal_of(rows: Rows) -> NDArray[np.uint8]:
+    """Rows as they are stored."""
+    return rows.astype("<u2").view(np.uint8).reshape(-1, WIDTH)

@@ -131,7 +131,10 @@ def _follow(
         return None
     firsts = run_bounds(a.keyframe[run.peaks_a])[:-1]
     return SequenceLink(
-        *(float(end(side.seconds)) for side in (ours, theirs) for end in (np.min, np.max)),
+        start_a=float(ours.seconds.min()),
+        end_a=float(ours.seconds.max()),
+        start_b=float(theirs.seconds.min()),
+        end_b=float(theirs.seconds.max()),
         speed=float(1 / line.slope),
         pitch=float(12 * line.octaves),
         keyframes_a=a.keyframe[run.peaks_a[firsts]].astype(np.int32),

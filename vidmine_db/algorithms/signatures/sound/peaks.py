@@ -116,8 +116,8 @@ def keyframes_of(peaks: NDArray[np.void]) -> Signature:
     order = np.lexsort((-peaks["strength"], second))
     peaks, second = peaks[order], second[order]
 
-    rows = np.zeros((len(seconds), layout.PEAKS, 2), "<u2")
+    rows = np.zeros((len(seconds), layout.PEAKS, 2), np.int32)
     row, place = np.searchsorted(seconds, second), ranges(0, np.diff(run_bounds(second)))
     rows[row, place, layout.TIME] = (peaks["seconds"] - second) * layout.TICKS
     rows[row, place, layout.PITCH] = np.rint(peaks["octaves"] * layout.STEPS)
-    return Signature(seconds.astype(np.float32), rows.view(np.uint8).reshape(-1, layout.WIDTH))
+    return Signature(seconds.astype(np.float32), layout.glocal_of(rows))

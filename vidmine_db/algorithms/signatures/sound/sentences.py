@@ -68,8 +68,8 @@ def _look_ahead(row: Rows, anchor: int, partners: Longs) -> tuple[int, int]:
     for peak in range(PEAKS):
         if not row[peak, PITCH]:
             break
-        delay = np.int64(row[peak, TIME]) - np.int64(row[anchor, TIME])
-        interval = np.int64(row[peak, PITCH]) - np.int64(row[anchor, PITCH])
+        delay = row[peak, TIME] - row[anchor, TIME]
+        interval = row[peak, PITCH] - row[anchor, PITCH]
         if not SOONEST <= delay <= LATEST:
             continue
         bit = 1 << ((interval + CONTEXT_STEP // 2) // CONTEXT_STEP & 63)
@@ -87,14 +87,14 @@ def _look_ahead(row: Rows, anchor: int, partners: Longs) -> tuple[int, int]:
 @kernel
 def _sentence(row: Rows, described: Longs) -> int:
     """Join the words of four peaks into one number."""
-    start, pitch = np.int64(row[described[MEMBERS], TIME]), np.int64(row[described[MEMBERS], PITCH])
-    span = np.int64(0)
+    start, pitch = row[described[MEMBERS], TIME], row[described[MEMBERS], PITCH]
+    span = 0
     for column in range(MEMBERS + 1, COLUMNS):
-        span = max(span, np.int64(row[described[column], TIME]) - start)
+        span = max(span, row[described[column], TIME] - start)
     number = pitch * PITCH_WORDS // STEPS << 4 | int(math.log2(span))
     for column in range(MEMBERS + 1, COLUMNS):
-        delay = np.int64(row[described[column], TIME]) - start
-        interval = np.int64(row[described[column], PITCH]) - pitch
+        delay = row[described[column], TIME] - start
+        interval = row[described[column], PITCH] - pitch
         number = number << 4 | min(delay * DELAY_WORDS // span, DELAY_WORDS - 1)
         number = number << 8 | (interval * INTERVAL_WORDS + STEPS // 2) // STEPS & 255
     return int(number)
