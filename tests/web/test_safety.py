@@ -1,7 +1,9 @@
 """Who is let in, and what they can reach."""
 
+import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 
@@ -43,6 +45,23 @@ def test_signing_in_by_link_or_form_leads_to_the_address_without_the_token(stran
     assert stranger.get("/").status_code == 200
     twice = stranger.base_url.copy_with(raw_path=b"//foreign.example")
     assert stranger.post(twice, data={"token": TOKEN}).headers["location"] == "/foreign.example"
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid(), reason="needs root on Linux")
+def test_a_cookie_that_another_local_user_has_seen_does_not_admit_them(client):
+    ((name, value),) = client.cookies.items()
+    host, port = client.base_url.host, client.base_url.port
+
+    def status(uid, header=""):
+        with socket.socket() as connection:
+            os.fchown(connection.fileno(), uid, -1)
+            connection.connect((host, port))
+            head = f"GET /links HTTP/1.1\r\nHost: {host}:{port}\r\nCookie: {name}={value}\r\n"
+            connection.sendall(f"{head}{header}\r\n".encode())
+            return int(connection.recv(12).split()[1])
+
+    assert (status(0), status(65534)) == (200, 401)
+    assert status(65534, f"X-Forwarded-For: {host}\r\n") == 401
 
 
 def test_two_explorers_do_not_sign_each_other_out(stranger, mined):

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from vidmine_db.web.peers import peer_uid
 from vidmine_db.web.render import problem, render
 
 LONGEST_BODY = 1 << 16  # Bytes. A body is read before its sender is known.
@@ -36,7 +37,7 @@ class Guard:
         if not token:
             raise ValueError("The explorer's token must not be empty.")
         self._app = app
-        self._pass = _pass_for(token)
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -65,7 +66,7 @@ class Guard:
             return problem(request, 413, "The request is too long.")
         form = parse_qs(body.decode(errors="replace"))
         typed = form["token"][0] if "token" in form else request.query_params.get("token")
-        if typed is not None and self._accepts(_pass_for(typed)):
+        if typed is not None and _same(typed, self._token):
             return self._sign_in(request)
         if request.scope["path"] not in OPEN_PATHS and not self._is_signed_in(request):
             refusal = render(request, "sign_in.html", status=401, wrong=typed is not None)
@@ -75,13 +76,10 @@ class Guard:
             return problem(request, 403, "Only the explorer's own pages may change anything.")
         return None
 
-    def _accepts(self, shown: str) -> bool:
-        return hmac.compare_digest(shown.encode(), self._pass.encode())
-
     def _is_signed_in(self, request: Request) -> bool:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         cookie = request.cookies.get(_cookie_name(request), "")
-        return self._accepts(cookie) or self._accepts(_pass_for(bearer))
+        return _same(bearer, self._token) or _same(cookie, _pass_for(request, self._token))
 
     def _sign_in(self, request: Request) -> Response:
         """Set the cookie, and go on to the address that was asked for, less any token in it."""
@@ -90,7 +88,8 @@ class Guard:
         rest = urlencode([it for it in request.query_params.multi_items() if it[0] != "token"])
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
         secure = request.scope["scheme"] == "https"
-        response.set_cookie(_cookie_name(request), self._pass, httponly=True, secure=secure)
+        cookie = _cookie_name(request), _pass_for(request, self._token)
+        response.set_cookie(*cookie, httponly=True, secure=secure)
         return response
 
 
@@ -109,9 +108,26 @@ def _cookie_name(request: Request) -> str:
     return f"vidmine-{port[1]}" if port else "vidmine"
 
 
-def _pass_for(token: str) -> str:
-    """What the cookie holds in place of the token, which may have any character in it."""
-    return hmac.digest(token.encode(errors="replace"), b"vidmine explorer", "sha256").hex()
+def _pass_for(request: Request, token: str) -> str:
+    """What the cookie holds in place of the token.
+
+    A browser shows it to every port of this host, where another user's server may be listening.
+    So it is made for the local user who signed in, and admits no other.
+    """
+    client, server = request.scope.get("client"), request.scope.get("server")
+    # With this header, uvicorn gives as the client whatever address the request names.
+    forwarded = "x-forwarded-for" in request.headers
+    holder = peer_uid(client, server) if client and server and not forwarded else None
+    return _digest(token, f"vidmine explorer for {holder}").hex()
+
+
+def _same(shown: str, secret: str) -> bool:
+    """Compare in a time that tells nothing of the secret, not even its length."""
+    return hmac.compare_digest(_digest(shown, "compared"), _digest(secret, "compared"))
+
+
+def _digest(secret: str, purpose: str) -> bytes:
+    return hmac.digest(secret.encode(errors="replace"), purpose.encode(), "sha256")
 
 
 def _from_our_page(request: Request) -> bool:
