@@ -235,10 +235,6 @@ SELECT a, b
 FROM vidmine_data.verdicts, LATERAL (VALUES (content_a, content_b), (content_b, content_a)) p (a, b)
 WHERE NOT same AND ARRAY[a, b] <@ %b::int[];
 
--- name: miniatures
--- What shows where a content cuts from one shot to another.
-SELECT miniatures FROM vidmine_data.contents WHERE id = %s;
-
 -- name: depths
 -- How finely each partition is cut into blocks.
 SELECT partition, depth FROM vidmine_data.list_partitions WHERE scheme = %s;

@@ -32,6 +32,14 @@ SELECT content_a, content_b, start_a, end_a, start_b, end_b, mean_similarity, sh
 FROM vidmine_data.judged_links
 WHERE content_a = ANY (%(contents)b::int[]);
 
+-- name: miniatures
+-- What shows where a content cuts from one shot to another.
+SELECT miniatures FROM vidmine_data.contents WHERE id = %s;
+
+-- name: stills
+-- Its stored pictures, which show the border of an inset.
+SELECT seconds, jpeg FROM vidmine_data.pictures WHERE content_id = %s;
+
 -- name: different
 -- The pairs among them that a person has told apart.
 SELECT content_a, content_b FROM vidmine_data.verdicts

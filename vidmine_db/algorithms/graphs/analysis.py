@@ -11,7 +11,7 @@ from vidmine_db.algorithms.graphs.compilations import (
     find_compilations,
     part_rows,
 )
-from vidmine_db.algorithms.graphs.layers import with_layers
+from vidmine_db.algorithms.graphs.layers import HasBorder, with_layers
 from vidmine_db.algorithms.graphs.overlaps import containment, measure_overlaps, video_graph
 from vidmine_db.algorithms.graphs.passages import find_passages
 from vidmine_db.algorithms.graphs.provenance import plainest_first, provenance_rows
@@ -34,6 +34,7 @@ def analyse(
     links: Sequence[SpanLink],
     lengths: Lengths,
     cuts_at: CutsAt,
+    has_border: HasBorder,
     order: Mapping[int, int],
     apart: Iterable[tuple[int, int]],
     channels: Mapping[int, str],
@@ -43,7 +44,7 @@ def analyse(
 
     `channels` and `dates` hold only those that are known.
     """
-    links = with_layers(links)
+    links = with_layers(links, has_border)
     overlaps = measure_overlaps(links, lengths)
     compilations = find_compilations(links, lengths, cuts_at)
     borrowers = {

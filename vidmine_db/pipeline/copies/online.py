@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -11,13 +10,14 @@ import numpy as np
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
-from vidmine_db.algorithms.graphs import pictures, spans
+from vidmine_db.algorithms.graphs import spans
 from vidmine_db.algorithms.graphs.analysis import analyse
-from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.copies.contents import Contents
 from vidmine_db.pipeline.copies.recipe import PARTITIONS, chosen_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.pipeline.graphs.viewer import Viewer
 from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
@@ -79,17 +79,12 @@ class OnlineMiner:
 
     def groups(self, links: Sequence[spans.SpanLink]) -> dict[int, int]:
         """Give the versions of one piece of footage one number, by the stored groups' rules."""
-
-        @cache
-        def miniatures(video: int) -> pictures.Miniatures:
-            trace = scalar(self._conn, queries("copies")["miniatures"], [self._content_of[video]])
-            # The content may have been removed since it was mined.
-            return pictures.miniatures(trace or bytes(pictures.MINIATURE_SIDE**2))
-
+        viewer = Viewer(self._conn, self._content_of)
         found = analyse(
             links,
             self._seconds,
-            lambda video, seconds, slack: pictures.cuts_at(miniatures(video), seconds, slack),
+            viewer.cuts_at,
+            viewer.has_border,
             {video: rank for rank, video in enumerate(self._content_of)},
             [(a, b) for pair in self._different for (a, _), (b, _) in self._pairs(*pair) if a != b],
             self._channels,

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from itertools import product
 from typing import Any
 
-from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.algorithms.graphs.spans import Span, SpanLink
 from vidmine_db.db import Connection, due, queries, scalar
@@ -14,6 +13,7 @@ from vidmine_db.db.bulk import replace_rows
 from vidmine_db.db.connection import untimed_transaction
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.duplicates import advice
+from vidmine_db.pipeline.graphs.viewer import Viewer
 from vidmine_db.pipeline.stage import refresh_statistics
 
 SEEDS = 5_000
@@ -44,17 +44,15 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         # A link that has just arrived may lead out of the scope. Its other end is marked too.
         links = [row for row in conn.execute(sql["links"], scope) if seconds.keys() >= {*row[:2]}]
         traces = advice.trace_reader(conn)
-
-        def cuts_at(video: int, at: float, slack: float) -> bool:
-            return pictures.cuts_at(traces(content_of[video]).miniatures, at, slack)
-
+        viewer = Viewer(conn, content_of)
         videos: dict[int, list[int]] = defaultdict(list)
         for video, content in content_of.items():
             videos[content].append(video)
         found = analyse(
             list(_between_videos(links, videos, seconds, {a for a, b in different if a == b})),
             {video: seconds[content] for video, content in content_of.items()},
-            cuts_at,
+            viewer.cuts_at,
+            viewer.has_border,
             {video: rank for rank, video in enumerate(content_of)},
             [pair for a, b in different for pair in _pairs(videos[a], videos[b])],
             {video: channel for video, _, channel, _ in uploads if channel},
