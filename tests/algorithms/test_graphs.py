@@ -1,5 +1,7 @@
 """The pure parts, against slow and obvious versions."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -56,9 +58,9 @@ def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, rando
         place = {id_: number for number, id_ in enumerate(ids)}
         drawn = {id_: draw(videos[number]) for id_, number in place.items()}
         lengths = {id_: len(miniatures) / 2 for id_, miniatures in drawn.items()}
-        found = analyse(
-            links, lengths, lambda v, *at: pictures.cuts_at(drawn[v], *at), place
-        ).tables
+        dates = {id_: number % 3 for id_, number in place.items() if number}
+        looks = lambda video, *at: pictures.cuts_at(drawn[video], *at), lambda *_: False
+        found = analyse(links, lengths, *looks, place, [], {}, dates).tables
         assert all(0 < share <= 1 for _, _, share in found["copy_edges"])
         footage = {place[video]: footage for video, footage, _ in found["footage_versions"]}
         return (
@@ -67,6 +69,7 @@ def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, rando
             {(place[a], at, place[b], *times) for a, at, b, *times in found["compilation_parts"]},
             sorted((place[video], *rest) for video, _, *rest in found["passages"]),
             sorted((place[row[0]], *row[2:4]) for row in found["sequences"]),
+            Counter((place[r[0]], *r[2:5], place.get(r[5]), *r[6:]) for r in found["provenance"]),
         )
 
     assert analysed(range(len(videos))) == analysed(random.sample(range(50), len(videos)))
