@@ -8,7 +8,7 @@ CREATE TEMP TABLE incoming (
     position bigint, source int, line int, key text COLLATE "C", external_id text, site text,
     title text, tags text, channel text, category text, description text, extra jsonb,
     published_at timestamptz, location bytea, placeholder boolean NOT NULL DEFAULT false
-);
+) WITH (toast_tuple_target = 8160);  -- Compressing rows that are read once would only cost time.
 CREATE TEMP TABLE new_files (
     position bigint, location bytea, path text, title text, size bigint, modified_ns bigint
 );

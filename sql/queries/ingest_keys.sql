@@ -1,5 +1,11 @@
 -- Settle the key of each incoming row. `pipeline/ingest/namesakes.py` describes the keys.
 
+-- name: analyse
+-- A small sample is enough to plan by.
+SET LOCAL default_statistics_target = 10;
+ANALYZE pg_temp.incoming (source, key, external_id, location, placeholder);
+SET LOCAL default_statistics_target TO DEFAULT;
+
 -- name: has_keys
 -- Whether any video's key has this prefix.
 SELECT (SELECT key FROM vidmine_data.videos WHERE key > prefix ORDER BY key LIMIT 1) ^@ prefix

@@ -52,3 +52,21 @@ JOIN vidmine.videos v ON v.id = s.other_id
 LEFT JOIN vidmine.video_graph g
     ON (g.video_a, g.video_b) = (least(v.id, %(id)s::bigint), greatest(v.id, %(id)s::bigint))
 ORDER BY s.first, s.shared DESC, v.id;
+
+-- name: extra
+-- A video's other columns as text, so that a long number stays whole.
+SELECT key AS name, value FROM vidmine.videos, jsonb_each_text(extra)
+WHERE id = %(id)s::bigint
+ORDER BY lower(key);
+
+-- name: subtitle_sources
+SELECT source, min(language) AS language, count(*) AS lines FROM vidmine.subtitles
+WHERE video_id = %(id)s::bigint
+GROUP BY source
+ORDER BY source;
+
+-- name: subtitles
+SELECT start_seconds, line FROM vidmine.subtitles
+WHERE video_id = %(id)s::bigint AND source = %(source)s
+ORDER BY position
+LIMIT %(limit)s;

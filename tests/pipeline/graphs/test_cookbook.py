@@ -32,6 +32,9 @@ def analysed(new_collection):
         describe(first, "River flood sweeps bridge", ["flood", "river"], "Local")
         again = planted.add("again", clip, detail=40, published="2025-03-01")
         describe(again, "Tsunami today", ["tsunami"], "Viral")
+        for id_, extra in ((first, '{"views": "1,200"}'), (again, '{"view_count": 90000}')):
+            query = "UPDATE vidmine_data.videos SET description = 'Ours', extra = %s WHERE id = %s"
+            conn.execute(query, [extra, id_])
         planted.add("IMG_0042", clip, detail=50, linked=False)
         planted.link("first", "IMG_0042", mirrored=True)
         planted.add("goal", (2, 0, 8))
@@ -75,6 +78,7 @@ def test_the_answers_are_right(analysed):
     assert answer(17) == [("Local", 1, 1, 365)]
     assert [row[0] for row in answer(3)] == ["Tsunami today"]
     assert [row[3] for row in answer(6)] == ["River flood sweeps bridge", "goal"]
+    assert answer(18) == [("River flood sweeps bridge", "Local", 1_200, 1, 90_000)]
     assert "flood" in dict(answer(12))["/videos/IMG_0042.mp4"]
 
 

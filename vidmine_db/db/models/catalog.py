@@ -67,7 +67,7 @@ class VideosTable(Base):
         Index(None, "content_id", postgresql_where=text("content_id IS NOT NULL")),
         Index(None, "status", postgresql_where=text("status <> 'ready'")),
         Index(None, "published_at"),
-        unanalysed("videos", "extra"),
+        unanalysed("videos", "tags", "description", "extra"),
     )
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)

@@ -13,7 +13,7 @@ _HOST = re.compile(
 )
 _PART = re.compile(r"bilibili\.com/video/[^?]*\?(?:\S*&)?p=(\d+)")
 _SIGNED = re.compile(
-    r"://[^/@\s]+:[^/@\s]*@|/(?:expire|signature)/"
+    r"://[^/@\s]+:[^/@\s]*@|/expire/"
     r"|[?&;][\w-]*(?:sig|sign|signature|token|expires?|policy|hmac|hdnts|auth|key|secret|oe)=",
     re.IGNORECASE,
 )
@@ -40,7 +40,8 @@ def part_ending(address: str) -> str:
 
 def is_signed(text: str) -> bool:
     """Whether text is an address that carries a password or a signature."""
-    return bool(URL.match(text) and _SIGNED.search(text))
+    may_be = "=" in text or "@" in text or "/expire/" in text
+    return bool(may_be and URL.match(text) and _SIGNED.search(text))
 
 
 def host(address: str) -> str | None:

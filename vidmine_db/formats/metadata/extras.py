@@ -47,12 +47,11 @@ class Extras:
             if value is None or value == "" or prefix + name in self._used:
                 continue
             key, is_list = _key(name)
-            if key is None or (is_list and "://" in str(value)):
-                continue
-            # Most values are short words and numbers, which need none of the checks.
-            if not (type(value) is str and value.isalnum()):
-                value = self._value(value, prefix + name)
-            if value is not None:
+            # Most values are a word or a number, and need none of the checks.
+            if not (type(value) is int or (type(value) is str and value.isalnum())):
+                is_bookkeeping = is_list and "://" in str(value)
+                value = None if is_bookkeeping else self._value(value, prefix + name)
+            if key is not None and value is not None:
                 kept[key] = value
         return kept
 

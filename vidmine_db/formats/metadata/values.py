@@ -16,6 +16,7 @@ SPREADSHEET_ERRORS = frozenset(
     {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!", "#N/A"}
 )
 ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d+")
+PLAIN_ID = re.compile(r"[\w-]+")
 WHOLE_NUMBER = re.compile(r"\d+\.0")
 # A spreadsheet keeps 15 digits of a number.
 EXACT_NUMBERS = 1e15
@@ -87,7 +88,7 @@ def is_prose(value: object) -> bool:
 def says_a_day(value: object) -> bool:
     """Whether a value is more than a yes, a no or a time of day."""
     text = str(value).strip()
-    return text.lower() not in FLAGS and not CLOCK.fullmatch(text)
+    return len(text) > len("12:00:00 PM") or not (text.lower() in FLAGS or CLOCK.fullmatch(text))
 
 
 def is_full_time(value: object) -> bool:
@@ -189,11 +190,11 @@ def read_id(value: object) -> str | None:
     text = read_text(value, limits.MAX_NAME_CHARS)
     if text is None or text.lower() in NULLS:
         return None
+    if type(value) is str and PLAIN_ID.fullmatch(text):
+        return text
     rounded = isinstance(value, float) and abs(value) >= EXACT_NUMBERS
     if rounded or text in SPREADSHEET_ERRORS or ROUNDED_NUMBER.fullmatch(text):
         raise BadValueError("was damaged by a spreadsheet; save the column as text")
-    if text.isalnum():
-        return text
     if WHOLE_NUMBER.fullmatch(text):
         return text.removesuffix(".0")
     if found := GUARDED_ID.fullmatch(text):
@@ -222,7 +223,7 @@ def _need_no_tidying(tags: list[Any]) -> bool:
         text = " ".join(tags)
     except TypeError:
         return False
-    short = len(text) <= limits.MAX_NAME_CHARS
+    short = len(text) <= limits.MAX_NAME_CHARS or max(map(len, tags)) <= limits.MAX_NAME_CHARS
     return short and text.isprintable() and unicodedata.is_normalized("NFC", text)
 
 
@@ -243,6 +244,9 @@ def _split_tags(text: str) -> list[Any]:
             return items
         if not set(text[1:-1]) & set(text[0] + text[-1]):
             text = text[1:-1]
+    # Kaggle's form is the commonest, and needs no parser unless a tag holds a bar or a quote.
+    if (bars := text.count("|")) and bars == text.count('|"') == text.count('"') // 2:
+        return text.replace('"', "").split("|")
     if QUOTED_WORDS.fullmatch(text):
         return text.split('"')[1::2]
     if HASHTAGS.fullmatch(text):

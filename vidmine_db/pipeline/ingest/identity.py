@@ -50,7 +50,7 @@ class Clash:
 def match_ids(conn: Connection, incoming: Incoming, ids: Ids | None) -> None:
     """Settle the keys of the rows that have an id."""
     sql = queries("ingest_keys")
-    conn.execute("ANALYZE pg_temp.incoming (source, key, external_id, location)")
+    conn.execute(sql["analyse"])
     if scalar(conn, sql["has_keys"], ["row:"]):
         conn.execute(sql["continue_lists"])
     separated: set[int] = set()

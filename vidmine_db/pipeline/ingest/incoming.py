@@ -99,9 +99,9 @@ class Incoming:
             placeholder = bool(row.title and PLACEHOLDER.fullmatch(row.title))
             self.rows += 1
             yield (
-                *(self.rows, number, row.line, key, row.id, row.site, row.title, tags, row.channel),
-                *(row.category, row.description, extra, row.published_at, location, placeholder),
-            )
+                self.rows, number, row.line, key, row.id, row.site, row.title, tags, row.channel,
+                row.category, row.description, extra, row.published_at, location, placeholder,
+            )  # fmt: skip
             if self.rows % PROGRESS_ROWS == 1:
                 self.on_progress(f"Reading {names.shown(os.path.basename(reader.path))}", self.rows)
         self.readers[reader] = [file for file, _, _ in described.values()]

@@ -1,4 +1,4 @@
-// The page of one video: its timeline follows the player, and a click on a stretch jumps to it.
+// The page of one video: its timeline follows the player, and a click on a time jumps to it.
 
 import { Player, showPlayhead } from "./player.js";
 
@@ -14,7 +14,7 @@ if (screen) {
   };
 
   player.video?.addEventListener("timeupdate", follow);
-  timeline.addEventListener("click", (event) => {
+  document.addEventListener("click", (event) => {
     const hash = event.target.closest("a[href^='#t=']")?.getAttribute("href");
     if (!hash) return;
     event.preventDefault();
