@@ -62,13 +62,19 @@ SELECT video_id FROM pg_temp.changed_files WHERE location = old_location AND sta
 -- name: drop_placeholders
 -- A row with a title such as "Private video" says nothing of a video that is known by another.
 DELETE FROM pg_temp.incoming r
-WHERE placeholder AND (
-    EXISTS (SELECT FROM vidmine_data.videos v WHERE v.location = r.location AND v.title <> r.title)
-    OR EXISTS (SELECT FROM vidmine_data.videos v
-               WHERE v.key = r.key AND r.location IS NULL AND v.title <> r.title)
-    OR coalesce(location, convert_to(key, 'UTF8')) IN (
-        SELECT coalesce(location, convert_to(key, 'UTF8')) FROM pg_temp.incoming
-        WHERE title IS NOT NULL AND NOT placeholder));
+USING vidmine_data.videos v
+WHERE r.placeholder AND v.location = r.location AND v.title <> r.title;
+
+DELETE FROM pg_temp.incoming r
+USING vidmine_data.videos v
+WHERE r.placeholder AND r.location IS NULL AND v.key = r.key AND v.title <> r.title;
+
+DELETE FROM pg_temp.incoming r
+WHERE placeholder AND EXISTS (
+    SELECT FROM pg_temp.incoming o
+    WHERE coalesce(o.location, convert_to(o.key, 'UTF8'))
+          = coalesce(r.location, convert_to(r.key, 'UTF8'))
+      AND o.title IS NOT NULL AND NOT o.placeholder);
 
 -- name: merge_repeats
 -- Leave one row a video, with the last value that any gave for each field and each other column.

@@ -173,6 +173,7 @@ def test_yt_dlp(tmp_path):
         **OBJECTS[0],
         "published_at": None,
         "upload_date": "20240315",
+        "release_date": "19750101",
         "chapters": [{"title": "Intro"}],
         "categories": ["Education"],
         "channel": None,

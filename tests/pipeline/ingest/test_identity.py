@@ -84,6 +84,7 @@ def test_an_id_holds_within_its_site(conn, load):
             ("master", "Glaciers", "school.example"),
             ("483920", "Pottery", "a.example"),
             ("483920", "Fireworks", "www.b.example"),
+            ("master", "Volcanoes", "school.example/2"),
         ]
     ]
     # This is what a release that knew no sites left of them.
@@ -95,6 +96,7 @@ def test_an_id_holds_within_its_site(conn, load):
         ("Fireworks", "b.example"),
         ("Parking", "town.example"),
         ("Clay", "a.example"),
+        ("Volcanoes", "school.example/2"),
     ]
 
 

@@ -51,9 +51,9 @@ def test_subtitles_beside_videos(collection, tmp_path):
 
 
 def test_bad_subtitles_are_listed_until_they_are_mended(collection, tmp_path):
-    video = save(tmp_path / "a.mp4", "a")
+    save(tmp_path / "a.mp4", "a")
     path = save(tmp_path / "a.srt", SRT.format("Café").encode("cp1252"))
-    (problem,) = collection.add(video, encoding="utf-8").refused
+    (problem,) = collection.add(tmp_path, encoding="utf-8").refused
     assert "line 3" in problem.cause
     assert len(collection.failures()) == 1
     collection.add(path, encoding="cp1252")

@@ -52,6 +52,12 @@ def host(address: str) -> str | None:
     return found and found[1].replace("youtu.be", "youtube.com")
 
 
+def folder(address: str) -> str:
+    """What lies between the host and the last word of an address, as in `/lectures/3`."""
+    path = re.split("[?#]", address[:_LONGEST_PAGE])[0].rstrip("/")
+    return "".join(f"/{name}" for name in path.split("/")[3:-1] if name.isprintable())
+
+
 def same_site(one: str, other: str) -> bool:
     """Whether two sites are one. A row may name a site, as `vimeo`, or give its host."""
     return one == other or one in other.split(".") or other in one.split(".")

@@ -16,7 +16,10 @@ from vidmine_db.formats.metadata.records import BadRecord, FileFormat, Record
 
 JSON_LINES = names.suffixes("jsonl ndjson")
 # The keys under which replies and exports hold their videos. One video may have a vague key too.
-VAGUE_KEYS = frozenset({"archives", "data", "list", "records", "result", "results", "rows"})
+VAGUE_KEYS = frozenset(
+    {"archives", "children", "data", "docs", "hits", "list", "records", "response", "result"}
+    | {"results", "rows"}
+)
 LIST_KEYS = VAGUE_KEYS | {"entries", "items", "videos", "vlist"}
 CHUNK_CHARS = 1 << 20
 # Keys of an object, which is held in memory.

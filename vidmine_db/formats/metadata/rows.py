@@ -64,6 +64,7 @@ class RowMaker:
         numbered = "nth" in layout.meaning("tags")
         self._tag_columns = [it.at for it in places.pop("tags")] if numbered else []
         self._addresses = [it.at for it in places.get("site", ()) if "address" in it.meaning]
+        self._extractors = [it.at for it in places.get("site", ()) if it.meaning == "extractor"]
         self._steps = [
             (
                 field,
@@ -101,7 +102,7 @@ class RowMaker:
                     break
         if self._tag_columns:
             self._join_tags(cells, found, faults, spent)
-        if found[ID]:
+        if self._addresses and found[ID]:
             self._place_id(cells, found)
         if found[DESCRIPTION] and found[DESCRIPTION] == found[TITLE]:
             found[DESCRIPTION] = None
@@ -125,14 +126,19 @@ class RowMaker:
             faults["tags"] = f"a tag {error}"
 
     def _place_id(self, cells: Sequence[object], found: list[Any]) -> None:
-        """Let the address of the video's page say which part it is, or give the site's own id."""
-        for at in self._addresses:
-            if isinstance(address := cells[at], str) and (own := addresses.id_in(address)):
+        """Let the address of the video's page say which part it is, and where its id holds."""
+        for address in (cells[at] for at in self._addresses):
+            if not isinstance(address, str):
+                continue
+            if own := addresses.id_in(address):
                 if self._layout.meaning("id") in ("post id", "uuid"):
                     found[ID] = own
                 if "_p" not in found[ID]:
                     found[ID] += addresses.part_ending(address)
-                return
+            elif found[SITE] and any(cells[at] == "generic" for at in self._extractors):
+                # yt-dlp knows no ids on such a site, and gives the last word of the address.
+                found[SITE] += addresses.folder(address)
+            return
 
     def _reader(self, field: str, column: Candidate) -> Reader:
         match field, column.meaning:

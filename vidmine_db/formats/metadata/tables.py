@@ -98,9 +98,8 @@ def _check_unambiguous(layout: Layout) -> None:
 
 def _is_total(cells: Sequence[object], used: Sequence[int]) -> bool:
     """Whether a row is a spreadsheet's line of sums: the word, and nothing that a video has."""
-    label = str(cells[0])[:40].strip(" :：").lower().replace(" ", "")
-    return (
-        bool(label in TOTALS or FOOTNOTE.fullmatch(label))
-        and used != [0]
-        and not any(_filled(cells[at]) for at in used if at)
-    )
+    filled = [at for at in used if _filled(cells[at])]
+    if filled and (filled != [0] or used == [0]):
+        return False
+    labels = (str(cell)[:40].strip(" :：").lower().replace(" ", "") for cell in cells)
+    return any(label in TOTALS or FOOTNOTE.fullmatch(label) for label in labels)

@@ -18,9 +18,9 @@ _WORDS = {
     "av": "av aid vid",
     "uuid": "uuid guid shortcode",
     "address": "url link permalink 链接 地址 网址 連結 網址",
-    "page": "web webpage share watch 分享",
+    "page": "page web webpage share watch 分享",
     "title": "title 标题 標題 片名 タイトル 제목 titel titre título titolo название заголовок",
-    "name": "name label 名 名称 名稱",
+    "name": "name names label 名 名称 名稱",
     "display": "display full",
     "nickname": "nickname screenname login handle 昵称 暱稱",
     "text": "text caption message 文案 正文",
@@ -29,8 +29,9 @@ _WORDS = {
     "tags": "tag tags 标签 標籤 タグ 태그 теги etiquetas",
     "keywords": "keywords hashtag hashtags 关键词 关键字 關鍵字 關鍵詞",
     "list": "list",
-    "publish": """publish published publication pub posted release released 发布 發布 發佈 公開 게시
+    "publish": """publish published publication pub public posted 发布 發布 發佈 公開 게시
         veröffentlichung veröffentlichungs veröffentlicht publicación publicação публикации""",
+    "release": "release released",
     "upload": "upload uploaded 上传 上傳 投稿 업로드",
     "create": "create created creation 创建",
     "start": "start",
@@ -39,7 +40,9 @@ _WORDS = {
     "timestamp": "timestamp ts",
     "date": "date 日期 日 datum fecha дата",
     "channel": "channel 频道 頻道 チャンネル 채널 kanal canal chaîne канал",
-    "uploader": "uploader owner up主 上传者 上傳者 投稿者",
+    "uploader": "uploader up主 上传者 上傳者 投稿者",
+    "owner": "owner",
+    "by": "by",
     "author": "author creator up 作者",
     "user": "user account 用户 账号",
     "category": "category categories 分类 类别 分類 類別 カテゴリ kategorie categoría catégorie",
@@ -54,7 +57,7 @@ _WORDS = {
     "other": """playlist album series season music song track game thumbnail cover image comment
         comments reply parent related chapter job count length number type language""",
     # These change nothing.
-    "": """the of de del des do du la の original snippet details contentdetails meta metadata info
+    "": """the of to de del des do du la の original snippet details contentdetails meta metadata info
         attributes node utc gmt iso""",
 }
 _TERMS = {word: term for term, words in _WORDS.items() for word in words.split()}

@@ -44,7 +44,7 @@ def add(
     """
     progress = on_progress or (lambda step, count: None)
     recogniser = Columns(columns)
-    scan = Scan(lambda count: progress("Scanning folders", count))
+    scan = Scan(lambda count: progress("Scanning folders", count), encoding)
     given = [os.fsdecode(path) for path in paths]
     sql = queries("ingest")
     with untimed_transaction(conn):
@@ -59,7 +59,7 @@ def add(
         for path in scan.videos:
             files.meet(files.find(path))
         incoming = Incoming(files, progress)
-        incoming.load(conn, _readers(scan, row_files, recogniser, day_first, encoding))
+        incoming.load(conn, _readers(scan, row_files, recogniser, day_first))
         if (unseen := recogniser.unseen()) and not incoming.refused:
             raise UsageError(f"No metadata file has the column of --column {', '.join(unseen)}")
 
@@ -82,7 +82,7 @@ def add(
         subtitles = SubtitleFiles(
             conn,
             None if everything else files.met.keys() | map(os.fsencode, scan.subtitles),
-            encoding,
+            scan.encoding_of,
             lambda count: progress("Reading subtitles", count),
         )
         if rechecks:
@@ -119,13 +119,10 @@ def _readers(
     row_files: Sequence[str],
     columns: Columns,
     day_first: bool | None,
-    encoding: str | None,
 ) -> Iterator[MetadataReader]:
     for path, named in scan.metadata.items():
         beside = scan.videos_beside(path)
-        # A sidecar was written by a program, whatever a person did to the other files.
-        own = encoding if named or not (beside or path.endswith(names.SIDECAR)) else None
-        yield MetadataReader(path, columns, day_first, named, beside, own)
+        yield MetadataReader(path, columns, day_first, named, beside, scan.encoding_of(path))
     for number, path in enumerate(row_files, 1):
         label = os.path.abspath(f"<rows {number}>")
         yield MetadataReader(label, columns, day_first, encoding="utf-8", stored_at=path)
@@ -171,7 +168,8 @@ def _join_rows_to_files(conn: Connection, new_files: list[DiskFile]) -> None:
 def _store_rows(conn: Connection, incoming: Incoming) -> tuple[int, int]:
     """Return how many videos are new, and how many of those lack the file that they name."""
     sql = queries("ingest")
-    conn.execute(sql["drop_placeholders"])
+    if incoming.has_placeholders:
+        conn.execute(sql["drop_placeholders"])
     conn.execute(sql["merge_repeats"])
     for same_video in ("v.location = r.location", "v.key = r.key AND r.location IS NULL"):
         conn.execute(sql["update_videos"].format(same_video=same_video))

@@ -54,6 +54,7 @@ class Incoming:
     refused: list[Problem] = field(default_factory=list)
     rows: int = 0
     has_rows_without_id: bool = False
+    has_placeholders: bool = False
 
     def load(self, conn: Connection, readers: Iterable[MetadataReader]) -> None:
         bulk.write_rows(conn, "pg_temp.incoming", COLUMNS, self._all_rows(readers))
@@ -97,6 +98,7 @@ class Incoming:
             tags = None if row.tags is None else TAG_SEPARATOR.join(row.tags)
             extra = row.extra and Jsonb(row.extra, dumps=str)  # It is JSON already.
             placeholder = bool(row.title and PLACEHOLDER.fullmatch(row.title))
+            self.has_placeholders |= placeholder
             self.rows += 1
             yield (
                 self.rows, number, row.line, key, row.id, row.site, row.title, tags, row.channel,

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+from psycopg.rows import namedtuple_row
+
 from vidmine_db.db import Connection, due, queries
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.access import here
@@ -15,8 +17,6 @@ RUN_OF_IDS = 16  # Videos that share a job.
 
 def _take(conn: Connection, part: str) -> None:
     """A file that is out of reach is passed over. It is marked again when a scan finds it back."""
-    from psycopg.rows import namedtuple_row
-
     marks = due.between(conn, "inside", int(part), int(part) + RUN_OF_IDS - 1)
     if not marks.ids:
         return

@@ -6,6 +6,7 @@ import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from vidmine_db.formats import names, sidecars
 from vidmine_db.formats.metadata import kinds
@@ -25,6 +26,8 @@ class Scan:
     """Absolute paths, in the order given and then by name."""
 
     on_video: Callable[[int], None]
+    encoding: str | None = None
+    """The one that the user gave."""
     videos: list[str] = field(default_factory=list)
     metadata: dict[str, bool] = field(default_factory=dict)
     """For each file, whether the user named it."""
@@ -81,6 +84,20 @@ class Scan:
                 for beside in filter(listing.__contains__, set(sidecars.json_names(video.name))):
                     listing[beside].append(video.path)
         return self._listings[folder].get(_lower_ending(name), [])
+
+    def encoding_of(self, path: str) -> str | None:
+        """The user's encoding is meant for the texts that they named or, if none, for all found.
+
+        That leaves out what programs always write in UTF-8.
+        """
+        named = self.metadata.get(path, self.subtitles.get(path))
+        by_program = path.lower().endswith((".json", ".vtt"))
+        in_folder = named is False and not by_program and not self._names_a_text
+        return self.encoding if named or in_folder else None
+
+    @cached_property
+    def _names_a_text(self) -> bool:
+        return any(self.metadata.values()) or any(self.subtitles.values())
 
     def set_aside(self, subtitles: Iterable[str]) -> None:
         """Account for files of subtitles that belong to no video."""

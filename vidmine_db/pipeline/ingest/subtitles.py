@@ -41,13 +41,13 @@ class Stamp(NamedTuple):
 class SubtitleFiles:
     """Brings the subtitles of all videos whose files are in reach up to date.
 
-    `asked` holds the videos and subtitles that this call was given, or is None for all. Only they
-    are read in `encoding`, and only their problems are reported.
+    `asked` holds the videos and subtitles that this call was given, or is None for all. Only their
+    problems are reported.
     """
 
     conn: Connection
     asked: Container[bytes] | None
-    encoding: str | None
+    encoding_of: Callable[[str], str | None]
     on_progress: Callable[[int], None]
     found: set[str] = field(default_factory=set)
     """The files that belong to a video."""
@@ -84,12 +84,11 @@ class SubtitleFiles:
 
     def _take(self, path: str, video_id: int, video: bytes, source: str, was: Stamp | None) -> None:
         asked = self.asked is None or video in self.asked or os.fsencode(path) in self.asked
-        # WebVTT is always UTF-8.
-        encoding = "utf-8" if names.suffix(path) == ".vtt" else self.encoding if asked else None
+        encoding = self.encoding_of(path)
         try:
             facts = os.stat(path)
             stamp = Stamp(os.fsencode(path), facts.st_size, facts.st_mtime_ns)
-            if stamp != was or (asked and self.encoding):
+            if stamp != was or encoding:
                 lines = _read(path, encoding)
                 store_lines(self.conn, video_id, source, sidecars.language(source), lines)
                 file = "SELECT %s::int video_id, %s source, %s location, %s size, %s modified_ns"
