@@ -155,6 +155,20 @@ def test_videos_that_were_read_without_their_ids_get_them(conn, load):
     assert stored(conn, "external_id") == [f"{ID}1", f"{ID}2", "6911000001", f"{ID}3"]
 
 
+def test_lists_whose_ids_an_earlier_release_took_for_row_numbers(conn, load):
+    lists = {"a": ["Cats", "Dogs", "Owls"], "b": ["Rain", "Snow", "Hail"]}
+    for name, titles in lists.items():
+        conn.execute(
+            "INSERT INTO vidmine_data.videos (key, external_id, title)"
+            " SELECT 'row:' || %s || ':' || n, n, title"
+            " FROM unnest(%s::text[]) WITH ORDINALITY AS t (title, n)",
+            [name * 24, titles],
+        )
+    added = load(a=numbered(lists["a"]), b=numbered(["Rain", "Sleet", "Hail"]))
+    assert (added.new, added.updated) == (0, 6)
+    assert stored(conn, "title") == [*lists["a"], "Rain", "Sleet", "Hail"]
+
+
 VIDEOS = st.lists(
     st.tuples(
         st.sampled_from([*map(str, range(1, 13)), "50000", "007", ID, None]),

@@ -40,7 +40,7 @@ def _frame_rows(frame: Any) -> Iterator[object] | None:
         names = list(map(str, frame.columns))
         return (dict(zip(names, row, strict=True)) for row in frame.itertuples(False, None))
     if hasattr(type(frame), "iter_rows"):
-        return iter(frame.iter_rows(named=True))
+        return (row for row in frame.iter_rows(named=True))
     if hasattr(type(frame), "to_batches"):
         return (row for batch in frame.to_batches(1_000) for row in batch.to_pylist())
     return None

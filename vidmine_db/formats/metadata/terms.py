@@ -57,8 +57,8 @@ _WORDS = {
     "other": """playlist album series season music song track game thumbnail cover image comment
         comments reply parent related chapter job count length number type language""",
     # These change nothing.
-    "": """the of to de del des do du la の original snippet details contentdetails meta metadata info
-        attributes node utc gmt iso""",
+    "": """the of to de del des do du la の original snippet details contentdetails meta
+        metadata info attributes node utc gmt iso""",
 }
 _TERMS = {word: term for term, words in _WORDS.items() for word in words.split()}
 _KNOWN = re.compile("|".join([*sorted(_TERMS, key=len, reverse=True), r"\d+"]))
