@@ -39,7 +39,7 @@ BEGIN
         DELETE FROM vidmine_data.events e USING counted c WHERE e.id = c.id AND c.described = 0
     )
     UPDATE vidmine_data.events e
-    SET size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL
+    SET size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL, name = NULL
     FROM counted c WHERE e.id = c.id AND c.described > 0;
 
     WITH counted AS MATERIALIZED (
@@ -53,7 +53,8 @@ BEGIN
         DELETE FROM vidmine_data.topics t USING counted c WHERE t.id = c.id AND c.events = 0
     )
     UPDATE vidmine_data.topics t
-    SET events = c.events, size = c.size, first_at = c.first_at, last_at = c.last_at, vector = NULL
+    SET events = c.events, size = c.size, first_at = c.first_at, last_at = c.last_at,
+        vector = NULL, name = NULL
     FROM counted c WHERE t.id = c.id AND c.events > 0;
 END
 $$;

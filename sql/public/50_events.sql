@@ -1,5 +1,6 @@
 CREATE OR REPLACE VIEW vidmine.event_videos AS
-SELECT event_id, video_id, similarity, by_copy FROM vidmine_data.event_videos;
+SELECT event_id, video_id, similarity, by_copy, published_at AS counted_at
+FROM vidmine_data.event_videos;
 
 COMMENT ON VIEW vidmine.event_videos IS
     'The event of each video. A file with no words, date or described copy has none.';
@@ -9,6 +10,14 @@ COMMENT ON COLUMN vidmine.event_videos.similarity IS
     'The cosine of its keywords and those of the event when it joined; 0 for a copy.';
 COMMENT ON COLUMN vidmine.event_videos.by_copy IS
     'Whether it is here because a better described copy of its footage is.';
+COMMENT ON COLUMN vidmine.event_videos.counted_at IS
+    'Its date in spans, timelines and periods. Null if it has none, and for a copy.';
+
+CREATE OR REPLACE VIEW vidmine.taken_out AS SELECT video_id FROM vidmine_data.taken_out;
+
+COMMENT ON VIEW vidmine.taken_out IS
+    'Videos that a person took out of their events. Each is an event and a topic of its own.';
+COMMENT ON COLUMN vidmine.taken_out.video_id IS 'The video.';
 
 -- The columns that are looked up stand in the select list, so that a query pays only for those it
 -- asks for, and only on the rows that it returns.
@@ -27,7 +36,10 @@ SELECT e.id, e.topic_id, e.first_at, e.last_at, e.size,
        (SELECT title FROM vidmine_data.videos WHERE id = (
             SELECT video_id FROM vidmine_data.event_videos WHERE event_id = e.id
             ORDER BY published_at, by_copy, video_id LIMIT 1)) AS first_title,
-       e.frozen
+       e.frozen,
+       coalesce(nullif(e.name, ''), (SELECT title FROM vidmine_data.videos WHERE id = (
+            SELECT video_id FROM vidmine_data.event_videos WHERE event_id = e.id
+            ORDER BY by_copy, similarity DESC, video_id LIMIT 1))) AS name
 FROM vidmine_data.events e;
 
 COMMENT ON VIEW vidmine.events IS 'Videos about one happening, close in time.';
@@ -43,6 +55,8 @@ COMMENT ON COLUMN vidmine.events.first_video_id IS 'The video that broke the sto
 COMMENT ON COLUMN vidmine.events.first_title IS 'The title of that video.';
 COMMENT ON COLUMN vidmine.events.frozen IS
     'Whether the collection has gone on for events.idle_days without it. False for the queue.';
+COMMENT ON COLUMN vidmine.events.name IS
+    'A phrase that its titles share, or else the title of its most typical video.';
 
 CREATE OR REPLACE VIEW vidmine.topics AS
 SELECT t.id, t.first_at, t.last_at, t.size, t.events,
@@ -52,10 +66,14 @@ SELECT t.id, t.first_at, t.last_at, t.size, t.events,
        (SELECT title FROM vidmine.events WHERE topic_id = t.id
         ORDER BY size DESC, id LIMIT 1) AS title,
        (SELECT typical_video_id FROM vidmine.events WHERE topic_id = t.id
-        ORDER BY size DESC, id LIMIT 1) AS typical_video_id
+        ORDER BY size DESC, id LIMIT 1) AS typical_video_id,
+       coalesce((SELECT name FROM vidmine_data.edited_topics WHERE id = t.id), nullif(t.name, ''),
+                (SELECT name FROM vidmine.events WHERE topic_id = t.id
+                 ORDER BY size DESC, id LIMIT 1)) AS name,
+       EXISTS (SELECT FROM vidmine_data.edited_topics WHERE id = t.id) AS edited
 FROM vidmine_data.topics t;
 
-COMMENT ON VIEW vidmine.topics IS 'Events on one subject, however far apart in time.';
+COMMENT ON VIEW vidmine.topics IS 'Running stories: the events of each, however far apart.';
 COMMENT ON COLUMN vidmine.topics.id IS 'The number by which events name it.';
 COMMENT ON COLUMN vidmine.topics.first_at IS 'The date of its first video. Null if none has one.';
 COMMENT ON COLUMN vidmine.topics.last_at IS 'The date of its latest video.';
@@ -64,6 +82,9 @@ COMMENT ON COLUMN vidmine.topics.events IS 'The number of its events, open ones 
 COMMENT ON COLUMN vidmine.topics.keywords IS 'Its heaviest keywords as written, heaviest first.';
 COMMENT ON COLUMN vidmine.topics.title IS 'The title of its largest event.';
 COMMENT ON COLUMN vidmine.topics.typical_video_id IS 'The typical video of its largest event.';
+COMMENT ON COLUMN vidmine.topics.name IS
+    'The name that a person gave it, a phrase that its titles share, or its largest event''s name.';
+COMMENT ON COLUMN vidmine.topics.edited IS 'Whether a person has named or merged it.';
 
 CREATE OR REPLACE FUNCTION vidmine.event_timeline(event_id bigint)
 RETURNS TABLE (day date, videos int)

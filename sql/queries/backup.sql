@@ -27,6 +27,8 @@ UNION ALL SELECT 'settings' WHERE EXISTS (SELECT FROM vidmine_data.settings)
 UNION ALL SELECT 'a dictionary' WHERE EXISTS (SELECT FROM vidmine_data.dictionary)
 UNION ALL SELECT 'protected folders' WHERE EXISTS (SELECT FROM vidmine_data.protected_folders)
 UNION ALL SELECT 'verdicts' WHERE EXISTS (SELECT FROM vidmine_data.lasting_verdicts)
+UNION ALL SELECT 'edited topics' WHERE EXISTS (SELECT FROM vidmine_data.edited_topics)
+UNION ALL SELECT 'videos taken out of events' WHERE EXISTS (SELECT FROM vidmine_data.taken_out)
 UNION ALL SELECT 'a classifier' WHERE EXISTS (SELECT FROM vidmine_data.classifiers);
 
 -- name: drop_schemas

@@ -5,51 +5,61 @@
 SELECT EXISTS (SELECT FROM vidmine_data.events WHERE vector IS NULL)
     OR EXISTS (SELECT FROM vidmine_data.topics WHERE vector IS NULL);
 
+-- name: any_unnamed
+-- Whether an event or a topic is due to be named.
+SELECT EXISTS (SELECT FROM vidmine_data.events WHERE name IS NULL AND size > 2)
+    OR EXISTS (SELECT FROM vidmine_data.topics WHERE name IS NULL AND size > 2);
+
 -- name: start_over
 -- Forget all events and topics, and mark every video as due.
 DELETE FROM vidmine_data.events;
 DELETE FROM vidmine_data.topics;
-DELETE FROM vidmine_data.due_marks WHERE stage = 'events';
+DELETE FROM vidmine_data.due_marks WHERE stage IN ('events', 'topics');
 INSERT INTO vidmine_data.due_marks (stage, item, at)
 SELECT 'events', v.id, v.published_at
 FROM vidmine_data.videos v JOIN vidmine_data.keyword_weights w ON w.video_id = v.id;
 
 -- name: videos
 -- What detection needs to know of some videos besides their words, in an order that does not
--- depend on their arrival.
+-- depend on their arrival. One that was taken out of its event has no twin.
 SELECT id, coalesce(date_part('epoch', published_at), 'NaN'),
-       hashtextextended(title, coalesce((published_at AT TIME ZONE 'UTC')::date - '1970-01-01', 0)),
+       hashtextextended(concat(title, chr(1) || t.video_id),
+                        coalesce((published_at AT TIME ZONE 'UTC')::date - '1970-01-01', 0)),
        coalesce(hashtextextended(channel, 0), 0),
-       path IS NOT NULL AND tags = '{}' AND published_at IS NULL AND channel IS NULL
-FROM vidmine_data.videos WHERE id = ANY(%s::int[])
+       path IS NOT NULL AND tags = '{}' AND published_at IS NULL AND channel IS NULL,
+       t.video_id IS NOT NULL
+FROM vidmine_data.videos LEFT JOIN vidmine_data.taken_out t ON t.video_id = id
+WHERE id = ANY(%s::int[])
 ORDER BY published_at, 3, id;
 
 -- name: latest_within
--- The latest videos within some periods, and their events: the open ones, or all.
+-- The latest videos within some periods, and their events.
 SELECT m.video_id, m.event_id
 FROM unnest(%(since)s::float8[], %(until)s::float8[]) AS p (since, until), LATERAL (
     SELECT video_id, event_id, published_at FROM vidmine_data.event_videos
     WHERE published_at BETWEEN to_timestamp(p.since) AND to_timestamp(p.until)
     ORDER BY published_at DESC LIMIT %(most)s
 ) m
-WHERE NOT %(only_open)s OR NOT (SELECT frozen FROM vidmine_data.events WHERE id = m.event_id)
 ORDER BY m.published_at DESC LIMIT %(most)s;
 
--- name: reopened_neighbours
--- Undated videos in open events that are neighbours (kind 4) of the given ones, nearest first.
+-- name: undated_events
+-- Some of the events that have no date.
+SELECT id, size FROM vidmine_data.events WHERE last_at IS NULL LIMIT %s;
+
+-- name: videos_of_events
+-- The described videos of some events, taken in the order given for as long as they fit.
 SELECT m.video_id
-FROM vidmine_data.neighbours n, unnest(n.neighbour_ids) WITH ORDINALITY AS o (id, place)
-JOIN vidmine_data.event_videos m ON m.video_id = o.id
-JOIN vidmine_data.events e ON e.id = m.event_id
-WHERE n.video_id = ANY(%(videos)s::int[]) AND m.published_at IS NULL AND NOT e.frozen
-  AND NOT m.by_copy AND n.kind = 4
-GROUP BY m.video_id ORDER BY min(o.place), m.video_id LIMIT %(most)s;
+FROM (SELECT id, sum(size) OVER (ORDER BY place) AS so_far
+      FROM unnest(%(events)s::int[]) WITH ORDINALITY AS asked (id, place)
+      JOIN vidmine_data.events USING (id) WHERE size <= %(most)s) e
+JOIN vidmine_data.event_videos m ON m.event_id = e.id
+WHERE so_far <= %(most)s AND NOT m.by_copy;
 
 -- name: detach
 -- Take videos out of their events, and tell where they were. A trigger recounts what is left.
 DELETE FROM vidmine_data.event_videos m USING vidmine_data.events e
 WHERE m.video_id = ANY(%s::int[]) AND e.id = m.event_id
-RETURNING m.video_id, e.id, e.topic_id, e.frozen;
+RETURNING m.video_id, e.id, e.topic_id;
 
 -- name: any_undated
 -- Whether some event has no date.
@@ -134,6 +144,49 @@ SELECT topic_id, coalesce(string_agg(vector, '') FILTER (WHERE place <= %(each)s
        coalesce(date_part('epoch', max(last_at)), 'NaN'), count(*)::int
 FROM ranked GROUP BY topic_id ORDER BY topic_id;
 
+-- name: edited_topics
+-- The topics that a person has named or merged.
+SELECT id FROM vidmine_data.edited_topics;
+
+-- name: pinned
+-- For each event that holds videos of edited topics, the topic that has most of them. An event's
+-- videos are those stored in it, and those about to be.
+SELECT DISTINCT ON (m.event_id) m.event_id, t.topic_id
+FROM (SELECT event_id, video_id FROM vidmine_data.event_videos
+      WHERE event_id = ANY(%(stored)s::int[])
+      UNION ALL SELECT unnest(%(events)s::int[]), unnest(%(videos)s::int[])) m
+JOIN vidmine_data.edited_topic_videos t USING (video_id)
+WHERE EXISTS (SELECT FROM vidmine_data.edited_topics)
+GROUP BY 1, 2 ORDER BY 1, count(*) DESC, 2;
+
+-- name: move_events
+-- Give the events of some topics to those that have taken them in.
+UPDATE vidmine_data.events SET topic_id = m.new_id
+FROM unnest(%s::int[], %s::int[]) AS m (old_id, new_id) WHERE topic_id = m.old_id;
+
+-- name: names_among
+-- Those of some keywords that name a person, a place or an organisation.
+SELECT id FROM vidmine_data.vocabulary
+WHERE id = ANY(%s::int[]) AND kind IN ('person', 'place', 'organisation');
+
+-- name: dated_windows
+-- The time windows of dated videos. Those of undated ones are numbered beyond any date.
+SELECT number, videos FROM vidmine_data.time_windows
+WHERE number < vidmine_data.time_window(NULL, 0) AND videos > 0 ORDER BY number;
+
+-- name: uses
+-- For each block of the search index, how many videos hold its keyword themselves.
+SELECT string_agg(int4send(keyword_id), ''), string_agg(int4send(time_window), ''),
+       string_agg(int4send(CASE WHEN weights[cardinality(weights)] > 1 THEN cardinality(weights)
+                           ELSE (SELECT count(*)::int FROM unnest(weights) w WHERE w > 1) END), '')
+FROM vidmine_data.posting_blocks WHERE keyword_id = ANY(%s::int[]) AND weights[1] > 1;
+
+-- name: sampled_days
+-- A share of the dated videos, chosen by a hash of their words, and their days since the epoch.
+SELECT string_agg(int4send(video_id), ''), string_agg(float8send(day), '')
+FROM vidmine_data.video_words
+WHERE time_window < vidmine_data.time_window(NULL, 0) AND (digest & 65535) < 65536 * %s;
+
 -- name: new_ids
 -- Reserve ids of events or of topics.
 SELECT nextval(s)::int
@@ -150,7 +203,7 @@ DELETE FROM pg_temp.new_groups;
 -- name: new_groups
 -- Those rows as they are stored, with the columns that only events or only topics have.
 SELECT id, size, to_timestamp(nullif(since, 'NaN')) AS first_at,
-       to_timestamp(nullif(until, 'NaN')) AS last_at, keyword_ids, vector, {own}
+       to_timestamp(nullif(until, 'NaN')) AS last_at, keyword_ids, vector, NULL::text AS name, {own}
 FROM pg_temp.new_groups;
 
 -- name: store_members

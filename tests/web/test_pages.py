@@ -38,8 +38,10 @@ def test_every_link_leads_to_a_page_where_text_stays_text(client):
         if "text/html" in response.headers["content-type"]:
             assert not re.search("<img src=x|<script>|twin <b>", response.text), address
             escaped += HOSTILE in html.unescape(response.text)
-            waiting += (new := set(targets(response)) - seen)
-            seen |= new
+            # A chart links to many ranges of days, and one of them stands for all.
+            found = {re.sub(r"\d{4}-\d\d-\d\d", "DAY", it): it for it in targets(response)}
+            waiting += [found[new] for new in found.keys() - seen]
+            seen.update(found)
     assert set(LISTS) <= seen
     assert escaped > 10
 
@@ -184,3 +186,11 @@ def test_a_large_graph_is_paged_by_component(collection):
         first, second = (client.get(f"/graph.json?page={page}").json() for page in (1, 2))
     assert [len(it["frames"]) for it in (first, second)] == [20, 2]
     assert "21 once more" in [vertex["title"] for vertex in first["vertices"]]
+
+
+def test_topics_and_events_are_found_by_words_and_counted_within_their_days(client):
+    page = client.get("/topics", params={"q": "fireworks", "until": "2025-03-01"})
+    assert re.search("Harbour fireworks night .* 10 of 30 videos", text_of(page))
+    assert all("q=fireworks" in bar for bar in targets(page, r"/topics\?[^\"]*since=[^\"]*"))
+    assert "until=2025-03-01" in targets(page, r"/topics/\d[^\"]*")[0]
+    assert "No events match" in text_of(client.get("/events", params={"q": "zebra"}))

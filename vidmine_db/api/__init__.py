@@ -7,7 +7,7 @@ from vidmine_db.api.copies import CopiesApi
 from vidmine_db.api.database import DatabaseApi
 from vidmine_db.api.demo import DemoApi
 from vidmine_db.api.duplicates import DuplicatesApi
-from vidmine_db.api.events import EventsApi
+from vidmine_db.api.events_edits import EventEditsApi
 from vidmine_db.api.graphs import GraphsApi
 from vidmine_db.api.keywords import KeywordsApi
 from vidmine_db.api.running import RunningApi
@@ -24,7 +24,7 @@ class Collection(
     SearchApi,
     CopiesApi,
     SoundApi,
-    EventsApi,
+    EventEditsApi,
     ClassesApi,
     GraphsApi,
     DuplicatesApi,

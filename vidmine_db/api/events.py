@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError
 
-Order = Literal["size", "latest", "earliest"]
+Order = Literal["size", "latest", "earliest", "matches"]
+Story = TypeVar("Story", "Event", "Topic")
 
 _ORDERS = {
     "size": "size DESC, id",
     "latest": "last_at DESC NULLS LAST, size DESC, id",
     "earliest": "first_at, id",
+    "matches": "matches DESC, size, id",
 }
 MOST_RISING_DAYS = 36_500  # As in vidmine.rising.
 
@@ -35,11 +37,14 @@ class Event:
     first_video_id: int
     first_title: str
     frozen: bool
+    name: str
+    whole_size: int
+    """The number of all its videos, where `size` counts those of the period that was asked for."""
 
 
 @dataclass(frozen=True)
 class Topic:
-    """Events on one subject. `size` counts their videos."""
+    """A running story. `size` counts the videos of its events."""
 
     id: int
     first_at: datetime | None
@@ -50,6 +55,10 @@ class Topic:
     title: str
     """That of its largest event."""
     typical_video_id: int
+    name: str
+    edited: bool
+    whole_size: int
+    """The number of all its videos. `size` and `events` count the period that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -91,25 +100,29 @@ class EventsApi(Session):
 
     def events(
         self,
+        words: str = "",
         *,
         topic: int | None = None,
         since: date | None = None,
         until: date | None = None,
         min_size: int = 1,
         open_only: bool = False,
-        order: Order = "size",
+        order: Order | None = None,
         limit: int | None = 50,
+        offset: int = 0,
     ) -> list[Event]:
-        """List the events that were going on from `since` and before `until`."""
+        """List events, the largest first, or with `words` those that match them best.
+
+        With `since` or `until`, they are counted and ranked by their videos in that period.
+        """
+        also = "NOT frozen" if open_only else "true"
         if topic is not None:
-            self._require("topic", topic)
-        source, asked = _listing("events", since, until, min_size, order, limit)
-        also = "(%(topic)s::int IS NULL OR topic_id = %(topic)s) AND NOT (%(open)s AND frozen)"
-        return self._select(Event, source.format(also), asked | {"topic": topic, "open": open_only})
+            also += f" AND topic_id = {self._require('topic', topic):d}"
+        return self._stories(Event, words, since, until, min_size, order, limit, offset, also)
 
     def event_of(self, video: VideoRef) -> Event | None:
         """The event that holds a video, if any does."""
-        query = """SELECT * FROM vidmine.events
+        query = """SELECT *, size AS whole_size FROM vidmine.events
                    WHERE id = (SELECT event_id FROM vidmine.event_videos WHERE video_id = %s)"""
         return next(iter(self._rows(Event, query, [self.video_id(video)])), None)
 
@@ -127,16 +140,20 @@ class EventsApi(Session):
 
     def topics(
         self,
+        words: str = "",
         *,
         since: date | None = None,
         until: date | None = None,
         min_size: int = 1,
-        order: Order = "size",
+        order: Order | None = None,
         limit: int | None = 50,
+        offset: int = 0,
     ) -> list[Topic]:
-        """List the topics that span some time from `since` and before `until`."""
-        source, asked = _listing("topics", since, until, min_size, order, limit)
-        return self._select(Topic, source.format("true"), asked)
+        """List topics, the largest first, or with `words` those that match them best.
+
+        With `since` or `until`, they are counted and ranked by their videos in that period.
+        """
+        return self._stories(Topic, words, since, until, min_size, order, limit, offset)
 
     def topic_timeline(self, topic: int) -> list[Day]:
         """The number of a topic's videos and events on each day that has any."""
@@ -155,23 +172,50 @@ class EventsApi(Session):
         query = "SELECT * FROM vidmine.rising(%s::int, %s::int, %s::timestamptz)"
         return self._rows(RisingTopic, query, asked)
 
-    def _require(self, kind: Literal["event", "topic"], number: int) -> None:
+    def _require(self, kind: Literal["event", "topic"], number: int) -> int:
         number = arguments.whole(kind, number)
         if not scalar(self.conn, f"SELECT true FROM vidmine.{kind}s WHERE id = %s", [number]):
             raise UsageError(f"There is no {kind} {number}. `vidmine {kind}s` lists them.")
+        return number
 
-
-def _listing(
-    view: str, since: date | None, until: date | None, least: int, order: str, limit: int | None
-) -> tuple[str, dict[str, Any]]:
-    """What follows FROM, with `{}` for one more condition; and its parameters."""
-    source = f"""vidmine.{view} WHERE size >= %(least)s AND {{}}
-                   AND (%(since)s::timestamptz IS NULL OR last_at >= %(since)s)
-                   AND (%(until)s::timestamptz IS NULL OR first_at < %(until)s)
-                 ORDER BY {_ORDERS[arguments.choice("order", order, _ORDERS)]} LIMIT %(limit)s"""
-    return source, {
-        "since": arguments.moment("since", since),
-        "until": arguments.moment("until", until),
-        "least": arguments.count("min_size", least),
-        "limit": arguments.limit("limit", limit),
-    }
+    def _stories(
+        self,
+        record: type[Story],
+        words: str,
+        since: date | None,
+        until: date | None,
+        min_size: int,
+        order: Order | None,
+        limit: int | None,
+        offset: int,
+        also: str = "true",
+    ) -> list[Story]:
+        """List the events or topics that meet the condition `also`."""
+        asked = {
+            "words": arguments.words("words", words).strip(),
+            "since": arguments.moment("since", since),
+            "until": arguments.moment("until", until),
+            "least": arguments.count("min_size", min_size),
+            "limit": arguments.limit("limit", limit),
+            "offset": arguments.count("offset", offset),
+        }
+        kind, period = record.__name__.lower(), "%(since)s::timestamptz, %(until)s::timestamptz"
+        columns = {name: f"s.{name}" for name in record.__annotations__}
+        columns |= {"whole_size": "s.size"}
+        source = f"vidmine.{kind}s s"
+        if since or until:
+            source += f" JOIN vidmine.top_{kind}s({period}) p ON p.{kind}_id = s.id"
+            columns["size"] = "p.videos"
+            if record is Topic:
+                typical = "(SELECT typical_video_id FROM vidmine.events WHERE id = p.event_id)"
+                columns |= {"events": "p.events", "typical_video_id": typical}
+                columns["title"] = "(SELECT title FROM vidmine.events WHERE id = p.event_id)"
+        if asked["words"]:
+            source += f" JOIN vidmine.find_{kind}s(%(words)s, {period}) f ON f.{kind}_id = s.id"
+        columns["matches"] = "f.matches" if asked["words"] else columns["size"]
+        default = "matches" if asked["words"] else "size"
+        ordered = _ORDERS[arguments.choice("order", order or default, _ORDERS)]
+        listed = ", ".join(f"{value} AS {name}" for name, value in columns.items())
+        source = f"""(SELECT {listed} FROM {source}) s WHERE size >= %(least)s AND {also}
+                     ORDER BY {ordered} LIMIT %(limit)s OFFSET %(offset)s"""
+        return self._select(record, source, asked)

@@ -101,6 +101,8 @@ def _explain(request: Request, error: Exception) -> Response:
             return problem(request, status, f"Wrong value for “{fault['loc'][1]}”. {fault['msg']}.")
         case UsageError() | psycopg.errors.InvalidParameterValue():
             return problem(request, 400, first_line(error))
+        case psycopg.errors.InsufficientPrivilege() | psycopg.errors.ReadOnlySqlTransaction():
+            return problem(request, 403, "This explorer is connected as a role that may only read.")
         case UnreachableError() | psycopg.OperationalError():
             log.warning("%s", first_line(error))
             return problem(request, 503, "The database does not answer. Is it running?")

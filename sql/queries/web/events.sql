@@ -4,18 +4,11 @@
 -- By id.
 SELECT * FROM vidmine.{kind}s WHERE id = %(id)s::bigint;
 
--- name: stories
--- A page of the events or topics of more than one video, or of all the events of a topic.
-SELECT e.*, v.seconds
-FROM (SELECT id FROM vidmine.{kind}s
-      WHERE {chosen}
-        AND (%(since)s::date IS NULL OR last_at >= %(since)s::date)
-        AND (%(until)s::date IS NULL OR first_at < %(until)s::date + 1)
-      ORDER BY {order}
-      LIMIT %(limit)s OFFSET %(offset)s) page
-JOIN vidmine.{kind}s e USING (id)
-LEFT JOIN vidmine.videos v ON v.id = e.typical_video_id
-ORDER BY {order};
+-- name: lengths
+-- The length of each of some videos, in the order asked for. It is null without a picture.
+SELECT (SELECT seconds FROM vidmine.videos WHERE id = asked.id)
+FROM unnest(%(ids)s::int[]) WITH ORDINALITY AS asked (id, place)
+ORDER BY place;
 
 -- name: timelines
 -- The videos a day of some events or topics.
@@ -38,3 +31,8 @@ WHERE m.event_id = %(id)s::bigint
   AND (%(until)s::date IS NULL OR v.published_at < %(until)s::date + 1)
 ORDER BY v.published_at, v.id
 LIMIT %(limit)s OFFSET %(offset)s;
+
+-- name: taken_out
+-- A page of the videos that were taken out of their events.
+SELECT v.* FROM vidmine.taken_out t JOIN vidmine.videos v ON v.id = t.video_id
+ORDER BY v.id LIMIT %(limit)s OFFSET %(offset)s;

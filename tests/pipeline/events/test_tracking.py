@@ -106,12 +106,10 @@ def test_a_slow_story_in_a_quiet_collection_is_one_event(feed):
     assert len(partition(feed.places())) == 2
 
 
-def test_a_subject_that_a_busy_stream_never_drops_is_a_topic_of_short_events(feed):
+def test_a_subject_that_a_busy_stream_never_drops_is_neither_one_event_nor_a_topic(feed):
     shows = [video(f"show/0/{i}", f"concert tour {words(-i, 1)[0]}", i / 3) for i in range(1, 120)]
     feed.add(shows + chatter(0, 40, a_day=80))
-    found = feed.collection.events(topic=feed.places("topic_id")["show/0/60"], limit=None)
-    assert sum(it.size for it in found) >= 110
-    assert max(it.size for it in found) < 80
+    assert max(it.size for it in feed.collection.topics()) < 80
 
 
 def test_a_date_in_the_future_freezes_nothing(feed):

@@ -10,7 +10,7 @@ from vidmine_db.algorithms.events.pairs import closest
 from vidmine_db.algorithms.events.units import Units
 from vidmine_db.algorithms.keywords.neighbours import within_reach
 from vidmine_db.algorithms.keywords.propagation import propagate
-from vidmine_db.algorithms.sparse import Matrix, heaviest, row_sums, scale_rows, unit_rows
+from vidmine_db.algorithms.sparse import Matrix, heaviest, product, row_sums, scale_rows, unit_rows
 
 # Keywords are propagated anew, over fewer and closer neighbours than suit search: so many, above
 # this similarity, each weighing its square.
@@ -38,6 +38,35 @@ USUAL_SIZE, SIZE_EXPONENT = 4, 0.1
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
     """Give each unit the number of its event. `features` maps words to what is compared."""
+    groups, dated = np.zeros(len(units), np.int64), np.isfinite(units.first)
+    for rows in map(np.flatnonzero, (dated, ~dated)):
+        if len(rows):
+            groups[rows] = groups.max() + 1 + _detect(units[rows], features, reach, threshold)
+    groups = numbered(groups)
+    if dated.all() or not dated.any():
+        return groups
+    return _with_undated(units.grouped(groups), features)[groups]
+
+
+def _with_undated(events: Units, features: Matrix) -> Ints:
+    """Join an undated event to a dated one that is much like it, and that it does not outnumber.
+
+    Otherwise a few strangers would give their date to hundreds of videos.
+    """
+    undated, dated = np.flatnonzero(np.isnan(events.first)), np.flatnonzero(~np.isnan(events.first))
+    vectors = heaviest(unit_rows(events.vectors @ features), 2 * WORDS)
+    best = product(vectors[undated], vectors[dated].T.tocsr(), 1).tocoo()
+    groups, room, fixed = np.arange(len(events)), events.sizes.copy(), events.fixed.copy()
+    for pair in np.argsort(-best.data)[: np.sum(best.data >= THRESHOLDS[0])]:
+        guest, host = undated[best.row[pair]], dated[best.col[pair]]
+        if events.sizes[guest] <= room[host] and not (fixed[guest] and fixed[host]):
+            groups[guest] = host
+            room[host] -= events.sizes[guest]
+            fixed[host] |= fixed[guest]
+    return numbered(groups)
+
+
+def _detect(units: Units, features: Matrix, reach: float, threshold: float | None) -> Ints:
     own = unit_rows(units.vectors)
     graph = closest(replace(units, vectors=own @ features), reach, NEIGHBOURS, LEAST_SIMILARITY)
     smoothed = unit_rows(smooth(own, graph, units.sizes) @ features)

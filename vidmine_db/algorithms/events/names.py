@@ -1,54 +1,84 @@
-"""Choose the keywords by which people know an event or a topic."""
+"""Name an event or a topic by a phrase that its titles share, as somebody wrote it."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import numpy as np
-from scipy import sparse
+from vidmine_db.algorithms.keywords.vocabulary import is_chinese
 
-from vidmine_db.algorithms.arrays import rows_of
-from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, is_chinese
-from vidmine_db.algorithms.sparse import Matrix, heaviest, keep_entries, renumbered
+MOST_WORDS = 6
+# A phrase scores its words' weights times this power of the share of titles that hold it. Lower
+# gives longer names, which fewer of the titles bear out.
+SHARE_EXPONENT = 0.35
+LEAST_SHARE = 0.1
+# What a word weighs if it is none of the group's keywords, where the first of those weighs 1, and
+# each later one this share of the one before.
+OTHER_WEIGHT, NEXT_WEIGHT = 0.15, 0.9
+# A topic gets a second phrase if that is in this share of its titles, and they lack the first.
+SECOND_SHARE = 0.15
 
-SHOWN = 8
-# A keyword is shown if it weighs this share of the first. Less lets in one member's own words.
-LEAST_SHARE = 0.06
-# What an adjective or a lone character weighs in a name, and a word that only one video has.
-MODIFIER_WEIGHT = 0.25
-LONE_WEIGHT = 0.6
+# What may stand between two words of a phrase: a few stop words, or a mark within a name.
+_WITHIN = re.compile(r"[-.·&'’]|(?:['’]s)?[\w ]{0,8}| & ").fullmatch
 
 
-def shown_keywords(vectors: Matrix, words: Vocabulary) -> Matrix:
-    """Each row's keywords to show, best first, in the columns of their ids.
+class Title(NamedTuple):
+    """A title, and the keyword and spelling of each of its whole words in order."""
 
-    Chinese words are also indexed by the words inside them. Such a word is shown only as far as
-    it stood alone.
+    text: str
+    keywords: Sequence[int]
+    spellings: Sequence[str]
+
+
+def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) -> str:
+    """A name for a group with these `keywords`, best first; or '' if its titles share none.
+
+    One word can name a topic. It says too little of an event.
     """
-    weights = np.where(words.showable, 1, MODIFIER_WEIGHT)
-    weights[words.videos <= 1] *= LONE_WEIGHT
-    alone = (vectors - vectors @ _inner_words(words.stems)) @ sparse.diags(weights)
-    best = heaviest(keep_entries(alone, alone.data > 0), SHOWN)
-    best = keep_entries(
-        best, best.data >= LEAST_SHARE * best.data[best.indptr[rows_of(best.indptr)]]
-    )
-    return renumbered(best, words.ids[best.indices], int(words.ids.max(initial=0)) + 1)
+    uses = Counter(word for title in titles for word in set(title.keywords))
+    ranks = {word: NEXT_WEIGHT**rank for rank, word in enumerate(keywords)}
+    weights = {word: n**0.5 * ranks.get(word, OTHER_WEIGHT) for word, n in uses.items() if n > 1}
+    phrases = [dict(_phrases(title, weights)) for title in titles]
+
+    def best(among: list[dict[tuple[int, ...], str]], least: float) -> tuple[int, ...]:
+        counts = Counter(phrase for found in among for phrase in found)
+        scores = {
+            phrase: count**SHARE_EXPONENT * sum(map(weights.__getitem__, set(phrase)))
+            for phrase, count in counts.items()
+            if count >= max(2, least * len(titles)) and not ranks.keys().isdisjoint(phrase)
+        }
+        return max(scores, key=scores.__getitem__, default=())
+
+    def written(phrase: tuple[int, ...]) -> str:
+        return Counter(found[phrase] for found in phrases if phrase in found).most_common(1)[0][0]
+
+    first = best(phrases, LEAST_SHARE)
+    if len(first) < (1 if topic else 2):
+        return ""
+    name = written(first)
+    others = [found for found in phrases if not any((word,) in found for word in first)]
+    second = written(found) if topic and (found := best(others, SECOND_SHARE)) else name
+    if second.lower() in name.lower() or name.lower() in second.lower():
+        return max(name, second, key=len) if len(name) > 1 else ""
+    return f"{name}{'、' if is_chinese(name) else ', '}{second}"
 
 
-def _inner_words(stems: Sequence[str]) -> Matrix:
-    """Mark in each word's row the shorter words that it holds."""
-    columns = {stem: column for column, stem in enumerate(stems)}
-    pairs = [
-        (row, columns[part])
-        for row, stem in enumerate(stems)
-        if len(stem) > 2
-        for part in _parts_of(stem)
-        if part in columns
-    ]
-    rows, inner_columns = np.array(pairs, int).reshape(-1, 2).T
-    return Matrix((np.ones(len(pairs), np.float32), (rows, inner_columns)), (len(stems),) * 2)
-
-
-@lru_cache(maxsize=200_000)
-def _parts_of(stem: str) -> tuple[str, ...]:
-    sizes = range(2, len(stem) if is_chinese(stem) else 0)
-    return tuple(stem[at : at + size] for size in sizes for at in range(len(stem) - size + 1))
+def _phrases(title: Title, shared: dict[int, float]) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Each run of shared words within a clause: its keywords, and its text."""
+    text = unicodedata.normalize("NFKC", title.text)
+    lower = text.lower()
+    text = text if len(text) == len(lower) else lower
+    # The words that lead up to this one, and where each starts.
+    run: tuple[int, ...] = ()
+    starts: list[int] = []
+    end = 0
+    for keyword, spelling in zip(title.keywords, title.spellings, strict=True):
+        start = lower.find(spelling.lower(), end)
+        if start < 0 or keyword not in shared or not _WITHIN(lower[end:start]):
+            run, starts = (), []
+        if start >= 0:
+            end = start + len(spelling)
+            if keyword in shared:
+                run, starts = (*run, keyword)[-MOST_WORDS:], [*starts, start][-MOST_WORDS:]
+                yield from ((run[at:], text[first:end]) for at, first in enumerate(starts))

@@ -19,6 +19,8 @@ class _Group:
     last_at: Mapped[datetime | None]
     keyword_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
     """The keywords to show, heaviest first."""
+    name: Mapped[str | None]
+    """Null until it is named, which takes three videos. Empty if its titles share no phrase."""
     vector: Mapped[bytes | None]
     """The sum of its videos' vectors, cut to the top keywords: pairs of int4 id and float4 weight.
 
@@ -33,6 +35,7 @@ def _group_rules(table: str) -> tuple[CheckConstraint | Index, ...]:
         Index(f"{table}_latest_idx", text("last_at DESC NULLS LAST")),
         Index(None, "size"),
         Index(f"{table}_stale_idx", "id", postgresql_where=text("vector IS NULL")),
+        Index(f"{table}_unnamed_idx", "id", postgresql_where=text("name IS NULL AND size > 2")),
     )
 
 
@@ -85,3 +88,23 @@ class EventVideosTable(Base):
     """A hash of the channel's name, or 0."""
     similarity: Mapped[float]
     by_copy: Mapped[bool]
+
+
+class EditedTopicsTable(Base):
+    """A topic that a person has named or merged. It keeps its id when all are found again."""
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    name: Mapped[str | None]
+
+
+class EditedTopicVideosTable(Base):
+    """A video that a topic held when it was edited. It draws its event into that topic."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    topic_id: Mapped[int] = reference(EditedTopicsTable.id, index=True)
+
+
+class TakenOutTable(Base):
+    """A video that a person took out of its event. It is an event and a topic of its own."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)

@@ -14,7 +14,8 @@ from vidmine_db.pipeline.keywords.loading import load_edges, load_vectors
 def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
     """The better described copies of those videos that have any, the best first.
 
-    A video ranks 0 without words, 1 with one word or only a file's name, and otherwise 2.
+    A video ranks 0 without words, 1 with one word or only a file's name, and otherwise 2. One
+    that was taken out of its event follows no other.
     """
     edges = load_edges(conn, video_ids, Origin.COPY)
     receivers, sources = edges.videos, edges.others
@@ -24,6 +25,7 @@ def sources_of(conn: Connection, video_ids: Ints) -> dict[int, list[int]]:
     words = load_vectors(conn, videos.ids, only_original=True).original.getnnz(axis=1)
     ranks = np.minimum(words, np.where(videos.bare, 1, 2))
     own, offered = (look_up(videos.ids, ranks, ids) for ids in (receivers, sources))
+    own[look_up(videos.ids, videos.taken_out, receivers)] = ranks.max()
     found = defaultdict(list)
     for edge in np.lexsort((sources, -edges.weights, -offered)):
         if offered[edge] > own[edge]:

@@ -4,21 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Flags, Ints, look_up, numbered
+from vidmine_db.algorithms.arrays import Flags, Ints, look_up, numbered, rows_of
 from vidmine_db.algorithms.events.detection import without_habits
 from vidmine_db.algorithms.events.units import Units
-from vidmine_db.algorithms.sparse import Matrix, scale_rows, stacked, sums
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, scale_rows, stacked, sums
 from vidmine_db.db import Connection, bulk, scalar
 from vidmine_db.pipeline.events.pool import KEYWORDS
 from vidmine_db.pipeline.events.settings import EventSettings
 from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, load_groups
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
-# Videos of open events that a step groups afresh, the latest. Later videos often show that
-# the first videos of an event were grouped wrongly.
+# Placed videos that a step groups afresh with its own. Later videos often show that the first
+# videos of an event were grouped wrongly.
 MOST_REOPENED = 4000
 # The same for a step of more videos than that, of which few are near its edge.
 MOST_REOPENED_IN_BULK = 800
+# Videos that arrive late or undated lie among the placed ones. Each reopens so many, up to a limit,
+# so that the order of arrival matters little.
+REOPENED_BY_LATE, MOST_REOPENED_BY_LATE = 10, 48_000
 # Videos near in time whose events a step considers. Past it, and where there are no dates, it
 # also considers the events of each video's few nearest neighbours.
 MOST_NEARBY = 16_000
@@ -46,18 +49,27 @@ class StoredEvents:
 
 
 def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
-    """Add the videos of open events that are near these in time, or if undated, in keywords."""
-    few = len(videos.ids) < MOST_REOPENED
-    most = MOST_REOPENED if few else MOST_REOPENED_IN_BULK
-    dated, _ = _latest_within(conn, videos, reach, most, only_open=True)
-    undated = videos.ids[np.isnan(videos.seconds) & few]
-    near = bulk.read_ids(conn, SQL["reopened_neighbours"], {"videos": undated, "most": most})
-    return Videos.load(conn, np.r_[videos.ids, dated, near]) if len(dated) + len(near) else videos
+    """Add the placed videos that are near these in time or, if undated, in keywords."""
+    most = MOST_REOPENED if len(videos.ids) < MOST_REOPENED else MOST_REOPENED_IN_BULK
+    latest, _ = conn.execute(SQL["clock"]).fetchall()[0]
+    late = int(np.sum(~(videos.seconds >= latest - reach * DAY_SECONDS)))
+    most = max(most, min(REOPENED_BY_LATE * late, MOST_REOPENED_BY_LATE))
+    near, events = _latest_within(conn, videos, reach, most)
+    if len(undated := videos.ids[np.isnan(videos.seconds)]):
+        others, sizes = bulk.read(conn, SQL["undated_events"], [most + 1], int, int)
+        if sizes.sum() > most:
+            asked = {"videos": undated, "each": NEIGHBOURS}
+            others = bulk.read_ids(conn, SQL["events_of_neighbours"], asked)
+        events = np.r_[events, others]
+    # An event is regrouped whole if there is room, because what is left of two can never merge.
+    asked = {"events": events[np.sort(np.unique(events, return_index=True)[1])], "most": most}
+    near = np.r_[near, bulk.read_ids(conn, SQL["videos_of_events"], asked)]
+    return Videos.load(conn, np.union1d(videos.ids, near)) if len(near) else videos
 
 
 def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) -> StoredEvents:
     """Read the events within reach of `videos`, those that they have `left`, and stale ones."""
-    _, nearby = _latest_within(conn, videos, settings.idle_days, MOST_NEARBY, only_open=False)
+    _, nearby = _latest_within(conn, videos, settings.idle_days, MOST_NEARBY)
     everyone = len(nearby) == MOST_NEARBY or scalar(conn, SQL["any_undated"])
     askers = videos.ids[np.isnan(videos.seconds) | everyone]
     alike = bulk.read_ids(conn, SQL["events_of_neighbours"], {"videos": askers, "each": NEIGHBOURS})
@@ -81,9 +93,17 @@ def load(conn: Connection, videos: Videos, left: Ints, settings: EventSettings) 
 
 
 def vectors_of(conn: Connection, videos: Videos, settings: EventSettings) -> Matrix:
-    """The vectors by which videos are grouped, with a column for each keyword id."""
-    if settings.paper:
-        return load_vectors(conn, videos.ids).propagated
+    """The vectors by which videos are grouped, with a column for each keyword id.
+
+    A video that was taken out of its event has an empty one, and so is like no other.
+    """
+    vectors = (
+        load_vectors(conn, videos.ids).propagated if settings.paper else _own_words(conn, videos)
+    )
+    return keep_entries(vectors, ~videos.taken_out[rows_of(vectors.indptr)])
+
+
+def _own_words(conn: Connection, videos: Videos) -> Matrix:
     channels, counts = np.unique(videos.channels[videos.channels != 0], return_counts=True)
     asked = {"channels": channels[counts < CHANNEL_HISTORY], "each": CHANNEL_HISTORY}
     ids, seconds, channels = bulk.read(conn, SQL["channel_history"], asked, int, float, int)
@@ -107,12 +127,10 @@ def _added_up(conn: Connection, event_ids: Ints, sizes: Ints, settings: EventSet
     return scale_rows(totals, sizes / np.bincount(groups))
 
 
-def _latest_within(
-    conn: Connection, videos: Videos, reach: int, most: int, only_open: bool
-) -> list[Ints]:
+def _latest_within(conn: Connection, videos: Videos, reach: int, most: int) -> list[Ints]:
     """The latest placed videos within `reach` days of some of `videos`, and the event of each."""
     seconds, margin = np.unique(videos.seconds[np.isfinite(videos.seconds)]), reach * DAY_SECONDS
     starts = np.diff(seconds, prepend=-np.inf) > 2 * margin
     since, until = seconds[starts] - margin, seconds[np.roll(starts, -1)] + margin
-    asked = {"since": since, "until": until, "most": most, "only_open": only_open}
+    asked = {"since": since, "until": until, "most": most}
     return bulk.read(conn, SQL["latest_within"], asked, int, int)

@@ -10,18 +10,17 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Ints, look_up
 from vidmine_db.algorithms.events.detection import detect
-from vidmine_db.algorithms.events.names import shown_keywords
+from vidmine_db.algorithms.events.keywords import counted_once, shown_keywords
 from vidmine_db.algorithms.events.single_pass import single_pass
 from vidmine_db.algorithms.events.units import Units, reuse_ids
 from vidmine_db.algorithms.keywords.vocabulary import Vocabulary, with_pieces
 from vidmine_db.algorithms.sparse import renumbered, row_sums, unit_rows
 from vidmine_db.db import Connection, bulk, due
-from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.events import copies, queue
-from vidmine_db.pipeline.events.pool import KEYWORDS, track
+from vidmine_db.pipeline.events.pool import KEYWORDS, pinned_topics, track
 from vidmine_db.pipeline.events.settings import PAPER_SIMILARITY, EventSettings
 from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, assign_ids, store_groups
-from vidmine_db.pipeline.keywords.loading import by_index, load_vocabulary
+from vidmine_db.pipeline.keywords.loading import load_vocabulary
 
 # Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
 STEP_VIDEOS = 16_000
@@ -31,28 +30,26 @@ CANDIDATES = 1000
 
 def take_step(conn: Connection) -> None:
     """Place the next videos, and mend the events and topics that have lost members."""
-    with conn.transaction():
-        lock_until_commit(conn, Lock.EVENTS)
-        by_index(conn)
-        settings = EventSettings.current(conn)
-        taken = np.array(due.take(conn, "events", STEP_VIDEOS), np.int64)
-        followers = np.array(list(copies.sources_of(conn, taken)), np.int64)
-        videos = Videos.load(conn, np.setdiff1d(taken, followers))
-        if not settings.paper:
-            videos = queue.with_reopened(conn, videos, settings.idle_days)
-        _place(conn, videos, settings)
-        copies.follow(conn, followers, videos.ids)
+    settings = EventSettings.current(conn)
+    taken = np.array(due.take(conn, "events", STEP_VIDEOS), np.int64)
+    followers = np.array(list(copies.sources_of(conn, taken)), np.int64)
+    videos = Videos.load(conn, np.setdiff1d(taken, followers))
+    if not settings.paper:
+        videos = queue.with_reopened(conn, videos, settings.idle_days)
+    # Events that are to look for their topic anew wait until no video does.
+    unsettled = due.take(conn, "topics", 0 if len(taken) else STEP_VIDEOS)
+    _place(conn, videos, np.array(unsettled, np.int64), settings)
+    copies.follow(conn, followers, videos.ids)
 
 
-def _place(conn: Connection, videos: Videos, settings: EventSettings) -> None:
-    detached, old_events, old_topics, old_frozen = bulk.read(
-        conn, SQL["detach"], [videos.ids], int, int, int, bool
-    )
+def _place(conn: Connection, videos: Videos, unsettled: Ints, settings: EventSettings) -> None:
+    detached, old_events, old_topics = bulk.read(conn, SQL["detach"], [videos.ids], int, int, int)
     vectors = queue.vectors_of(conn, videos, settings)
     # Of a file with neither words nor a date there is nothing to say.
-    placeable = np.flatnonzero((vectors.getnnz(axis=1) > 0) | np.isfinite(videos.seconds))
+    known_of = (vectors.getnnz(axis=1) > 0) | np.isfinite(videos.seconds) | videos.taken_out
+    placeable = np.flatnonzero(known_of)
     videos, vectors = videos[placeable], vectors[placeable]
-    known = queue.load(conn, videos, np.unique(old_events), settings)
+    known = queue.load(conn, videos, np.r_[old_events, unsettled], settings)
 
     # The rows are the known events, and then the videos.
     units = known.units + Units.of_videos(vectors, videos.days)
@@ -67,18 +64,20 @@ def _place(conn: Connection, videos: Videos, settings: EventSettings) -> None:
     former = look_up(detached, old_events, videos.ids)
     ids = reuse_ids(of_videos, former, np.ones(len(former), int), ids)
     earlier = np.r_[known.ids, old_events]
-    frozen = look_up(earlier, np.r_[known.frozen, old_frozen], ids)
+    frozen = look_up(known.ids, known.frozen, ids)
     topics = look_up(earlier, np.r_[known.topics, old_topics], ids)
     assign_ids(conn, "events", ids)
 
-    changed = np.union1d(of_videos, of_known[known.stale])
+    changed = np.union1d(of_videos, of_known[known.stale | np.isin(known.ids, unsettled)])
     shown = shown_keywords(events.vectors[changed], words)
     stored = events[changed]
     columns = words.ids[stored.vectors.indices]
     stored = replace(stored, vectors=renumbered(stored.vectors, columns, shown.shape[1]))
-    topics, emptied = track(
-        conn, ids[changed], stored, shown, topics[changed], frozen[changed], settings
-    )
+    # A frozen event stays in its topic, and a person's word comes before that.
+    settled = np.where(frozen & ~np.isin(ids, unsettled), topics, 0)[changed]
+    pinned = pinned_topics(conn, ids[changed], videos.ids, ids[of_videos])
+    pinned = np.where(pinned > 0, pinned, settled)
+    topics, emptied = track(conn, ids[changed], stored, shown, topics[changed], pinned, settings)
 
     latest, possible = conn.execute(SQL["clock"]).fetchall()[0]
     latest = videos.seconds[videos.seconds <= possible].max(initial=latest)
@@ -109,4 +108,5 @@ def _group(units: Units, words: Vocabulary, ties: Ints, settings: EventSettings)
     if settings.paper:
         thresholds = np.full(len(tied), settings.event_similarity or PAPER_SIMILARITY)
         return single_pass(tied, thresholds, settings.idle_days, KEYWORDS, CANDIDATES)[ties]
+    tied = replace(tied, vectors=tied.vectors @ counted_once(words))
     return detect(tied, with_pieces(words), settings.idle_days, settings.event_similarity)[ties]

@@ -31,11 +31,13 @@ class Videos:
     channels: Ints
     # Whether it is a file of which nothing is known but its name.
     bare: Flags
+    # Whether a person took it out of its event.
+    taken_out: Flags
 
     @classmethod
     def load(cls, conn: Connection, ids: Ints) -> "Videos":
         """Read those of the videos that exist."""
-        return cls(*bulk.read(conn, SQL["videos"], [ids], int, float, int, int, bool))
+        return cls(*bulk.read(conn, SQL["videos"], [ids], int, float, int, int, bool, bool))
 
     @property
     def days(self) -> Floats:
