@@ -37,13 +37,6 @@ RETURNS int LANGUAGE sql STABLE PARALLEL SAFE AS $$
                     10000000 + video_id / 16384)
 $$;
 
--- The English stem of a folded word; null for other scripts and for the commonest words.
-CREATE OR REPLACE FUNCTION vidmine_data.root(word text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT CASE WHEN octet_length(word) = length(word) AND word COLLATE "C" ~ '^[a-z]+$'
-                THEN (ts_lexize('pg_catalog.english_stem', word COLLATE "C"))[1] END
-$$;
-
 -- Show each of these keywords by its commonest spelling.
 CREATE OR REPLACE FUNCTION vidmine_data.name_keywords(ids int[]) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$

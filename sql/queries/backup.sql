@@ -25,6 +25,7 @@ SELECT sequencename::text, last_value FROM pg_sequences WHERE schemaname = 'vidm
 SELECT 'videos' WHERE EXISTS (SELECT FROM vidmine_data.videos)
 UNION ALL SELECT 'settings' WHERE EXISTS (SELECT FROM vidmine_data.settings)
 UNION ALL SELECT 'a dictionary' WHERE EXISTS (SELECT FROM vidmine_data.dictionary)
+UNION ALL SELECT 'synonyms' WHERE EXISTS (SELECT FROM vidmine_data.synonyms)
 UNION ALL SELECT 'protected folders' WHERE EXISTS (SELECT FROM vidmine_data.protected_folders)
 UNION ALL SELECT 'verdicts' WHERE EXISTS (SELECT FROM vidmine_data.lasting_verdicts)
 UNION ALL SELECT 'edited topics' WHERE EXISTS (SELECT FROM vidmine_data.edited_topics)

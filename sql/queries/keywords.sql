@@ -54,8 +54,8 @@ WITH stems AS (
     FROM words w WHERE (w.keyword_id, w.spelling) = (s.keyword_id, s.spelling)
     RETURNING s.id, s.keyword_id, s.spelling
 ), new_spellings AS (
-    INSERT INTO vidmine_data.spellings (keyword_id, spelling, folded, root, uses)
-    SELECT keyword_id, spelling, folded, vidmine_data.root(folded), uses FROM words w
+    INSERT INTO vidmine_data.spellings (keyword_id, spelling, folded, uses)
+    SELECT keyword_id, spelling, folded, uses FROM words w
     WHERE (keyword_id, spelling) NOT IN (SELECT keyword_id, spelling FROM old_spellings)
     RETURNING id, keyword_id, spelling
 )

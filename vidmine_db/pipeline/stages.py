@@ -12,6 +12,7 @@ from vidmine_db.pipeline.graphs import stages as graphs
 from vidmine_db.pipeline.ingest.inside import INSIDE
 from vidmine_db.pipeline.keywords import stages as keywords
 from vidmine_db.pipeline.read import stages as read
+from vidmine_db.pipeline.search import stages as search
 from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
 
@@ -40,6 +41,7 @@ MINING: list[Stage] = [
     *copies.STAGES,
     *graphs.STAGES,
     *keywords.STAGES,
+    *search.STAGES,
     *events.STAGES,
     *classes.STAGES,
 ]

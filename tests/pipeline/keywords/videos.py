@@ -3,9 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 from vidmine_db.db import scalar
-from vidmine_db.pipeline.keywords.stages import STAGES
+from vidmine_db.pipeline.keywords import stages as keywords
+from vidmine_db.pipeline.search import stages as search
 from vidmine_db.pipeline.stages import ADOPT
 
+STAGES = [*keywords.STAGES, *search.STAGES]
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 

@@ -1,4 +1,4 @@
-"""Folding of single characters: case, accents and traditional Chinese make no difference.
+"""Folding and stemming: case, accents, traditional Chinese and English endings make no difference.
 
 Folding goes character by character so that one table says it all. The database keeps a copy, and
 `vidmine.search` folds a query with it exactly as titles were folded, in any locale.
@@ -7,6 +7,7 @@ Folding goes character by character so that one table says it all. The database 
 import unicodedata
 from functools import cache
 
+import Stemmer
 from opencc import OpenCC
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003ffff"
@@ -24,6 +25,7 @@ _OPTIONAL_MARKS = frozenset(
     [*range(0x300, 0x370), *range(0x5B0, 0x5BE), *range(0x64B, 0x653), 0x640, 0x200C, 0x200D, 0xAD]
 )
 _VARIATION_SELECTORS = range(0xFE00, 0xFE10)
+_ENGLISH = Stemmer.Stemmer("english", 0)
 
 
 def _fold(character: str) -> str:
@@ -61,3 +63,8 @@ def foldings() -> dict[int, str]:
 def fold(text: str) -> str:
     """Fold text that is already in the normal form NFKC."""
     return text.translate(foldings())
+
+
+def stem(word: str) -> str:
+    """The stem of a folded English word, as `vidmine_data.stem` gives it. Others stay whole."""
+    return str(_ENGLISH.stemWord(word)) if word.isascii() and word.isalpha() else word

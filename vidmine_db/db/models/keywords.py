@@ -69,8 +69,6 @@ class SpellingsTable(Base):
     keyword_id: Mapped[int] = mapped_column(ForeignKey(VocabularyTable.id, ondelete="CASCADE"))
     spelling: Mapped[str]
     folded: Mapped[str] = mapped_column(index=True)
-    root: Mapped[str | None] = mapped_column(index=True)
-    """The stem by PostgreSQL's Snowball, whose rules differ a little from the tokeniser's."""
     uses: Mapped[int]
 
 

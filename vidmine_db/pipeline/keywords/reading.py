@@ -6,9 +6,8 @@ import numpy as np
 import psycopg
 
 from vidmine_db.algorithms.arrays import Ints, Lists, rows_of
-from vidmine_db.algorithms.keywords.letters import foldings
 from vidmine_db.algorithms.keywords.words import Tokeniser, Word, split_texts
-from vidmine_db.db import Connection, bulk, due, queries, scalar
+from vidmine_db.db import Connection, bulk, due, queries
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.keywords.loading import VIDEO_COLUMNS, current_method, snapshot
 from vidmine_db.pipeline.stage import refresh_statistics
@@ -38,9 +37,6 @@ def read_texts(conn: Connection, first: int, last: int) -> None:
         # If another job took some of these marks, what it stored may be newer.
         if not due.answer(conn, marks) or _learnt_words(conn) != learnt:
             raise psycopg.Rollback
-        if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
-            columns = {"point": "int4", "folded": "text"}
-            bulk.write_rows(conn, "vidmine_data.letters", columns, foldings().items())
         # New uses are counted before old ones are dropped, so that keywords keep their ids.
         spelling_ids = _count_words(conn, words, indexes, rows_of(starts))
         conn.execute(SQL["forget_words"], [first, last, video_ids])

@@ -1,0 +1,1 @@
+"""What the search index holds of a text, and the glosses that cross between languages."""
