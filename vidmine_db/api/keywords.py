@@ -76,12 +76,12 @@ class KeywordsApi(Session):
         statement = """
             INSERT INTO vidmine_data.dictionary AS d SELECT unnest(%s::text[]), %s
             ON CONFLICT (entry) DO UPDATE SET stop = excluded.stop WHERE d.stop <> excluded.stop"""
-        return self._change_dictionary(statement, _entries(entries), stop)
+        return self._change_dictionary(statement, tidy_entries(entries), stop)
 
     def remove_from_dictionary(self, entries: Iterable[str]) -> int:
         """Take entries out of the dictionary or the stop list. Returns how many were there."""
         statement = "DELETE FROM vidmine_data.dictionary WHERE entry = ANY(%s::text[])"
-        return self._change_dictionary(statement, _entries(entries))
+        return self._change_dictionary(statement, tidy_entries(entries))
 
     def _change_dictionary(self, statement: str, *params: object) -> int:
         with self._changing() as conn:
@@ -90,7 +90,8 @@ class KeywordsApi(Session):
         return changed
 
 
-def _entries(entries: Iterable[str]) -> list[str]:
+def tidy_entries(entries: Iterable[str]) -> list[str]:
+    """The distinct entries, with single spaces. One that is too long is refused."""
     listed = [arguments.words("entries", entry) for entry in arguments.several(entries)]
     tidied = sorted({" ".join(entry.split()) for entry in listed} - {""})
     for entry in tidied:

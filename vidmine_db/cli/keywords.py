@@ -8,6 +8,7 @@ from vidmine_db.api.keywords import DictionaryEntry, Keyword
 from vidmine_db.cli.options import VideoArgument, read_text
 from vidmine_db.cli.output import FormatOption, counted, print_records, say
 from vidmine_db.cli.program import app, collection
+from vidmine_db.cli.search import synonyms
 from vidmine_db.errors import UsageError
 
 
@@ -39,11 +40,17 @@ def dictionary(
         typer.Option(encoding="utf-8-sig", help="Read entries from a UTF-8 file, one a line."),
     ] = None,
     stop: Annotated[bool, typer.Option("--stop", help="Drop these words instead.")] = False,
+    same: Annotated[bool, typer.Option("--same", help="Make these synonyms for search.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take these entries out.")] = False,
     form: FormatOption = "table",
 ) -> None:
-    """Show or change your own dictionary and stop list."""
+    """Show or change your own dictionary, stop list and synonyms."""
     given = [*(entries or []), *(read_text(file).splitlines() if file else [])]
+    if same and stop:
+        raise UsageError("Give --same or --stop, not both.")
+    if same:
+        synonyms(given, remove, form)
+        return
     if not (given or file):
         if stop or remove:
             raise UsageError("Name some words, or a --file of them.")

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 LONGEST_QUERY = 500
 MOST_RESULTS = 1000
-"""Of a search: as many as can be paged through, or drawn as a graph."""
+"""Of a search: as many as can be drawn as a graph."""
 
 TimeCode = Annotated[float | None, Query(ge=0, le=1e9)]
 VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]

@@ -20,7 +20,9 @@ LONGEST_SENSE = 4
 
 _ENTRY = re.compile(r"^\S+ (\S+) \[[^]]*\] /(.*)/", re.MULTILINE)
 _ASIDE = re.compile(r"\([^)]*\)|\b(?:sb|sth|one's|oneself|lit|fig|esp|etc|e\.g)\b\.?")
-_REFERENCE = re.compile(r"\s*(?:CL:|see |surname |abbr|also |used in |same as )|.*(variant of|pr\.)")
+_REFERENCE = re.compile(
+    r"\s*(?:CL:|see |surname |abbr|also |used in |same as )|.*(variant of|pr\.)"
+)
 # A person's entry is a name and then years, as in "Donald Trump (1946-), American businessman".
 _PERSON = re.compile(r"(?:[A-Z]\S+ )+([A-Z]\w+) \(\d{4}")
 _WORD = re.compile("[a-z]{2,}|[0-9]{2,}")

@@ -7,7 +7,7 @@ import psycopg
 
 from vidmine_db.algorithms.arrays import Ints, Lists, rows_of
 from vidmine_db.algorithms.keywords.words import Tokeniser, Word, split_texts
-from vidmine_db.db import Connection, bulk, due, queries
+from vidmine_db.db import Connection, bulk, due, queries, scalar
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.keywords.loading import VIDEO_COLUMNS, current_method, snapshot
 from vidmine_db.pipeline.stage import refresh_statistics

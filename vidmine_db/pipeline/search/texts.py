@@ -65,5 +65,7 @@ def _write_batch(conn: Connection, video_ids: list[int]) -> None:
         texts = [("A", title), *(("B", tag) for tag in tags), ("C", channel)]
         texts += [("D", text) for text in (description, *spoken.get(video, ()))]
         labels = [("channel", channel), ("category", category)]
-        rows.append((video, document((it for it in texts if it[1]), (it for it in labels if it[1]))))
+        rows.append(
+            (video, document((it for it in texts if it[1]), (it for it in labels if it[1])))
+        )
     bulk.append_rows(conn, "new_texts", rows)
