@@ -37,6 +37,12 @@ BEGIN
 END
 $$;
 
+-- By this a synonym, or a user's stop word, is known in any of its forms.
+CREATE OR REPLACE FUNCTION vidmine_data.stem_key(folded text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT string_agg(vidmine_data.stem(run), '') FROM unnest(vidmine_data.runs(folded)) run
+$$;
+
 -- A pattern is the text of a `tsquery`, in which @ stands for the weights that a match must have.
 -- This one finds some runs in a row.
 CREATE OR REPLACE FUNCTION vidmine_data.pattern(runs text[]) RETURNS text

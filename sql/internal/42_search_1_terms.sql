@@ -118,7 +118,7 @@ BEGIN
 END
 $$;
 
--- A person's synonyms for some folded words. `algorithms/search/lexemes.py` makes the same key.
+-- A person's synonyms for some folded words.
 CREATE OR REPLACE FUNCTION vidmine_data.synonyms_of(folded text) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -127,15 +127,15 @@ BEGIN
     IF NOT EXISTS (SELECT FROM vidmine_data.synonyms) THEN
         RETURN NULL;
     END IF;
-    wanted := (SELECT string_agg(vidmine_data.stem(it), '') FROM unnest(vidmine_data.runs(folded)) it);
+    wanted := vidmine_data.stem_key(folded);
     RETURN ARRAY(SELECT other.entry
                  FROM vidmine_data.synonyms own JOIN vidmine_data.synonyms other USING (group_id)
                  WHERE own.key = wanted AND other.key <> wanted ORDER BY other.key);
 END
 $$;
 
--- What may stand in for a term, or for it and its neighbours together: a synonym, or their joined
--- form if some video has it, as spiderman for spider man.
+-- What may stand in for a term, or for it and its neighbours together: a synonym, or the one
+-- keyword that they make, such as spiderman or silicon valley.
 CREATE OR REPLACE FUNCTION vidmine_data.substitutes(terms vidmine_data.term[])
 RETURNS TABLE (place int, typed text, folded text) LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -150,10 +150,10 @@ BEGIN
                 OR NOT ARRAY[terms[head].role, terms[tail].role] <@ '{word,stop}');
             words := concat_ws(' ', words, terms[tail].folded);
             substitutes := vidmine_data.synonyms_of(words);
-            IF tail > head AND NOT vidmine_data.is_unspaced(words) AND EXISTS (
-                SELECT FROM vidmine_data.spellings s WHERE s.folded = replace(words, ' ', ''))
-            THEN
-                substitutes := substitutes || replace(words, ' ', '');
+            IF tail > head AND NOT vidmine_data.is_unspaced(words) THEN
+                substitutes := substitutes || ARRAY(
+                    SELECT DISTINCT s.folded FROM vidmine_data.spellings s
+                    WHERE s.folded IN (words, replace(words, ' ', '')));
             END IF;
             CONTINUE WHEN coalesce(cardinality(substitutes), 0) = 0;
             RETURN QUERY SELECT i, it, trim(vidmine_data.fold(it))

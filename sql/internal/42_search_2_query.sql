@@ -13,7 +13,7 @@ CREATE TYPE vidmine_data.query_keyword AS (
 CREATE TYPE vidmine_data.query AS (
     terms vidmine_data.term[],
     keywords vidmine_data.query_keyword[],
-    left_out text[],   -- The words that no video has.
+    left_out text[],   -- The words that no video has, and those on the user's stop list.
     words text,        -- The pattern of a full match, but for the limits.
     limits tsquery,    -- The filters and the excluded words.
     phrases tsquery,
@@ -146,6 +146,7 @@ DECLARE
     terms vidmine_data.term[];
     places int[];
     substitutes text[];
+    wanted tsquery;
     it record;
 BEGIN
     IF length(normalize(left(typed, 501), NFKC)) > 500 THEN
@@ -175,10 +176,10 @@ BEGIN
         SELECT * FROM unnest(terms) WITH ORDINALITY t
         WHERE role = 'word' AND t.ordinality NOT IN (SELECT place FROM unnest(q.keywords))
     LOOP
-        CONTINUE WHEN EXISTS (SELECT FROM vidmine_data.search_texts
-                              WHERE lexemes @@ vidmine_data.within(it.pattern, q.fields))
-                   OR EXISTS (SELECT FROM vidmine_data.search_lines
-                              WHERE lexemes @@ vidmine_data.within(it.pattern, q.fields));
+        wanted := vidmine_data.within(it.pattern, q.fields);
+        CONTINUE WHEN NOT vidmine_data.is_stop_word('~' || vidmine_data.stem_key(it.folded)) AND (
+            EXISTS (SELECT FROM vidmine_data.search_texts WHERE lexemes @@ wanted)
+            OR EXISTS (SELECT FROM vidmine_data.search_lines WHERE lexemes @@ wanted));
         terms[it.ordinality].role := 'stop';
         q.left_out := q.left_out || it.typed;
     END LOOP;

@@ -50,7 +50,7 @@ CREATE OR REPLACE FUNCTION vidmine_data.direct_scores(
                       FROM vidmine_data.search_texts WHERE video_id = n.id)
                WHEN q.paper THEN CASE WHEN q.enriched THEN m.cosine ELSE m.original_cosine END
                WHEN q.enriched THEN 0.3 * m.original_cosine + 0.7 * m.cosine
-               ELSE m.bm25 END,
+               WHEN m.original_cosine > 0 THEN m.bm25 END,
            m.translated AND m.held = (SELECT bit_or(bit) FROM wanted),
            w.keyword_ids, w.propagated
     FROM unnest(video_ids) AS n (id)
@@ -177,21 +177,25 @@ CREATE OR REPLACE FUNCTION vidmine_data.reasons(q vidmine_data.query, video int)
 RETURNS TABLE (place int, word text, field text, typed text) LANGUAGE sql STABLE AS $$
     SELECT t.ordinality::int, r.*
     FROM unnest(q.terms) WITH ORDINALITY t
+    LEFT JOIN vidmine_data.search_texts own ON own.video_id = video
     CROSS JOIN LATERAL (
         SELECT CASE
-            WHEN lexemes @@ vidmine_data.within(t.pattern, 'A') THEN 'title'
-            WHEN lexemes @@ vidmine_data.within(t.pattern, 'B') THEN 'tag'
+            WHEN own.lexemes @@ vidmine_data.within(t.pattern, 'A') THEN 'title'
+            WHEN own.lexemes @@ vidmine_data.within(t.pattern, 'B') THEN 'tag'
             WHEN NOT q.enriched THEN NULL
-            WHEN lexemes @@ vidmine_data.within(t.pattern, 'C') THEN 'channel'
+            WHEN own.lexemes @@ vidmine_data.within(t.pattern, 'C') THEN 'channel'
             WHEN (SELECT bool_or(l.lexemes @@ vidmine_data.within(t.pattern, ''))
                   FROM vidmine_data.search_lines l WHERE l.video_id = video) THEN 'subtitles'
-            WHEN lexemes @@ vidmine_data.within(t.pattern, 'D') THEN 'description' END
-        FROM (SELECT (SELECT lexemes FROM vidmine_data.search_texts WHERE video_id = video)
-              OFFSET 0) own (lexemes) OFFSET 0
+            WHEN own.lexemes @@ vidmine_data.within(t.pattern, 'D') THEN 'description' END
+        OFFSET 0
     ) written (field)
     CROSS JOIN LATERAL (
-        SELECT coalesce((SELECT name FROM unnest(q.keywords) k
-                         WHERE k.place = t.ordinality AND relation = 'same' LIMIT 1), t.typed),
+        -- A synonym or a joined form is named only if the video has it.
+        SELECT coalesce(
+                   (SELECT name FROM unnest(q.keywords) k
+                    WHERE k.place = t.ordinality AND (
+                        relation = 'same' OR relation = 'substitute' AND id = ANY(own.keyword_ids))
+                    ORDER BY id = ANY(own.keyword_ids) DESC, relation LIMIT 1), t.typed),
                written.field, NULL
         WHERE written.field IS NOT NULL
         UNION ALL

@@ -1,5 +1,9 @@
 -- The queries of the stages `search` and `glosses`, and those that change synonyms.
 
+-- name: own_stop_words
+-- The user's stop list.
+SELECT entry FROM vidmine_data.dictionary WHERE stop;
+
 -- name: share_stop_words
 -- Make the table say what the tokeniser does.
 WITH gone AS (DELETE FROM vidmine_data.stop_words WHERE word <> ALL(%(words)s::text[]))

@@ -179,9 +179,9 @@ def _asking(query: str) -> Iterator[str]:
 
 
 def _by_key(entries: Iterable[str]) -> dict[str, str]:
-    from vidmine_db.algorithms.search.lexemes import synonym_key
+    from vidmine_db.algorithms.search.lexemes import stem_key
 
-    keyed = {synonym_key(entry): entry for entry in tidy_entries(entries)}
+    keyed = {stem_key(entry): entry for entry in tidy_entries(entries)}
     if "" in keyed:
         raise UsageError(f"A synonym needs a letter or a digit: {keyed['']}")
     return keyed

@@ -120,6 +120,6 @@ def label_key(name: str) -> str:
     return "".join(_runs(name))[:200]
 
 
-def synonym_key(entry: str) -> str:
-    """The same for a synonym, and without English endings."""
+def stem_key(entry: str) -> str:
+    """The same for a synonym or a stop word, and without English endings."""
     return "".join(map(stem, _runs(entry)))

@@ -22,6 +22,7 @@ class StopWordsTable(Base):
     """A word that the tokeniser drops, and that a match therefore need not hold."""
 
     word: Mapped[str] = mapped_column(primary_key=True)
+    """Folded. One of the user's own stands for all its forms, and is `~` and then its stem."""
 
 
 class SearchTextsTable(Base):

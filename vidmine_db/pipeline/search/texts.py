@@ -7,7 +7,7 @@ import psycopg
 
 from vidmine_db.algorithms.keywords.letters import foldings
 from vidmine_db.algorithms.keywords.stop_words import STOP_WORDS
-from vidmine_db.algorithms.search.lexemes import document
+from vidmine_db.algorithms.search.lexemes import document, stem_key
 from vidmine_db.db import Connection, bulk, due, queries, scalar
 from vidmine_db.db.locks import Lock, lock_until_commit
 
@@ -45,7 +45,8 @@ def _share_rules(conn: Connection) -> None:
     """Give SQL the folding and the stop words, with which it reads a query."""
     if not scalar(conn, "SELECT EXISTS (SELECT FROM vidmine_data.letters)"):
         bulk.append_rows(conn, "vidmine_data.letters", foldings().items())
-    conn.execute(SQL["share_stop_words"], {"words": sorted(STOP_WORDS)})
+    own = {f"~{stem_key(entry)}" for (entry,) in conn.execute(SQL["own_stop_words"])}
+    conn.execute(SQL["share_stop_words"], {"words": sorted(STOP_WORDS | own)})
 
 
 def _batches(conn: Connection, video_ids: list[int]) -> Iterator[list[int]]:

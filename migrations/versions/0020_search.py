@@ -2,8 +2,8 @@
 
 from vidmine_db.db.migrate import run_script
 
-revision = "0018"
-down_revision = "0017"
+revision = "0020"
+down_revision = "0019"
 
 TABLES = """
 CREATE TABLE vidmine_data.stop_words (word text CONSTRAINT stop_words_pkey PRIMARY KEY);
