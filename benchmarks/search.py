@@ -81,7 +81,8 @@ def speed(collection: Collection, rows: list[Row], rng: random.Random) -> dict[s
             collection.search(query)
             times.append(1000 * (clocks(collection) - start)[1])
         report[kind] = np.percentile(times, [50, 95]).round(1).tolist()
-    sizes = """SELECT it, pg_total_relation_size('vidmine_data.' || it) >> 20 FROM unnest(%s::text[]) it
+    sizes = """SELECT it, pg_total_relation_size('vidmine_data.' || it) >> 20
+               FROM unnest(%s::text[]) it
                UNION ALL SELECT 'database', pg_database_size(current_database()) >> 20"""
     return report | dict(collection.conn.execute(sizes, [TABLES]))
 

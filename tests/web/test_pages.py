@@ -89,7 +89,8 @@ def test_search_folds_versions(client, mined):
 @pytest.mark.parametrize("query", ["fireworks", ""])
 def test_both_ends_of_a_date_range_count(client, query):
     response = client.get(f"/search?q={query}&since=2025-03-02&until=2025-03-02")
-    assert set(re.findall(r"\d Mar 2025", text_of(response))) == {"2 Mar 2025"}
+    below_chart = response.text.rpartition("</figure>")[2]
+    assert set(re.findall(r"\d Mar 2025", below_chart)) == {"2 Mar 2025"}
 
 
 def test_pages_hold_every_result_once(client):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import vidmine_db
-from tests.pipeline.keywords.videos import added, copy_of, insert, titles, work
+from tests.pipeline.keywords.videos import STAGES, added, copy_of, insert, titles, work
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.keywords import stages, windows
 from vidmine_db.pipeline.keywords.loading import load_vectors
@@ -137,8 +137,8 @@ def test_distinct_footage_gives_one_version_and_ranks_the_much_copied_first(coll
 
 def test_a_second_run_has_nothing_to_do(conn):
     story(conn)
-    assert [name for name, _ in work(conn)] == [stage.name for stage in stages.STAGES]
-    conn.execute("UPDATE vidmine_data.videos SET title = title, category = 'news'")
+    assert [name for name, _ in work(conn)] == [stage.name for stage in STAGES]
+    conn.execute("UPDATE vidmine_data.videos SET title = title, extra = '{\"views\": 1}'")
     assert work(conn) == []
 
 
@@ -198,6 +198,7 @@ def test_search_answers_from_the_former_state_until_the_new_one_is_complete(coll
     for stage in stages.STAGES:
         assert len(collection.search("crane")) == 1 and not collection.search("rebuilt")
         stage.run(conn, *stage.pending(conn))
+    work(conn)
     assert collection.search("rebuilt") and not collection.search("antwerp")
 
 

@@ -156,6 +156,19 @@ def test_a_footer_stops_counting_once_a_channel_repeats_it(collection, conn):
     assert titles(collection.search("mattresses")) == ["Sleep"]
 
 
+def test_a_noisy_tag_is_found_last(collection, conn):
+    for n in range(30):
+        insert(conn, f"Sourdough bread loaf{n}", ["baking"])
+    spammed = insert(conn, "Wimbledon final", ["baking"])
+    work(conn)
+    noise = "INSERT INTO vidmine_data.noisy_tags VALUES (%s, 1, 'baking', 1) ON CONFLICT DO NOTHING"
+    conn.execute(noise, [spammed])
+    conn.execute("INSERT INTO vidmine_data.due_windows VALUES (10000000, 'propagation')")
+    work(conn)
+    last = collection.search("baking", 100)[-1]
+    assert (last.video_id, last.reasons[0]["field"]) == (spammed, "tag") and last.score > 1
+
+
 def test_the_end_of_long_subtitles_is_found_for_as_long_as_it_is_there(collection, conn):
     video = insert(conn, "Marathon")
     subtitle(conn, video, [(n, "and so on " * 80) for n in range(100)] + [(100, "finish line")])

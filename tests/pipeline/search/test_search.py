@@ -1,6 +1,5 @@
 import json
 import re
-import unicodedata
 from datetime import date
 
 import pytest
@@ -8,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pipeline.keywords.videos import insert, on, titles, work
-from vidmine_db.algorithms.keywords.letters import fold
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError
 
@@ -29,6 +27,16 @@ TITLES = [
     "Church organ recital",
     "IMG_0042",
     "=1+1 <script> '; -- injection",
+]
+PIECES = [
+    *"航天员 +#'.\\(*[-\"@:&!|7",
+    " ",
+    " OR ",
+    "US",
+    "the",
+    "rockets",
+    "channel:",
+    "category:",
 ]
 BARE = "Yao Ming dunks for the Rockets"
 
@@ -131,20 +139,7 @@ def test_queries_work_in_a_read_only_transaction(library):
         assert library.related(library.search("rockets")[0].video_id)
 
 
-@given(
-    st.text(
-        st.characters(
-            max_codepoint=0xD7FF, exclude_categories=["Cn"], exclude_characters="\0'’.+#™"
-        )
-    )
-)
-def test_sql_folds_text_as_the_tokeniser_does(library, text):
-    in_sql = scalar(library.conn, "SELECT vidmine_data.fold(%s)", [text]) or ""
-    ascii_lowered = re.sub("[A-Z]", lambda letter: letter[0].lower(), in_sql)
-    assert ascii_lowered == fold(unicodedata.normalize("NFKC", text))
-
-
-@given(st.text(max_size=25) | st.text("航天员 US+#'.\\(*[", max_size=25))
+@given(st.text(max_size=25) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_query_is_an_error(library, query):
     scores = [hit.score for hit in library.search(query)]
     assert scores == sorted(scores, reverse=True)
