@@ -2,8 +2,8 @@
 
 from vidmine_db.db.migrate import run_script
 
-revision = "0020"
-down_revision = "0019"
+revision = "0021"
+down_revision = "0020"
 
 TABLES = """
 CREATE TABLE vidmine_data.stop_words (word text CONSTRAINT stop_words_pkey PRIMARY KEY);
