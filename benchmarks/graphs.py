@@ -43,6 +43,7 @@ QUERIES = (
     "SELECT count(DISTINCT component_id) FROM vidmine.sequence_graph",
     "SELECT * FROM vidmine.containment WHERE video_id = 2500",
     "SELECT * FROM vidmine.reused_sequences ORDER BY uses DESC, videos DESC LIMIT 20",
+    "SELECT * FROM vidmine.provenance WHERE video_id = 2500",
 )
 
 

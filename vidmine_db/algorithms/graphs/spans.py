@@ -64,9 +64,9 @@ class SpanLink(NamedTuple):
         return Edits(self.speed, self.mirrored, self.angle, of_a / of_b)
 
     def from_b(self) -> "SpanLink":
-        back = Edits(self.speed, self.mirrored, self.angle).undone()
+        speed, mirrored, angle, _ = Edits(self.speed, self.mirrored, self.angle).undone()
         shown, boxes = (self.shown_b, self.shown_a), (self.box_b, self.box_a)
-        return SpanLink(self.b, self.a, self.similarity, *shown, *back[:3], *boxes)
+        return SpanLink(self.b, self.a, self.similarity, *shown, speed, mirrored, angle, *boxes)
 
     def across(self, span: Span) -> Span:
         """Where b shows a span of a."""
