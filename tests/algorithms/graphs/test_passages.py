@@ -47,3 +47,12 @@ def test_a_passage_is_in_exactly_the_videos_that_hold_it(videos):
         assert traced[start, end] == holders
     for link in links:
         assert any({link.a.video, link.b.video} <= holders for holders in traced.values())
+
+
+def test_a_moment_is_traced_once_through_links_that_disagree():
+    links = [
+        SpanLink(Span(a, 0, 60), Span(b, 0.01 * a * b, 60)) for a, b in combinations(range(5), 2)
+    ]
+    moment = SpanLink(Span(0, 30, 30), Span(5, 0, 0))
+    passages = find_passages([*links, moment], range(6)).values()
+    assert sorted(map(len, passages)) == [5, 6]

@@ -7,6 +7,7 @@ covers it, so it also reaches videos that hold it within something longer.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.edits import Edits
@@ -14,6 +15,8 @@ from vidmine_db.algorithms.graphs.spans import Span, SpanIndex, SpanLink, both_s
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
 """Two spans' ends may differ by this time, or by this share of their length if that is more."""
+COMPARED = 8
+"""So many of a new passage's spans are looked up, to see whether it is one that is known."""
 
 Passage = dict[Span, Edits]
 """Each span that shows it, and how that differs from the first."""
@@ -41,7 +44,7 @@ def find_passages(links: Sequence[SpanLink], order: Mapping[int, int]) -> dict[i
             continue
         passage, is_crossing = _trace(seeds[id_], leading)
         shown_by = {span.video for span in passage}
-        known = {other for span in passage for other in traced_alike(span)}
+        known = {other for span in islice(passage, COMPARED) for other in traced_alike(span)}
         if not any(videos[other] >= shown_by for other in known):
             passages[id_], videos[id_] = passage, shown_by
             crossings += [id_] * is_crossing
@@ -60,22 +63,27 @@ def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
     """Follow a span through the links, and tell whether it is only where longer passages cross."""
     passage = {seed: Edits()}
     reached = {seed.video: [seed]}
-    longer = Components()
+    longer = []
     # The queue holds the spans uncut, or they would shrink a little at each link.
     queue = [(seed, Edits())]
     for span, edits in queue:
-        slack = min(_slack(span), span.seconds / 4)
+        slack = _slack(span)
+        missing = min(slack, span.seconds / 4)
         for side in leading.around(span):
-            if side.a.start > span.start + slack or side.a.end < span.end - slack:
+            before, after = span.start - side.a.start, side.a.end - span.end
+            if before < -missing or after < -missing:
                 continue
-            if not _alike(side.a, span):
-                longer.join(span.video, side.b.video)
+            if before > slack or after > slack:
+                longer.append((span.video, side.b.video))
             there, known = side.across(span), reached.setdefault(side.b.video, [])
-            if all(there.overlap(other) < there.seconds / 2 for other in known):
+            middle = (there.start + there.end) / 2
+            # Links disagree a little, so a round trip need not end just where it began.
+            if not any(it.start - SLACK_S <= middle <= it.end + SLACK_S for it in known):
                 known.append(there)
                 queue.append((there, edits.then(side.edits)))
                 passage[there.within(side.b)] = queue[-1][1]
-    return passage, len({longer[video] for video in reached}) == 1
+    tied = Components(longer)
+    return passage, len({tied[video] for video in reached}) == 1
 
 
 def _alike_groups(spans: Sequence[Span]) -> list[list[Span]]:
