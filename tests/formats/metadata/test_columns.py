@@ -75,6 +75,13 @@ def test_other_lists_with_texts_are_not_videos(tmp_path, name, text):
         read(save(tmp_path / name, text), named=False, beside=["speech.mp4"] * ("json" in name))
 
 
+def test_the_plainest_name_wins_wherever_it_stands(tmp_path):
+    others = {"original_video_id": ID, "meta": {"id": "m"}, "original_title": "Old", "summary": "S"}
+    row = only_row(tmp_path, **others, id="a", title="One", description="About")
+    assert (row.id, row.title, row.description) == ("a", "One", "About")
+    assert only_row(tmp_path, title="One", copy_of=f"https://youtu.be/{ID}").id is None
+
+
 def test_categories_and_playlists_are_not_videos(tmp_path):
     items = [
         {"kind": "youtube#videoCategory", "id": "1", "snippet": {"title": "Music"}},

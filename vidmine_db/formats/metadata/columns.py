@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names as file_names
 from vidmine_db.formats.metadata import addresses, values
-from vidmine_db.formats.metadata.terms import UNKNOWN, plain, terms
+from vidmine_db.formats.metadata.terms import UNKNOWN, plain, rarity, terms
 
 # For each field, the terms that its column's name may have, best first. Any name may also have
 # the terms `video` and `post`. Other kinds of data have the names in brackets too, so those are no
@@ -17,7 +17,8 @@ from vidmine_db.formats.metadata.terms import UNKNOWN, plain, terms
 _NAMES = {
     "id": """(external id), video id, bv, bv id, (id), display id, av, av id, (post id), (uuid),
         page address, video address, (address), (video), (post)""",
-    "title": """video title, (title), display title, video name, (name), (? title), (text)""",
+    "title": """video title, (title), display title, video name, (original title), (name),
+        (? title), (text)""",
     "tags": """tags, tags name, tags list, tags nth, tags name nth, (keywords), keywords nth,
         keywords name, keywords name nth""",
     "published_at": """video publish time, publish time, publish timestamp, publish date, publish,
@@ -34,7 +35,7 @@ _NAMES = {
         (user id)""",
     "category": """(category), category name, (genre), section, chart, (category id)""",
     "path": """video path, (path), (file path), (file), (file name), (video), (post)""",
-    "description": """(description), (? description), (text)""",
+    "description": """(description), (original description), (? description), (text)""",
     "site": """(page address), (video address), (address), (site), extractor""",
 }
 FIELDS = tuple(_NAMES)
@@ -167,14 +168,14 @@ class Columns:
 def _recognise(names: Sequence[str], taken: set[int]) -> dict[str, list[Candidate]]:
     in_chart = any(_CHART.search(plain(name)) for name in names)
     ranked = sorted(
-        (rank, at, field, meaning, is_sign)
+        (rank, rarity(name), at, field, meaning, is_sign)
         for at, name in enumerate(names)
         if at not in taken
         for field, rank, meaning, is_sign in _readings(name)
         if not (in_chart and meaning in _VAGUE_DATES)
     )
     places: dict[str, list[Candidate]] = {field: [] for field in FIELDS}
-    for _, at, field, meaning, is_sign in ranked:
+    for _, _, at, field, meaning, is_sign in ranked:
         places[field].append(Candidate(at, meaning, is_sign, _DOUBTS.get((field, meaning))))
     if not places["id"]:
         places["id"] = [

@@ -7,7 +7,7 @@ from functools import lru_cache
 UNKNOWN = "?"
 """The term of a word that is not listed here."""
 
-# Each term, and the words that mean it. Letter case and the spaces between words do not count.
+# Each term, and the words that mean it, commonest first. Letter case and spaces do not count.
 _WORDS = {
     "video": "video videos vídeo vidéo youtube yt 视频 視頻 影片 動画 동영상 видео",
     "post": """post aweme tiktok clip reel episode media content item resource 作品 笔记 内容 內容
@@ -26,8 +26,9 @@ _WORDS = {
     "text": "text caption message 文案 正文",
     "description": """description desc synopsis summary intro 描述 简介 簡介 介绍 说明 說明 説明
         설명 beschreibung descripción descrição описание""",
-    "tags": "tag tags 标签 標籤 タグ 태그 теги etiquetas",
+    "tags": "tags tag 标签 標籤 タグ 태그 теги etiquetas",
     "keywords": "keywords hashtag hashtags 关键词 关键字 關鍵字 關鍵詞",
+    "original": "original",
     "list": "list",
     "publish": """publish published publication pub public posted 发布 發布 發佈 公開 게시
         veröffentlichung veröffentlichungs veröffentlicht publicación publicação публикации""",
@@ -55,12 +56,14 @@ _WORDS = {
     "extractor": "extractor iekey",
     # These say that a column is about something else, whatever other words it has.
     "other": """playlist album series season music song track game thumbnail cover image comment
-        comments reply parent related chapter job count length number type language""",
+        comments reply parent related chapter job count length number type language
+        source origin copy duplicate reference""",
     # These change nothing.
-    "": """the of to de del des do du la の original snippet details contentdetails meta
+    "": """the of to de del des do du la の snippet details contentdetails meta
         metadata info attributes node utc gmt iso""",
 }
 _TERMS = {word: term for term, words in _WORDS.items() for word in words.split()}
+_PLACES = {word: at for words in _WORDS.values() for at, word in enumerate(words.split())}
 _KNOWN = re.compile("|".join([*sorted(_TERMS, key=len, reverse=True), r"\d+"]))
 
 
@@ -78,6 +81,13 @@ def terms(name: str) -> frozenset[str]:
         words = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name)
         found = {term for word in words for term in _terms_of_run(plain(word))}
     return frozenset(found - {""})
+
+
+@lru_cache(maxsize=4096)
+def rarity(name: str) -> tuple[int, int]:
+    """Of two names that mean the same, the better has fewer words, or commoner ones."""
+    words = _KNOWN.findall(plain(name))
+    return len(words), sum(_PLACES.get(word, 0) for word in words)
 
 
 def _terms_of_run(letters: str) -> set[str]:
