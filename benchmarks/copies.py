@@ -22,7 +22,7 @@ from harness import (
 )
 from score_copies import read_links, score
 
-LINKS = "SELECT path_a, path_b, start_a, end_a, start_b, end_b FROM vidmine.links"
+LINKS = "SELECT path_a, path_b, start_a, end_a, start_b, end_b FROM vidmine.{}"
 STAGES = "SELECT stage, done_last_hour * seconds_per_job AS seconds FROM vidmine.stages"
 
 
@@ -35,14 +35,14 @@ def scored(collection: Path, links: str) -> dict[str, Any]:
         )
 
 
-def product(collection: Path, settings: Sequence[Sequence[str]]) -> dict[str, Any]:
+def product(collection: Path, settings: Sequence[Sequence[str]], view: str) -> dict[str, Any]:
     with scratch_home() as home:
         vidmine = [*VIDMINE, "--home", str(home)]
         with measured(home) as cost:
             for name, value in settings:
                 output_of([*vidmine, "settings", name, value])
             output_of([*vidmine, "run", collection / "videos"])
-        links = output_of([*vidmine, "sql", LINKS, "--format", "csv"])
+        links = output_of([*vidmine, "sql", LINKS.format(view), "--format", "csv"])
         stages = json.loads(output_of([*vidmine, "sql", STAGES, "--format", "json"]))
     by_stage = {row["stage"]: round(row["seconds"], 1) for row in stages if row["seconds"]}
     return cost.rounded() | {"worker_s_by_stage": by_stage} | scored(collection, links)
@@ -81,11 +81,13 @@ def main() -> None:
         default=[],
         help="a script that takes a folder and prints links, such as peer_vpdq.py",
     )
+    parser.add_argument("--sound", action="store_true", help="score sound, as for make_sounds.py")
     args = parser.parse_args()
-    report("vidmine", product(args.collection, args.set))
+    view = "sound_links" if args.sound else "links"
+    report("vidmine", product(args.collection, args.set, view))
     if args.one_core:
         with on_one_core():
-            report("vidmine on one core", product(args.collection, args.set))
+            report("vidmine on one core", product(args.collection, args.set, view))
     for script in args.peer:
         report(script.stem, peer(args.collection, script))
 

@@ -12,12 +12,14 @@ from score_copies import score
 
 import vidmine_db
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_SIDE
+from vidmine_db.algorithms.signatures.registry import PICTURE, SOUND
 from vidmine_db.api.copies import Link
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.copies.contents import Footage
-from vidmine_db.pipeline.copies.recipe import chosen_recipe
+from vidmine_db.pipeline.copies.recipe import recipes
 from vidmine_db.pipeline.copies.stages import STAGES
 from vidmine_db.pipeline.read.stages import store_signature
+from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stages import ADOPT
 
 ADD = """
@@ -34,21 +36,24 @@ PLANTED = """
     SELECT count(DISTINCT (video_a, video_b)) FILTER (WHERE planted),
            count(DISTINCT (video_a, video_b)) FILTER (WHERE NOT planted),
            (SELECT count(*) FROM vidmine.videos WHERE title LIKE '%-copy')
-    FROM vidmine.links,
+    FROM {},
          LATERAL (SELECT replace(path_a, '-copy', '') = replace(path_b, '-copy', '')) p (planted)
 """
 CANDIDATES = "SELECT coalesce(sum(length(pairs)), 0) / 16 FROM vidmine_data.candidates"
 
 
 class Scratch:
-    """A collection whose stages run in this one process."""
+    """A collection whose stages run in this one process, with signatures of one medium."""
 
-    def __init__(self, home: Path, collection: vidmine_db.Collection) -> None:
+    def __init__(self, home: Path, collection: vidmine_db.Collection, medium: str) -> None:
         self.home, self.collection, self.conn = home, collection, collection.conn
+        self.medium = medium
+        self.links = "vidmine.sound_links" if medium == SOUND else "vidmine.links"
 
     def plant(self, videos: Iterable[tuple[str, Footage]]) -> None:
         """Store signatures, as decoding would have."""
-        scheme, blank = chosen_recipe(self.conn).scheme, bytes(MINIATURE_SIDE**2)
+        scheme = recipes(self.conn, Setting.chosen)[self.medium].scheme
+        blank = bytes(MINIATURE_SIDE**2)
         with self.conn.transaction():
             if not scalar(self.conn, "SELECT count(*) FROM vidmine_data.signatures"):
                 self.conn.execute("TRUNCATE vidmine_data.signatures")  # Spares the write-ahead log.
@@ -85,7 +90,7 @@ class Scratch:
 
     def planted(self) -> dict[str, float]:
         """Score the links against the names that `synthetic` gives."""
-        found, false, planted = next(self.conn.execute(PLANTED))
+        found, false, planted = next(self.conn.execute(PLANTED.format(self.links)))
         return {"planted": planted, "found": found, "false_pairs": false}
 
     def video_ids(self) -> list[int]:
@@ -107,11 +112,13 @@ class Scratch:
 
 
 @contextmanager
-def scratch(parent: Path | None = None, method: str = "default") -> Iterator[Scratch]:
+def scratch(
+    parent: Path | None = None, method: str = "default", medium: str = PICTURE
+) -> Iterator[Scratch]:
     """An empty collection, deleted afterwards."""
     with scratch_collection(parent) as (home, collection):
         collection.change_setting("copies.method", method)
-        yield Scratch(home, collection)
+        yield Scratch(home, collection, medium)
 
 
 def scored(collection: Path, links: Iterable[Link]) -> dict[str, Any]:

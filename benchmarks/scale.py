@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
-"""Mine synthetic signatures by the thousand hours, modelled on a collection from make_copies.py.
+"""Mine synthetic signatures by the thousand hours, modelled on real ones.
 
+Pictures are modelled on a collection from make_copies.py, and sound on one from make_sounds.py.
+The two media share no work, so each is measured alone and their costs add up.
 Decoding is left out. The stages run in one process. Prints a JSON line for each measurement.
 """
 
@@ -13,9 +15,10 @@ import synthetic
 from harness import measured
 from planting import Scratch, report, scratch
 from real_footage import RealFootage
-from synthetic import DefaultVideos
+from synthetic import DefaultVideos, Videos
+from synthetic_sound import SoundVideos
 
-from vidmine_db.algorithms.signatures.registry import load_scheme
+from vidmine_db.algorithms.signatures.registry import PICTURE, SOUND, load_scheme
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
 from vidmine_db.pipeline.copies.recipe import stored_recipe
@@ -34,7 +37,7 @@ ONLINE_HOURS, ONLINE_VIDEOS = 69, 1000
 """The paper's largest query."""
 
 
-def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
+def at_size(place: Scratch, videos: Videos, hours: float) -> None:
     # Sources of later arrivals: two for the hour that is added, and one for the file to match.
     later = [videos.pair() for _ in range(3)]
     place.plant(videos.collection(hours))
@@ -49,7 +52,7 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
             name: round(place.count(size.format(name)) / hours / 1e3) for name in TABLES
         },
     }
-    report(f"{hours:g} hours", result)
+    report(f"{hours:g} hours of {place.medium}", result)
 
     hour = [(f"later{number}-copy", copy) for number, (_, copy) in enumerate(later[:2])]
     place.plant(hour + [(f"new{k}", videos.video()) for k in range(3600 // synthetic.VIDEO_S - 1)])
@@ -59,7 +62,7 @@ def at_size(place: Scratch, videos: DefaultVideos, hours: float) -> None:
     report("one hour more", added | {"found": place.planted()["found"] - result["found"]})
 
     with measured(place.home) as cost:
-        matched = match_footage(place.conn, stored_recipe(place.conn), later[2][1])
+        matched = match_footage(place.conn, stored_recipe(place.conn, place.medium), later[2][1])
     times = {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
     report("match", times | {"found": [row.path for row in matched]})
 
@@ -69,17 +72,21 @@ def _block_rows_read(place: Scratch) -> int:
     return place.count(BLOCK_ROWS_READ)
 
 
-def hot_buckets(parent: Path | None, videos: DefaultVideos, clip: Footage) -> None:
-    makers: dict[str, Callable[[], Footage]] = {
-        "copies of one clip": lambda: videos.reencoded(clip),
-        "unrelated clips under one logo": lambda: videos.under_a_logo(20),
-    }
-    for name, make in makers.items():
-        for count in (500, 2000):
-            with scratch(parent) as place:
-                place.plant((str(number), make()) for number in range(count))
-                result = place.mine() | {"links": place.count("SELECT count(*) FROM vidmine.links")}
-                report(f"{count} {name}", result | _groups(place))
+def at_sizes(parent: Path | None, medium: str, videos: Videos, sizes: list[float]) -> None:
+    with scratch(parent, medium=medium) as place:  # Loads the compiled kernels.
+        place.plant(videos.collection(1))
+        place.mine()
+    for hours in sizes:
+        with scratch(parent, medium=medium) as place:
+            at_size(place, videos, hours)
+
+
+def crowds(parent: Path | None, medium: str, name: str, make: Callable[[], Footage]) -> None:
+    for count in (500, 2000):
+        with scratch(parent, medium=medium) as place:
+            place.plant((str(number), make()) for number in range(count))
+            result = place.mine() | {"links": place.count(f"SELECT count(*) FROM {place.links}")}
+            report(f"{count} {name}", result | _groups(place))
 
 
 def _groups(place: Scratch) -> dict[str, list[int]]:
@@ -122,27 +129,15 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
     report("rerank from stored links", each | {"links": len(stored.links)})
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("collection", type=Path, help="the OUT folder of make_copies.py")
-    parser.add_argument("--hours", type=float, nargs="*", default=[70, 700])
-    parser.add_argument("--hot", action="store_true", help="also crowds of copies, and a logo")
-    parser.add_argument("--online", action="store_true", help="also rerank 1,000 videos")
-    parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
-    parser.add_argument("--scratch", type=Path, help="a folder with 15 MB free for each hour")
-    args = parser.parse_args()
-
+def pictures(args: argparse.Namespace) -> None:
     real = RealFootage.read(args.collection, load_scheme("default-1"), args.cache)
     videos = DefaultVideos(real)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
-    with scratch(args.scratch) as place:  # Loads the compiled kernels.
-        place.plant(videos.collection(1))
-        place.mine()
-    for hours in args.hours:
-        with scratch(args.scratch) as place:
-            at_size(place, videos, hours)
+    at_sizes(args.scratch, PICTURE, videos, args.hours)
     if args.hot:
-        hot_buckets(args.scratch, videos, videos.any_source())
+        clip, logos = videos.any_source(), "unrelated clips under one logo"
+        crowds(args.scratch, PICTURE, "copies of one clip", lambda: videos.reencoded(clip))
+        crowds(args.scratch, PICTURE, logos, lambda: videos.under_a_logo(20))
     if args.online:
         with scratch(args.scratch) as place:
             online(place, videos)
@@ -150,6 +145,33 @@ def main() -> None:
             place.plant(real.files.items())
             place.recall_against_cap(args.collection)
             report("the real clips", place.mine() | {"links": len(place.collection.links())})
+
+
+def sound(args: argparse.Namespace) -> None:
+    videos = SoundVideos(args.sounds)
+    report("real sound, and filler", videos.check())
+    at_sizes(args.scratch, SOUND, videos, args.hours)
+    if args.hot:
+        crowds(args.scratch, SOUND, "videos with one jingle", videos.with_a_jingle)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("collection", type=Path, nargs="?", help="the OUT folder of make_copies.py")
+    parser.add_argument("--sounds", type=Path, help="the OUT folder of make_sounds.py")
+    parser.add_argument("--hours", type=float, nargs="*", default=[70, 700])
+    parser.add_argument("--hot", action="store_true", help="also crowds: copies, a logo, a jingle")
+    parser.add_argument("--online", action="store_true", help="also rerank 1,000 videos")
+    parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
+    parser.add_argument("--scratch", type=Path, help="a folder with 15 MB free for each hour")
+    args = parser.parse_args()
+
+    if not (args.collection or args.sounds):
+        parser.error("name a collection, or --sounds, or both")
+    if args.collection:
+        pictures(args)
+    if args.sounds:
+        sound(args)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ altered copy, scrambled alike so that they match each other and no other planted
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -66,7 +67,31 @@ class Chance:
         return cls(pairs, triples, rate, math.log(max(triple_rate / rate**2, 1)) ** 0.5, passing)
 
 
-class DefaultVideos:
+class Videos(ABC):
+    """Makes the videos of one scheme."""
+
+    drawn: int
+    discarded: int
+    """Of the pairs that were drawn, those that did not link even when alone."""
+
+    @abstractmethod
+    def pair(self) -> tuple[Footage, Footage]:
+        """Two videos that share one short clip. They link when alone, so a miss is due to scale."""
+
+    @abstractmethod
+    def video(self, clip: Signature | None = None, seconds: int = VIDEO_S) -> Footage:
+        """Filler, with a clip somewhere in it."""
+
+    def collection(self, hours: float) -> Iterator[tuple[str, Footage]]:
+        """Yield videos by name. `N` and `N-copy` are a planted pair, and other names are filler."""
+        for number in range(round(hours * 3600 / VIDEO_S / PLANTED_EVERY)):
+            source, copy = self.pair()
+            yield f"{number}", source
+            yield from ((f"filler-{number}-{k}", self.video()) for k in range(PLANTED_EVERY - 2))
+            yield f"{number}-copy", copy
+
+
+class DefaultVideos(Videos):
     """Makes videos of the default scheme."""
 
     def __init__(self, real: RealFootage, seed: int = 1) -> None:
@@ -93,16 +118,7 @@ class DefaultVideos:
         flip = flips[np.abs(passing - self.chance.passing).argmin()]
         self._noise = np.packbits(self._rng.random((1 << 18, 64)) < flip).view(np.uint64)
 
-    def collection(self, hours: float) -> Iterator[tuple[str, Footage]]:
-        """Yield videos by name. `N` and `N-copy` are a planted pair, and other names are filler."""
-        for number in range(round(hours * 3600 / VIDEO_S / PLANTED_EVERY)):
-            source, copy = self.pair()
-            yield f"{number}", source
-            yield from ((f"filler-{number}-{k}", self.video()) for k in range(PLANTED_EVERY - 2))
-            yield f"{number}-copy", copy
-
     def pair(self) -> tuple[Footage, Footage]:
-        """Two videos that share one short clip. They link when alone, so a miss is due to scale."""
         while True:
             clips = self._real.copies[self._rng.integers(len(self._real.copies))]
             if max(clip.seconds for clip in clips) < VIDEO_S:
@@ -120,7 +136,6 @@ class DefaultVideos:
         return Footage(self.disguised(clip, self._random(1)[0]), clip.seconds)
 
     def video(self, clip: Signature | None = None, seconds: int = VIDEO_S) -> Footage:
-        """Filler, with a clip somewhere in it."""
         times = np.arange(0.3, seconds, 1 / self._keyframes_a_second, dtype=np.float32)
         rows = self._filler(len(times))
         size = seconds * layout.RATE * layout.MOMENT.itemsize

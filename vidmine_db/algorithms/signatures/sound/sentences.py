@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.sound.layout import PEAKS, PITCH, STEPS, TICKS, TIME, Rows
 
-ANCHORS = 13
+ANCHORS = 15
 """The strongest peaks of a second, which start sentences. More find fainter copies."""
 PARTNERS = 4
 """An anchor makes a sentence with each three of this many peaks, so any one of them may be lost."""
@@ -25,6 +25,13 @@ With more, fewer sentences are shared by chance, and fewer by copies.
 """
 PITCH_WORDS = 2
 """Words for an octave of the anchor's own pitch. A copy a semitone off keeps five in six."""
+CYCLE_WORDS, CHORD_CYCLE_WORDS = 1, 3
+"""Words for a doubling of the anchor's cycles within the longest delay, which speed leaves alone.
+
+All music has much the same chords, so a sentence with one needs more to tell it from others.
+"""
+TOGETHER = TICKS // 16
+"""Two partners that are closer in time than this are a chord."""
 CONTEXT, CONTEXT_STEP = 12, STEPS // 32
 """The check bits stand for this many intervals from the anchor, in steps of this size."""
 
@@ -88,10 +95,14 @@ def _look_ahead(row: Rows, anchor: int, partners: Longs) -> tuple[int, int]:
 def _sentence(row: Rows, described: Longs) -> int:
     """Join the words of four peaks into one number."""
     start, pitch = row[described[MEMBERS], TIME], row[described[MEMBERS], PITCH]
-    span = 0
-    for column in range(MEMBERS + 1, COLUMNS):
-        span = max(span, row[described[column], TIME] - start)
-    number = pitch * PITCH_WORDS // STEPS << 4 | int(math.log2(span))
+    x, y, z = (
+        row[described[MEMBERS + 1], TIME],
+        row[described[MEMBERS + 2], TIME],
+        row[described[MEMBERS + 3], TIME],
+    )
+    span, chord = max(x, y, z) - start, min(abs(x - y), abs(y - z), abs(z - x)) < TOGETHER
+    cycles = (pitch / STEPS + math.log2(span)) * (CHORD_CYCLE_WORDS if chord else CYCLE_WORDS)
+    number = (pitch * PITCH_WORDS // STEPS << 1 | chord) << 8 | int(cycles)
     for column in range(MEMBERS + 1, COLUMNS):
         delay = row[described[column], TIME] - start
         interval = row[described[column], PITCH] - pitch
