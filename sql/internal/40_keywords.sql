@@ -4,18 +4,59 @@
 -- text's words, or an edge's similarity. A keyword's stored origin is one of these numbers.
 CREATE OR REPLACE VIEW vidmine_data.kinds (id, of, name, weight) AS
 VALUES (1, 'text', 'title', 1::real), (2, 'text', 'tag', 1),
-       (3, 'edge', 'copy', 1), (4, 'edge', 'neighbour', 1);
+       (3, 'edge', 'copy', 1), (4, 'edge', 'neighbour', 1), (5, 'text', 'person', 1);
 
 -- Each video's texts of each kind. A change to one must mark the video for `words`, as below.
 CREATE OR REPLACE VIEW vidmine_data.texts (video_id, kind, texts) AS
 SELECT id, 1, ARRAY[title] FROM vidmine_data.videos
-UNION ALL SELECT id, 2, tags FROM vidmine_data.videos;
+UNION ALL SELECT id, 2, tags FROM vidmine_data.videos
+UNION ALL SELECT video_id, 5, array_agg(keyword ORDER BY stem) FROM vidmine_data.keyword_verdicts
+          WHERE accepted AND tags = '{}' GROUP BY video_id;
+
+-- The keywords that the miner would show: words of the texts and of copies, and additions.
+CREATE OR REPLACE VIEW vidmine_data.mined_keywords AS
+SELECT w.video_id, k.stem, k.keyword, k.kind, e.origin,
+       CASE WHEN e.original > 0 THEN (e.original + e.propagated) / 2::real ELSE e.propagated END
+           AS weight,
+       CASE WHEN e.original > 0 THEN 1::real
+            WHEN e.origin = 3 THEN (SELECT max(share) FROM vidmine_data.copy_edges c
+                                    WHERE c.video_id = w.video_id) END AS confidence
+FROM vidmine_data.keyword_weights w
+CROSS JOIN unnest(w.origins, w.keyword_ids[:cardinality(w.origins)],
+                  w.original, w.propagated[:cardinality(w.origins)])
+    AS e (origin, keyword_id, original, propagated)
+JOIN vidmine_data.vocabulary k ON k.id = e.keyword_id
+WHERE e.origin > 0 AND e.origin <> 5
+UNION ALL
+SELECT a.video_id, a.stem, coalesce(k.keyword, a.keyword), k.kind, 4,
+       (SELECT max(w.propagated[array_position(w.keyword_ids, id)])
+        FROM vidmine_data.keyword_weights w, unnest(a.keyword_ids) id
+        WHERE w.video_id = a.video_id),
+       a.confidence
+FROM vidmine_data.additions a LEFT JOIN vidmine_data.vocabulary k USING (stem);
+
+-- The tags that are noise. A person outranks the miner.
+CREATE OR REPLACE VIEW vidmine_data.noise AS
+SELECT video_id, place, tag, score, false AS by_person FROM vidmine_data.noisy_tags n
+WHERE NOT EXISTS (SELECT FROM vidmine_data.keyword_verdicts j
+                  WHERE j.video_id = n.video_id AND n.tag = ANY(j.tags))
+UNION ALL
+SELECT j.video_id, t.place::int, t.tag, 1000, true
+FROM vidmine_data.keyword_verdicts j JOIN vidmine_data.videos v ON v.id = j.video_id,
+     unnest(v.tags) WITH ORDINALITY AS t (tag, place)
+WHERE NOT j.accepted AND t.tag = ANY(j.tags);
 
 CALL vidmine_data.mark_after('{INSERT}', 'videos', 'words', 'SELECT id FROM changed');
 CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'words', $$
     SELECT id FROM former o JOIN changed n USING (id)
     WHERE (o.title, o.tags, o.channel, o.published_at)
           IS DISTINCT FROM (n.title, n.tags, n.channel, n.published_at) $$);
+CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'keyword_verdicts', 'words',
+    'SELECT video_id FROM changed');
+CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'noise', $$
+    SELECT DISTINCT time_window
+    FROM former o JOIN changed n USING (id) JOIN vidmine_data.video_words ON video_id = id
+    WHERE o.description IS DISTINCT FROM n.description $$);
 CALL vidmine_data.mark_after('{INSERT,DELETE}', 'videos', 'lexicon',
     'SELECT DISTINCT vidmine_data.time_window(published_at, id) FROM changed');
 CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'lexicon', $$

@@ -30,6 +30,7 @@ UNION ALL SELECT 'protected folders' WHERE EXISTS (SELECT FROM vidmine_data.prot
 UNION ALL SELECT 'verdicts' WHERE EXISTS (SELECT FROM vidmine_data.lasting_verdicts)
 UNION ALL SELECT 'edited topics' WHERE EXISTS (SELECT FROM vidmine_data.edited_topics)
 UNION ALL SELECT 'videos taken out of events' WHERE EXISTS (SELECT FROM vidmine_data.taken_out)
+UNION ALL SELECT 'verdicts on keywords' WHERE EXISTS (SELECT FROM vidmine_data.keyword_verdicts)
 UNION ALL SELECT 'a classifier' WHERE EXISTS (SELECT FROM vidmine_data.classifiers);
 
 -- name: drop_schemas

@@ -2,8 +2,8 @@
 
 -- name: labelled
 -- Up to so many videos of each category, in an arbitrary order that does not depend on arrival.
-SELECT id, category, total FROM (
-    SELECT id, category, count(*) OVER (PARTITION BY category) AS total,
+SELECT category, id, coalesce(hashtextextended(channel, 0), id), total FROM (
+    SELECT id, category, channel, count(*) OVER (PARTITION BY category) AS total,
            row_number() OVER (PARTITION BY category ORDER BY hashtext(title), id) AS place
     FROM vidmine_data.videos WHERE category IS NOT NULL
 ) ranked
@@ -39,6 +39,7 @@ DELETE FROM vidmine_data.classifiers;
 DELETE FROM vidmine_data.categories;
 DELETE FROM vidmine_data.keyword_class_weights;
 DELETE FROM vidmine_data.class_examples;
+DELETE FROM vidmine_data.familiar_keywords;
 DELETE FROM vidmine_data.predictions;
 DELETE FROM vidmine_data.due_marks WHERE stage = 'classes';
 
@@ -57,6 +58,11 @@ FROM vidmine_data.classifiers;
 SELECT keyword_id, weights FROM vidmine_data.keyword_class_weights
 WHERE keyword_id = ANY(%s::int[]) ORDER BY keyword_id;
 
+-- name: familiarity
+-- How familiar the classifier is with some keywords.
+SELECT string_agg(int4send(keyword_id), ''), string_agg(float4send(familiarity), '')
+FROM vidmine_data.familiar_keywords WHERE keyword_id = ANY(%s::int[]);
+
 -- name: examples
 -- The examples of the other models.
 SELECT vector, weights FROM vidmine_data.class_examples ORDER BY video_id;
@@ -68,5 +74,6 @@ WHERE category IS NULL AND (%(videos)s::int[] IS NULL OR id = ANY (%(videos)s::i
 
 -- name: new_predictions
 -- Those of some predictions whose videos still exist.
-SELECT p.* FROM unnest(%s::int[], %s::smallint[], %s::real[]) AS p (video_id, number, confidence)
+SELECT p.* FROM unnest(%s::int[], %s::smallint[], %s::real[], %s::text[])
+    AS p (video_id, number, confidence, withheld)
 JOIN vidmine_data.videos v ON v.id = p.video_id FOR KEY SHARE OF v;

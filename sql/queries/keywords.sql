@@ -130,9 +130,43 @@ SELECT string_agg(int4send(video_id), ''), string_agg(int4send(source_id), ''),
 FROM vidmine_data.copy_edges WHERE video_id = ANY(%s::int[]);
 
 -- name: noise_of
--- The noisy tags of some videos.
+-- The noisy tags of some videos: all, or only those that a person rejected.
 SELECT string_agg(int4send(video_id), ''), string_agg(int4send(place), '')
-FROM vidmine_data.noisy_tags WHERE video_id = ANY(%s::int[]);
+FROM vidmine_data.noise WHERE video_id = ANY(%s::int[]) AND (%s OR by_person);
+
+-- name: rejected
+-- The words that a person rejected on some videos.
+SELECT string_agg(int4send(video_id), ''), string_agg(int4send(k.id), '')
+FROM vidmine_data.keyword_verdicts JOIN vidmine_data.vocabulary k USING (stem)
+WHERE NOT accepted AND video_id = ANY(%s::int[]);
+
+-- name: descriptions
+-- What some videos say of themselves at length.
+SELECT id, description FROM vidmine_data.videos
+WHERE id = ANY(%s::int[]) AND description IS NOT NULL;
+
+-- name: contexts
+-- All that can vouch for some videos' tags. A channel's name is also split, as in Adele VEVO.
+SELECT id, concat_ws(E'\n', title, description, channel,
+                     regexp_replace(channel, '([a-z])([A-Z])', '\1 \2', 'g'))
+FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
+
+-- name: spelled
+-- How some keywords are written.
+SELECT id, keyword FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
+
+-- name: tags_at
+-- Some videos' tags at some places, in the order given.
+SELECT (SELECT tags[place] FROM vidmine_data.videos WHERE id = video_id)
+FROM unnest(%s::int[], %s::int[]) WITH ORDINALITY AS t (video_id, place, number) ORDER BY number;
+
+-- name: forget_additions
+-- Drop the former additions of some videos.
+DELETE FROM vidmine_data.additions WHERE video_id = ANY(%s::int[]);
+
+-- name: existing
+-- Those of some videos that still exist, and will until the transaction ends.
+SELECT id FROM vidmine_data.videos WHERE id = ANY(%s::int[]) FOR KEY SHARE SKIP LOCKED;
 
 -- name: forget_noise
 -- Drop the former verdicts on some videos' tags.
@@ -168,3 +202,18 @@ WHERE video_id = ANY(ARRAY(
   -- In a first build every window is due, and this spares the search.
   AND EXISTS (SELECT number FROM vidmine_data.time_windows
               EXCEPT SELECT time_window FROM vidmine_data.due_windows);
+
+-- name: judged
+-- A video's tags, the stems of its keywords, and the stems that a person has judged.
+SELECT tags, ARRAY(SELECT stem FROM vidmine_data.mined_keywords WHERE video_id = %(id)s),
+       ARRAY(SELECT stem FROM vidmine_data.keyword_verdicts WHERE video_id = %(id)s)
+FROM vidmine_data.videos WHERE id = %(id)s FOR NO KEY UPDATE;
+
+-- name: undo_verdict
+-- Leave a keyword to the miner.
+DELETE FROM vidmine_data.keyword_verdicts WHERE video_id = %s AND stem = %s;
+
+-- name: add_verdict
+-- Store a person's word on it.
+INSERT INTO vidmine_data.keyword_verdicts (video_id, stem, keyword, accepted, tags)
+VALUES (%s, %s, %s, %s, %s);

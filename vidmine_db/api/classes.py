@@ -20,17 +20,21 @@ class Category:
     precision: float | None
     recall: float
     predicted: int
+    one_channel: bool
+    """Whether all its labelled videos are of one channel, so that its scores flatter it."""
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """A trained model. Its accuracies are cross-validated."""
+    """A trained model. Its accuracies are from folds split by channel."""
 
     method: Method
     accuracy: float
     balanced_accuracy: float
     """The mean recall of the categories, so that small ones count as much as large."""
     categories: list[Category]
+    unclassified: dict[str, int]
+    """How many videos it leaves without a class, for each reason."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,10 @@ class ClassesApi(Session):
     """Learn categories from the videos that have one."""
 
     def classify(self, method: Method = "linear", *, neighbours: int | None = None) -> Classifier:
-        """Train a model, store it, and predict a category for every video that has none.
+        """Train a model, store it, and predict a category for the videos that have none.
 
-        Later runs label new videos with it. `neighbours` is the k of `knn`.
+        One that is unlike all labelled videos gets none. Later runs label new videos too.
+        `neighbours` is the k of `knn`.
         """
         arguments.choice("method", method, get_args(Method))
         if neighbours is not None:
@@ -70,14 +75,17 @@ class ClassesApi(Session):
 
     def classifier(self) -> Classifier | None:
         """The stored model, if `classify` has made one."""
-        query = """SELECT method, category, labelled, precision, recall, predicted
+        query = """SELECT method, category, labelled, precision, recall, predicted, one_channel
                    FROM vidmine.categories ORDER BY labelled DESC, category"""
         rows = self.conn.execute(query).fetchall()
         if not rows:
             return None
         found = [Category(*row[1:]) for row in rows]
         accuracy = sum(it.recall * it.labelled for it in found) / sum(it.labelled for it in found)
-        return Classifier(rows[0][0], accuracy, sum(it.recall for it in found) / len(found), found)
+        balanced = sum(it.recall for it in found) / len(found)
+        query = "SELECT reason, count(*) FROM vidmine.unclassified GROUP BY 1 ORDER BY 2 DESC, 1"
+        left_out: dict[str, int] = dict(self.conn.execute(query).fetchall())
+        return Classifier(rows[0][0], accuracy, balanced, found, left_out)
 
     def predictions(self, category: str | None = None) -> list[Prediction]:
         """The predictions, of one category or of all, the most confident first."""

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
+from vidmine_db.db import queries
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.keywords.stages import read_texts_again
 
 # Characters, as for any other keyword.
 LONGEST_ENTRY = 64
+# Characters of a keyword or tag that can be judged. Its stem must fit in an index.
+LONGEST_JUDGED = 500
+
+Judgement = Literal["accept", "reject", "undo"]
 
 
 @dataclass(frozen=True)
 class Keyword:
-    """A keyword of a video. Its origin is `title`, `tag`, `neighbour` or `copy`."""
+    """A keyword of a video. Its origin is `title`, `tag`, `neighbour`, `copy` or `person`."""
 
     keyword: str
     weight: float
@@ -23,6 +29,7 @@ class Keyword:
     source_ids: list[int]
     """The videos that an added keyword came from, nearest first."""
     source_titles: list[str]
+    confidence: float | None
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,15 @@ class NoisyTag:
 
     tag: str
     score: float
+    confidence: float
+
+
+@dataclass(frozen=True)
+class KeywordVerdict:
+    """A person's word on whether a keyword or a tag belongs on a video."""
+
+    keyword: str
+    accepted: bool
 
 
 @dataclass(frozen=True)
@@ -45,7 +61,7 @@ class KeywordsApi(Session):
     """What videos are about."""
 
     def keywords(self, video: VideoRef) -> list[Keyword]:
-        """A video's own keywords and then the added ones, heaviest first."""
+        """A video's own keywords and then the added ones, surest and heaviest first."""
         query = """
             WITH sources AS MATERIALIZED (
                 SELECT s.keyword,
@@ -53,16 +69,54 @@ class KeywordsApi(Session):
                        array_agg(v.title ORDER BY s.similarity DESC, v.id) AS titles
                 FROM vidmine.keyword_sources s JOIN vidmine.videos v ON v.id = s.source_id
                 WHERE s.video_id = %(id)s GROUP BY s.keyword)
-            SELECT keyword, weight, origin, entity,
+            SELECT keyword, weight, origin, entity, confidence,
                    coalesce(ids, '{}') AS source_ids, coalesce(titles, '{}') AS source_titles
             FROM vidmine.keywords LEFT JOIN sources USING (keyword) WHERE video_id = %(id)s
-            ORDER BY origin IN ('neighbour', 'copy'), weight DESC, keyword"""
+            ORDER BY origin IN ('neighbour', 'copy'), confidence DESC, weight DESC, keyword"""
         return self._rows(Keyword, query, {"id": self.video_id(video)})
 
     def noisy_tags(self, video: VideoRef) -> list[NoisyTag]:
         """A video's tags that were judged to be noise, surest first."""
-        query = "SELECT tag, score FROM vidmine.noisy_tags WHERE video_id = %s ORDER BY 2 DESC, 1"
-        return self._rows(NoisyTag, query, [self.video_id(video)])
+        source = "vidmine.noisy_tags WHERE video_id = %s ORDER BY score DESC, tag"
+        return self._select(NoisyTag, source, [self.video_id(video)])
+
+    def keyword_verdicts(self, video: VideoRef) -> list[KeywordVerdict]:
+        """What people have said of a video's keywords and tags."""
+        source = "vidmine.keyword_verdicts WHERE video_id = %s ORDER BY keyword"
+        return self._select(KeywordVerdict, source, [self.video_id(video)])
+
+    def judge_keyword(
+        self, video: VideoRef, keyword: str, judgement: Judgement, *, wait: bool = True
+    ) -> None:
+        """Say for good whether a keyword or a tag belongs on a video; or `undo` that.
+
+        An accepted tag is no noise, and a rejected one is. Any word can be accepted. The views of
+        keywords and noise follow at once, and so does all else unless `wait` is false.
+        """
+        from vidmine_db.algorithms.keywords.words import stem_of
+        from vidmine_db.workers import supervisor
+
+        arguments.choice("judgement", judgement, get_args(Judgement))
+        video_id = self.video_id(video)
+        keyword = " ".join(arguments.words("keyword", keyword).split())
+        if len(keyword) > LONGEST_JUDGED or not (stem := stem_of(keyword)):
+            arguments.refuse(
+                "keyword", f"a word or tag of up to {LONGEST_JUDGED} characters", keyword
+            )
+        sql = queries("keywords")
+        with self._changing() as conn:
+            ((tags, shown, judged),) = conn.execute(sql["judged"], {"id": video_id})
+            tags = [tag for tag in tags if stem_of(tag) == stem]
+            if judgement == "undo" and stem not in judged:
+                raise UsageError(f"Nobody has judged {keyword!r} on video {video_id}.")
+            if judgement == "reject" and not (tags or stem in shown or stem in judged):
+                raise UsageError(f"Video {video_id} has no keyword or tag {keyword!r}.")
+            conn.execute(sql["undo_verdict"], [video_id, stem])
+            if judgement != "undo":
+                said = [video_id, stem, keyword.lower(), judgement == "accept", tags]
+                conn.execute(sql["add_verdict"], said)
+        if wait:
+            supervisor.catch_up(self)
 
     def dictionary(self) -> list[DictionaryEntry]:
         """Your own names, phrases and stop words."""

@@ -26,6 +26,13 @@ def classify(
     predicted = sum(category.predicted for category in trained.categories)
     say(
         f"Cross-validated accuracy on {counted(labelled, 'labelled video')}: "
-        f"{trained.accuracy:.1%} (balanced {trained.balanced_accuracy:.1%})."
+        f"{trained.accuracy:.1%} (balanced {trained.balanced_accuracy:.1%}), "
+        "in folds split by channel."
     )
+    if lone := [it.category for it in trained.categories if it.one_channel]:
+        say(f"Labelled from one channel only, so expect less on others: {', '.join(lone)}.")
     say(f"vidmine.predictions has {counted(predicted, 'video')}. Later runs will label new ones.")
+    for reason, videos in trained.unclassified.items():
+        say(
+            f"Left without a class, in vidmine.unclassified: {counted(videos, 'video')} ({reason})."
+        )

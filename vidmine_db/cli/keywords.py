@@ -1,10 +1,10 @@
 """`vidmine keywords` and `dictionary`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from vidmine_db.api.keywords import DictionaryEntry, Keyword
+from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword
 from vidmine_db.cli.options import VideoArgument, read_text
 from vidmine_db.cli.output import FormatOption, counted, print_records, say
 from vidmine_db.cli.program import app, collection
@@ -12,13 +12,29 @@ from vidmine_db.cli.search import synonyms
 from vidmine_db.errors import UsageError
 
 
+def _words(meaning: str) -> Any:
+    return typer.Option(metavar="WORD", help=meaning)
+
+
 @app.command()
-def keywords(video: VideoArgument, form: FormatOption = "table") -> None:
-    """Show a video's keywords, where the added ones came from, and its noisy tags."""
+def keywords(
+    video: VideoArgument,
+    accept: Annotated[list[str] | None, _words("This belongs; if a tag, it is no noise.")] = None,
+    reject: Annotated[list[str] | None, _words("This does not; if a tag, it is noise.")] = None,
+    undo: Annotated[list[str] | None, _words("Leave this to the miner again.")] = None,
+    form: FormatOption = "table",
+) -> None:
+    """Show a video's keywords, their sources and its noisy tags; or overrule them for good."""
     opened = collection()
-    found = opened.keywords(video)
-    found += [Keyword(noise.tag, 0.0, "noise", None, [], []) for noise in opened.noisy_tags(video)]
+    verdicts: dict[Judgement, list[str] | None] = {"accept": accept, "reject": reject, "undo": undo}
+    given = [(word, verdict) for verdict, words in verdicts.items() for word in words or ()]
+    for number, (word, verdict) in enumerate(given, 1):
+        opened.judge_keyword(video, word, verdict, wait=number == len(given))
+    found, noise = opened.keywords(video), opened.noisy_tags(video)
+    found += [Keyword(it.tag, 0.0, "noise", None, [], [], it.confidence) for it in noise]
     print_records(Keyword, found, form, table=_keyword_cells, empty="It has no keywords.")
+    if rejected := [it.keyword for it in opened.keyword_verdicts(video) if not it.accepted]:
+        say(f"Rejected: {', '.join(rejected)}.")
 
 
 def _keyword_cells(word: Keyword) -> dict[str, object]:
@@ -27,7 +43,8 @@ def _keyword_cells(word: Keyword) -> dict[str, object]:
         nearest, *others = word.source_ids
         note = f"from {nearest} ({word.source_titles[0][:60]})"
         note += f" and {len(others)} more" if others else ""
-    return {"keyword": word.keyword, "weight": weight, "origin": word.origin, "note": note}
+    cells = {"keyword": word.keyword, "weight": weight, "origin": word.origin}
+    return {**cells, "confidence": word.confidence and round(word.confidence, 2), "note": note}
 
 
 @app.command()

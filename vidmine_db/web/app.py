@@ -22,6 +22,7 @@ from vidmine_db.web.pages import (
     duplicates,
     events,
     graphs,
+    keywords,
     links,
     overview,
     search,
@@ -49,7 +50,7 @@ def create_app(url: str, *, token: str, mounts: Mounts | None = None) -> FastAPI
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.site = site
     footage = videos, links, sound, duplicates, graphs, sequences, media
-    for part in (overview, search, events, *footage):
+    for part in (overview, search, keywords, events, *footage):
         app.include_router(part.router)
     app.add_api_route("/health", _health)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

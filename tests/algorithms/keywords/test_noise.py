@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.algorithms.keywords.corpora import Text, corpus_of
 from vidmine_db.algorithms.keywords import noise
+from vidmine_db.algorithms.keywords.corpus import Origin
 from vidmine_db.algorithms.sparse import Matrix
 
 BAKING = [Text(f"Sourdough bread loaf{n}", ["baking"], channel=f"baker{n}") for n in range(8)]
@@ -38,9 +41,18 @@ def test_a_channel_cannot_vouch_for_its_own_spam():
     assert set(noisy(campaign + crowd + TENNIS)) == {(row, "baking") for row in range(9)}
 
 
-def test_a_tag_that_fits_nowhere_is_noise_everywhere():
-    texts = [Text(f"subject{n} matter{n}", ["free phone"]) for n in range(6)]
-    assert len(noisy(texts)) == 6
+def test_a_broad_tag_is_no_noise_though_nothing_supports_it():
+    games = ["football goal league", "tennis serve open", "golf putt masters", "cricket bat test"]
+    texts = [Text(f"{game} day{n}", ["sports"]) for game in games for n in range(8)]
+    texts += [Text(f"Basketball playoffs dunk game{n}", ["nba"]) for n in range(8)]
+    assert noisy([Text("Basketball playoffs dunk report", ["nba", "sports"]), *texts]) == {}
+
+
+def test_a_channels_own_subject_is_no_noise():
+    fans = [Text(f"Concert fancam night{n}", ["Adele"]) for n in range(12)]
+    song = Text("Rolling deep", ["Adele"], "official")
+    assert set(noisy([song, *fans])) == {(0, "Adele")}
+    assert noisy([song, Text("Adele sings live", [], "official"), *fans]) == {}
 
 
 def test_a_rare_tag_is_spared_until_other_versions_contradict_it():
@@ -58,22 +70,17 @@ def test_a_version_with_the_same_word_clears_a_tag():
 
 @given(st.integers(0, 2**32 - 1))
 def test_support_is_the_mean_cosine_to_other_channels_without_the_tag(seed):
-    rng = np.random.default_rng(seed)
-    weights = (rng.random((9, 6)) * (rng.random((9, 6)) < 0.6)).astype(np.float32)
-    weights[:, :2] = 0.5
-    vectors, channels = Matrix(weights), np.repeat([0, 1, 2], [2, 3, 4])
-    tag_words = Matrix(np.tile(np.eye(1, 6, dtype=np.float32), (9, 1)))
-    rest = weights[:, 1:] / np.linalg.norm(weights[:, 1:], axis=1, keepdims=True)
-    expected = [(rest[channels != channels[row]] @ rest[row]).mean() for row in range(9)]
-
-    found = noise._support(
-        (vectors.indptr, vectors.indices, vectors.data),
-        (tag_words.indptr, tag_words.indices),
-        np.arange(9),
-        np.arange(9),
-        np.array([0, 2, 5, 9]),
-        np.array([0, 3]),
-        6,
-    )
-
-    assert found == pytest.approx(expected, abs=1e-5)
+    rng = random.Random(seed)
+    words = ["crane", "bread", "tennis", "volcano", "rocket"]
+    texts = [Text(" ".join(rng.sample(words, 2)), ["sports"], channel) for channel in "aabbbcdee"]
+    corpus = corpus_of(texts)
+    vectors = corpus.vectors().toarray()
+    rest = corpus.vectors(corpus.kinds == Origin.TITLE).toarray()
+    channels = np.array([text.channel for text in texts])
+    means = {channel: vectors[channels == channel].mean(axis=0) for channel in set(channels)}
+    expected = [
+        np.mean([rest[row] @ mean for channel, mean in means.items() if channel != own])
+        for row, own in enumerate(channels)
+    ]
+    suspects = noise.find_suspects(corpus, Matrix((9, 9), dtype=np.float32))
+    assert suspects.fit.support == pytest.approx(expected, abs=1e-5)

@@ -66,10 +66,38 @@ def test_a_model_labels_the_rest_and_later_arrivals(feed, method, text):
     assert not CLASSES.pending(feed.conn)
 
     feed.add([*later, video("odd", "harbour lights", 0)])
-    *known, odd = feed.collection.predictions()
     assert truth(rest + later).items() <= predicted(feed).items()
-    assert odd.title == "harbour lights"
-    assert odd.confidence < 0.6 < known[len(known) // 2].confidence
+    assert ("odd" in predicted(feed)) == (text == "paper")
+
+
+def test_videos_unlike_all_labelled_ones_get_no_class_and_the_command_says_why(feed, vidmine):
+    foreign = [video(f"zh/{n}", f"{['火箭', '卫星'][n % 2]}发射成功", n) for n in range(26)]
+    foreign.append(video("zh/mixed", f"火箭发射成功现场 {words('any', 5)[0]}", 0))
+    rest = videos(range(10, 15))
+    feed.add([*videos(range(10), labelled=True), *rest, *foreign, video("blank", "0042", 0)])
+    done = vidmine("--database", feed.collection.url, "classify")
+    assert predicted(feed) == truth(rest)
+    assert "27 videos (unlike the labelled videos)" in done.stderr
+    assert "1 video (no keywords)" in done.stderr
+
+
+def test_scores_are_those_of_channels_that_were_not_seen(feed):
+    def channel(n, **label):
+        titles = (" ".join(random.Random(i).sample(words(n, 6), 4)) for i in range(6))
+        return [video(f"{n}/{i}", t, i, channel=f"c{n}", **label) for i, t in enumerate(titles)]
+
+    labelled = [row for n in range(12) for row in channel(n, category="ab"[n % 2])]
+    feed.add(labelled)
+    trained = feed.collection.classify()
+    assert trained.accuracy < 0.75
+    assert not any(it.one_channel for it in trained.categories)
+
+
+def test_a_category_of_one_channel_is_split_by_video():
+    folds, lone = learning.folds_of(np.repeat([0, 1], 6), np.repeat([7, 8, 9], [6, 3, 3]))
+    assert lone.tolist() == [True, False]
+    assert len(set(folds[:6])) == learning.FOLDS
+    assert len(set(folds[6:9])) == len(set(folds[9:])) == 1 and folds[6] != folds[9]
 
 
 def test_a_model_outlives_a_change_of_method(feed):

@@ -17,8 +17,8 @@ def weights(conn, video, column):
 
 
 def test_a_further_kind_of_text_gives_words_of_its_weight(collection, conn):
-    extend(conn, "kinds", "SELECT 5, 'text', 'channel', 0.25::real")
-    extend(conn, "texts", "SELECT id, 5, ARRAY[channel] FROM vidmine_data.videos")
+    extend(conn, "kinds", "SELECT 6, 'text', 'channel', 0.25::real")
+    extend(conn, "texts", "SELECT id, 6, ARRAY[channel] FROM vidmine_data.videos")
     video = insert(conn, "Volcano", ["Sicily"], channel="Geology")
     insert(conn, "Harbour")
     work(conn)
@@ -31,8 +31,8 @@ def test_a_further_kind_of_text_gives_words_of_its_weight(collection, conn):
 
 
 def test_a_noisy_tag_takes_no_text_of_another_kind_with_it(conn):
-    extend(conn, "kinds", "SELECT 5, 'text', 'channel', 1::real")
-    extend(conn, "texts", "SELECT id, 5, ARRAY[channel] FROM vidmine_data.videos")
+    extend(conn, "kinds", "SELECT 6, 'text', 'channel', 1::real")
+    extend(conn, "texts", "SELECT id, 6, ARRAY[channel] FROM vidmine_data.videos")
     video = insert(conn, "Volcano", ["casino"], channel="Geology")
     work(conn)
     conn.execute("INSERT INTO vidmine_data.noisy_tags VALUES (%s, 1, 'casino', 1)", [video])
@@ -43,13 +43,13 @@ def test_a_noisy_tag_takes_no_text_of_another_kind_with_it(conn):
 
 
 def test_a_further_kind_of_edge_passes_keywords_by_its_weight(collection, conn):
-    extend(conn, "kinds", "VALUES (5, 'edge', 'sound', 1::real), (6, 'edge', 'reply', 0.1)")
+    extend(conn, "kinds", "VALUES (6, 'edge', 'sound', 1::real), (7, 'edge', 'reply', 0.1)")
     source, strong, weak = (insert(conn, title) for title in ("Volcano", "Harbour", "Tennis"))
     edge = """INSERT INTO vidmine_data.neighbours
                   (video_id, kind, digest, neighbour_ids, similarities)
               VALUES (%s, %s, 0, ARRAY[%s], '{0.5}')"""
-    conn.execute(edge, [strong, 5, source])
-    conn.execute(edge, [weak, 6, source])
+    conn.execute(edge, [strong, 6, source])
+    conn.execute(edge, [weak, 7, source])
     work(conn)
 
     shown = conn.execute("SELECT video_id, origin FROM vidmine.neighbours ORDER BY 1").fetchall()

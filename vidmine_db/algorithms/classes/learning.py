@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, LinearSVC
 
-from vidmine_db.algorithms.arrays import Floats, Ints
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered
 from vidmine_db.algorithms.classes.models import SIGMA, Model, rbf_kernel
 from vidmine_db.algorithms.sparse import Matrix, narrowed
 
@@ -87,15 +87,28 @@ def nearest_neighbours(vectors: Matrix, labels: Ints, neighbours: int) -> Model:
     return Model("knn", vectors, votes, 1e-4 * shares, neighbours)
 
 
-def cross_validate(
-    train: Callable[[Matrix, Ints], Model], vectors: Matrix, labels: Ints
-) -> tuple[Ints, float]:
-    """Give each video's category by a model that has not seen it, and the fitting sharpness.
+def folds_of(labels: Ints, channels: Ints) -> tuple[Ints, Flags]:
+    """Give each video's fold, and mark the categories whose videos are all of one channel.
 
-    The videos must be sorted by category, so that each fold gets its share of each.
+    A channel stays in one fold, or a model would be tested on channels that it knows. Only a
+    category of one channel is split video by video, since it could not be learnt otherwise.
     """
+    channels = numbered(channels)
+    pairs = np.unique(labels.astype(np.int64) << 32 | channels)
+    lone = np.bincount(pairs >> 32) == 1
+    groups = np.where(lone[labels], len(labels) + np.arange(len(labels)), channels)
+    _, firsts, group_of, sizes = np.unique(groups, True, True, True)
+    # Dealt out by category and size, so that each fold gets its share of each category.
+    folds = np.empty(len(firsts), int)
+    folds[np.lexsort((firsts, -sizes, labels[firsts]))] = np.arange(len(firsts)) % FOLDS
+    return folds[group_of], lone
+
+
+def cross_validate(
+    train: Callable[[Matrix, Ints], Model], vectors: Matrix, labels: Ints, folds: Ints
+) -> tuple[Ints, float]:
+    """Give each video's category by a model that has not seen its fold, and the best sharpness."""
     scores = np.full((len(labels), labels.max() + 1), np.nan)
-    folds = np.arange(len(labels)) % FOLDS
     for fold in np.unique(folds):
         held, seen = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         present, numbers = np.unique(labels[seen], return_inverse=True)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, rows_of
-from vidmine_db.algorithms.keywords.additions import vote
+from vidmine_db.algorithms.keywords.additions import Additions, vote
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
+from vidmine_db.algorithms.keywords.mentions import Mentions
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import without_boilerplate
 from vidmine_db.algorithms.keywords.noise import NoisyTags
@@ -20,6 +21,7 @@ from vidmine_db.algorithms.sparse import (
     keep_entries,
     row_sums,
     scale_rows,
+    sums,
     unit_rows,
     values_at,
     without,
@@ -65,23 +67,29 @@ class Enrichment:
 
     `kept` marks the words that are no noise. `graphs` has a matrix for each kind of edge, in which
     [i, j] is the cosine of i's neighbour j, or the share of i's footage that its copy j holds.
+    `rejected` has the keywords that a person has ruled out for each video.
     """
 
     def __init__(
-        self, corpus: Corpus, kept: Flags, graphs: Mapping[int, Matrix], method: Method, rows: Ints
+        self,
+        corpus: Corpus,
+        kept: Flags,
+        graphs: Mapping[int, Matrix],
+        method: Method,
+        rows: Ints,
+        rejected: Matrix,
+        described: Mentions,
     ) -> None:
         self._corpus, self._method, self._rows = corpus, method, rows
         original = corpus.vectors(kept, method.refined)
         subjects = corpus.subjects(original)
-        described = np.diff(subjects.indptr) > 0
+        worded = np.diff(subjects.indptr) > 0
         cosines, copies, passing = graphs[Origin.NEIGHBOUR], graphs[Origin.COPY], dict(graphs)
         if method.refined:
             passing[Origin.NEIGHBOUR] = without_boilerplate(
                 corpus, subjects, cosines, method.least_cosine
             )
-        passing[Origin.COPY] = copies.multiply(
-            np.where(described, 1, BLANK_COPY).astype("f4")
-        ).tocsr()
+        passing[Origin.COPY] = copies.multiply(np.where(worded, 1, BLANK_COPY).astype("f4")).tocsr()
         weighted = (passing.pop(kind) * corpus.kind_weights[kind] for kind in graphs)
         spread, stay = method.transition(reduce(Matrix.maximum, weighted))
         sizes = method.sizes(subjects)
@@ -96,9 +104,9 @@ class Enrichment:
         # An own word's origin is the first kind of text that has it, so the last needs no matrix.
         *kinds, self._last_kind = np.flatnonzero(np.bincount(corpus.kinds)).tolist() or [0]
         self._texts = {kind: corpus.counts(corpus.kinds == kind)[rows] for kind in kinds}
-        self._noise = corpus.counts()[rows].sign() - self._original.sign()
+        self._noise = (corpus.counts() + rejected)[rows].sign() - self._original.sign()
 
-        sources = keep_entries(copies, described[copies.indices])[rows]
+        sources = keep_entries(copies, worded[copies.indices])[rows]
         sources = scale_rows(sources, 1 / np.maximum(row_sums(sources), 1))
         copied = sources @ subjects
         self._copied = heaviest(without(copied, self._original + self._noise), COPIED_WORDS)
@@ -107,11 +115,16 @@ class Enrichment:
         offered = keep_entries(offered, corpus.vocabulary.showable[offered.indices])
         self._shown_copied = heaviest(offered, SHOWN_COPIED_WORDS)
 
+        # The paper shows all that was propagated. By default the vote's winners are stored apart.
+        self.additions: Additions | None = None
+        showable = corpus.vocabulary.showable[self._propagated.indices] & (not method.refined)
+        self._shown = keep_entries(self._propagated, showable)
         if method.refined:
-            self._shown = vote(corpus, kept, cosines, rows)
-        else:
-            showable = corpus.vocabulary.showable[self._propagated.indices]
-            self._shown = keep_entries(self._propagated, showable)
+            self.additions = voted = vote(
+                corpus, kept, cosines, rows, described, self._shown_copied
+            )
+            words = scale_rows(voted.words, voted.confidences)
+            self._voted = without(sums(words, voted.videos, len(rows), None), self._original)
 
     def weights(self, chosen: Ints) -> Weights:
         """Lay out the vectors of rows[chosen]."""
@@ -119,7 +132,8 @@ class Enrichment:
         propagated = self._propagated[chosen].sorted_indices().maximum(copied * LEAST_COPIED)
         if self._method.refined:
             # No own word is lost to heavier ones, and noise stays out if a neighbour offers it.
-            propagated = propagated.maximum(self._staying[chosen]).maximum(shown * LEAST_VOTED)
+            propagated = propagated.maximum(self._staying[chosen])
+            propagated = propagated.maximum(self._voted[chosen].minimum(1) * LEAST_VOTED)
             propagated = without(propagated, self._noise[chosen])
         propagated = unit_rows(propagated)
 

@@ -1,151 +1,188 @@
 """Tags that do not belong on their video.
 
-Propagation cannot remove these, because a false tag pulls in the neighbours that confirm it. So
-each tag is left out in turn, and the rest of the video is compared with the videos of other
-channels that carry it.
+Propagation cannot remove these, because a false tag pulls in the neighbours that confirm it. Nor
+is a lack of support enough, since broad tags such as `sports` have little anywhere. A tag is noise
+on one of two kinds of evidence:
+
+- it strays: elsewhere it marks one clear subject, and this video has nothing to do with that;
+- it is stuffed: it is used as spammers use tags, in a collection where that is common.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
-from vidmine_db.algorithms.arrays import Floats, Ints, rows_of, starts_of
-from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
-from vidmine_db.algorithms.sparse import Arrays, Matrix, arrays_of, values_at
+from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
+from vidmine_db.algorithms.keywords.corpus import Corpus
+from vidmine_db.algorithms.keywords.labels import Labels
+from vidmine_db.algorithms.keywords.mentions import Mentions, no_mentions
+from vidmine_db.algorithms.keywords.tag_fit import Fit, measure_fit
+from vidmine_db.algorithms.sparse import Matrix, values_at
 
 # Channels that must use a tag before it is judged. Fewer say too little of what it means.
 LEAST_CHANNELS = 5
-# A mean cosine that counts as none. Raising it catches more spam and loses more genuine tags.
-NO_SUPPORT = 0.004
-# Exponents of the score: of the support that the tag has on its other videos, since little is
-# expected of `funny`; and of how seldom the video's own channel uses it.
-EXPECTATION = 0.3
-NOVELTY = 0.25
-# Few carriers, or few other tags, may give no support by chance. The score is halved when the
-# product of the two is this, unless the tag's usual support is so low that it fits no video.
-HALF_EVIDENCE = 50
-LEAST_USUAL_SUPPORT = 0.001
-# Lower catches more spam, and loses more genuine tags.
-LEAST_SCORE = 0.8
-# Each other version of the footage that lacks a tag counts as this many channels, and adds this
-# share to the score, up to MOST_VERSIONS of them.
+# Each other version of the footage that lacks a tag counts as this many channels.
 VERSION_CHANNELS = 2
-VERSION_SHARE = 0.5
-MOST_VERSIONS = 4
+
+# A tag can stray if it reaches all three figures of a row: its carriers' coherence, their number
+# of channels, and the video's known words. If other versions lack it, a lower coherence will do.
+CLEAR_SUBJECTS = [(0.6, 12, 5), (0.8, 15, 0), (0.95, 7, 0)]
+VERSION_SUBJECT = 0.5
+# Its video is below all of these measures of `Fit`. Other versions make them this much wider.
+STRAY_CLOSENESS, STRAY_NEAREST_WORD, STRAY_COVER = 0.05, 0.25, 0.01
+VERSION_LENIENCE = 3
+# The odds that it is noise, and what each other version adds. Most misses have a second meaning.
+STRAY_ODDS = 1.5
+
+# What each of `stuffing_signs` adds to the log of the likelihood ratio that a tag was stuffed.
+# `benchmarks/fit_noise.py` prints these.
+STUFFING_WEIGHTS = {
+    "constant": 1.48,
+    "popularity": 0.7,
+    "coherence": 4.07,
+    "support": -0.84,
+    "closeness": -5.7,
+    "lift": -1.41,
+    "no cover": -3.87,
+    "usual cover": -4.68,
+    "usual lift": 0.78,
+    "channel uses": -1.38,
+    "channel size": 1.57,
+    "channel share": 2.09,
+    "only video": 3.55,
+}
+# Spammers add several tags. This is added if the video has another that was surely stuffed.
+COMPANY_WEIGHT = 1.0
+# Tags that count as true besides the collection's own, so that a few odd ones prove no stuffing.
+IMAGINED_TAGS = 400
+# The share of suspects that must seem stuffed before any is called so. Below it, most of those
+# that stand out are broad tags.
+LEAST_STUFFED = 0.1
+# Lower catches more spam, and loses more true tags.
+LEAST_STUFFING_ODDS = 3.6
+MOST_ODDS = 99.0
 
 
 class NoisyTags(NamedTuple):
-    """The video, the tag's place from 1, and the score of each tag judged to be noise."""
+    """The video, the tag's place from 1, and the odds that it is noise, for each noisy tag."""
 
     rows: Ints
     places: Ints
     scores: Floats
 
 
-def find_noise(corpus: Corpus, copies: Matrix) -> NoisyTags:
-    """Judge every tag. copies[i, j] > 0 says that video j holds footage of video i."""
-    in_tag = (corpus.kinds == Origin.TAG) & corpus.vocabulary.subject[corpus.keywords]
-    numbers, use_of = np.unique(corpus.tags[in_tag], return_inverse=True)
-    rows, places = numbers >> 32, numbers & 0xFFFFFFFF
-    if not len(rows):
-        return NoisyTags(rows, places, np.zeros(0))
-    shape = (len(rows), len(corpus.vocabulary.videos))
-    uses = Matrix((np.ones(len(use_of), np.float32), (use_of, corpus.keywords[in_tag])), shape)
+class Suspects(NamedTuple):
+    """The uses of tags that nothing vouches for, and how well they fit."""
 
-    # Tags with the same words are one tag, however they are spelled or ordered.
-    salts = np.random.default_rng(0).integers(2**63, size=shape[1], dtype=np.uint64)
-    _, tags = np.unique(np.add.reduceat(salts[uses.indices], uses.indptr[:-1]), return_inverse=True)
-    _, channels, channel_sizes = np.unique(corpus.channels, return_inverse=True, return_counts=True)
-    groups, group_of, group_sizes = np.unique(
-        tags * len(corpus) + channels[rows], return_inverse=True, return_counts=True
-    )
-    tag_channels = np.bincount(groups // len(corpus))
-
-    vectors = corpus.subjects(corpus.vectors())
-    order = np.argsort(group_of, kind="stable")
-    support = np.empty(len(rows))
-    support[order] = _support(
-        arrays_of(vectors),
-        (uses.indptr, uses.indices),
-        order,
-        rows[order],
-        starts_of(group_sizes),
-        starts_of(tag_channels),
-        shape[1],
-    )
-    judged = support >= 0
-    support = 1 + np.maximum(support, 0) / NO_SUPPORT
-    usual = (np.bincount(tags, support) / np.bincount(tags))[tags]
-    novelty = channel_sizes[channels[rows]] / group_sizes[group_of]
-
-    # A word that the video repeats elsewhere, or that another version has too, clears its tag.
-    counts = corpus.counts(corpus.vocabulary.subject[corpus.keywords])
-    others = (copies > 0).astype(np.float32)
-    vouched = values_at(counts + others @ counts, rows[rows_of(uses.indptr)], uses.indices)
-    cleared = np.logical_or.reduceat(vouched > uses.data, uses.indptr[:-1])
-    versions = np.minimum(others @ (np.diff(counts.indptr) > 0), MOST_VERSIONS)[rows]
-
-    evidence = (np.bincount(tags)[tags] - group_sizes[group_of]) * np.bincount(rows)[rows]
-    certain = (usual < 1 + LEAST_USUAL_SUPPORT / NO_SUPPORT) | (versions > 0)
-    scores = usual**EXPECTATION / support * novelty**NOVELTY * (1 + VERSION_SHARE * versions)
-    scores *= np.where(certain, 1, evidence / (evidence + HALF_EVIDENCE))
-    known = tag_channels[tags] + VERSION_CHANNELS * versions >= LEAST_CHANNELS
-    noisy = judged & known & ~cleared & (scores >= LEAST_SCORE)
-    return NoisyTags(rows[noisy], places[noisy], scores[noisy])
+    rows: Ints
+    places: Ints
+    tags: Ints
+    channels: Ints
+    # The words of each one's tag, and the other described versions of its video.
+    words: Matrix
+    versions: Floats
+    fit: Fit
 
 
-@kernel
-def _support(
-    vectors: Arrays,
-    tag_words: tuple[Ints, Ints],
-    uses: Ints,
-    rows: Ints,
-    channel_starts: Ints,
-    tag_starts: Ints,
-    width: int,
-) -> Floats:
-    """For each use of a tag, the mean cosine to its uses by other channels, without its words.
+def find_noise(corpus: Corpus, copies: Matrix, vouched: Mentions = no_mentions) -> NoisyTags:
+    """Judge every tag. copies[i, j] > 0 says that video j holds footage of video i.
 
-    Uses are in order of tag and channel. The mean is a dot product with a sum of vectors, so the
-    work is linear. It is -1 where there is nothing to compare.
+    A tag is spared if `vouched` finds one of its words, or if its channel has it in a title.
     """
-    starts, words, weights = vectors
-    support = np.full(len(uses), -1.0)
-    scales = np.zeros(len(uses))
-    total, channel_total, counts = np.zeros(width), np.zeros(width), np.ones(width)
-    for tag in range(len(tag_starts) - 1):
-        if tag_starts[tag + 1] - tag_starts[tag] < 2:
-            continue
-        first, last = channel_starts[tag_starts[tag]], channel_starts[tag_starts[tag + 1]]
-        left_out = tag_words[1][tag_words[0][uses[first]] : tag_words[0][uses[first] + 1]]
-        for word in left_out:
-            counts[word] = 0
-        for use in range(first, last):
-            entries, square = range(starts[rows[use]], starts[rows[use] + 1]), 0.0
-            for entry in entries:
-                square += counts[words[entry]] * weights[entry] ** 2
-            scales[use] = 1 / np.sqrt(square) if square > 0 else 0
-            for entry in entries:
-                total[words[entry]] += counts[words[entry]] * weights[entry] * scales[use]
-        for channel in range(tag_starts[tag], tag_starts[tag + 1]):
-            own = range(channel_starts[channel], channel_starts[channel + 1])
-            for use in own:
-                for entry in range(starts[rows[use]], starts[rows[use] + 1]):
-                    word = words[entry]
-                    channel_total[word] += counts[word] * weights[entry] * scales[use]
-            for use in own:
-                dot = 0.0
-                for entry in range(starts[rows[use]], starts[rows[use] + 1]):
-                    dot += weights[entry] * (total[words[entry]] - channel_total[words[entry]])
-                if scales[use] > 0:
-                    support[use] = max(dot, 0.0) * scales[use] / (last - first - len(own))
-            for use in own:
-                for entry in range(starts[rows[use]], starts[rows[use] + 1]):
-                    channel_total[words[entry]] = 0
-        for use in range(first, last):
-            for entry in range(starts[rows[use]], starts[rows[use] + 1]):
-                total[words[entry]] = 0
-        for word in left_out:
-            counts[word] = 1
-    return support
+    suspects = find_suspects(corpus, copies)
+    if not suspects:
+        return NoisyTags(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+    odds = np.maximum(_stray_odds(suspects), _stuffing_odds(suspects))
+    noisy = np.flatnonzero((odds > 0) & ~suspects.fit.in_own_titles)
+    words = suspects.words[noisy]
+    owners = rows_of(words.indptr)
+    spared = vouched(suspects.rows[noisy][owners], words.indices)
+    noisy = noisy[np.bincount(owners, spared, len(noisy)) == 0]
+    return NoisyTags(suspects.rows[noisy], suspects.places[noisy], odds[noisy])
+
+
+def _stray_odds(suspects: Suspects) -> Floats:
+    fit, copied = suspects.fit, suspects.versions > 0
+    clear = np.zeros(len(copied), bool)
+    for coherence, channels, words in CLEAR_SUBJECTS:
+        clear |= (
+            (fit.coherence >= coherence) & (fit.channels >= channels) & (fit.known_words >= words)
+        )
+    clear |= copied & (fit.coherence >= VERSION_SUBJECT)
+    limits = np.array([[STRAY_CLOSENESS], [STRAY_NEAREST_WORD], [STRAY_COVER]])
+    limits = limits * np.where(copied, VERSION_LENIENCE, 1)
+    unrelated = (np.array([fit.closeness, fit.nearest_word, fit.cover]) < limits).all(axis=0)
+    return np.where(
+        clear & unrelated, np.minimum(STRAY_ODDS * (1 + suspects.versions), MOST_ODDS), 0
+    )
+
+
+def _stuffing_odds(suspects: Suspects) -> Floats:
+    """Weigh each tag's signs, and the share of stuffed tags that best explains all the signs."""
+    signs = stuffing_signs(suspects)
+    ratios = sum(STUFFING_WEIGHTS[name] * values for name, values in signs.items())
+    weights, share = 1 / suspects.fit.channel_uses, 0.1
+    for _ in range(50):
+        share = weights @ expit(ratios + logit(share)) / (weights.sum() + IMAGINED_TAGS)
+    if share < LEAST_STUFFED:
+        return np.zeros(len(weights))
+    chances = expit(ratios + logit(share))
+    company = np.minimum(np.bincount(suspects.rows, chances)[suspects.rows] - chances, 1)
+    odds = np.exp(ratios + logit(share) + COMPANY_WEIGHT * company)
+    return np.where(odds >= LEAST_STUFFING_ODDS, np.minimum(odds, MOST_ODDS), 0)
+
+
+def find_suspects(corpus: Corpus, copies: Matrix) -> Suspects | None:
+    """Measure the tags that are known well enough, unless a word of theirs clears them.
+
+    One does if the video repeats it elsewhere, or if another version of the footage has it.
+    """
+    uses, channels = Labels.of_tags(corpus), numbered(corpus.channels)
+    words, others = uses.words[uses.labels], (copies > 0).astype(np.float32)
+    counts = corpus.counts(corpus.vocabulary.subject[corpus.keywords])
+    owners = rows_of(words.indptr)
+    repeated = values_at(counts + others @ counts, uses.rows[owners], words.indices) > 1
+    cleared = np.bincount(owners, repeated, len(uses.rows)) > 0
+    versions = (others @ (np.diff(counts.indptr) > 0))[uses.rows]
+    users = np.bincount(np.unique(uses.labels << 32 | channels[uses.rows]) >> 32)[uses.labels]
+    known = (users > 1) & (np.diff(counts.indptr)[uses.rows] > np.diff(words.indptr))
+    known &= users + VERSION_CHANNELS * versions >= LEAST_CHANNELS
+    chosen = np.flatnonzero(known & ~cleared)
+    if not len(chosen):
+        return None
+    chosen = chosen[np.argsort(uses.labels[chosen], kind="stable")]
+    rows, tags = uses.rows[chosen], uses.labels[chosen]
+    fit = measure_fit(corpus, rows, tags, uses.words)
+    return Suspects(
+        rows, uses.places[chosen], tags, channels[rows], words[chosen], versions[chosen], fit
+    )
+
+
+def stuffing_signs(suspects: Suspects) -> dict[str, Floats]:
+    """The signs by which a logistic model tells stuffed tags from true ones."""
+    fit, tags = suspects.fit, numbered(suspects.tags)
+    groups = numbered(tags << 32 | suspects.channels)
+
+    def on_channel(values: Floats | Flags) -> Floats:
+        return (np.bincount(groups, values) / np.bincount(groups))[groups]
+
+    def everywhere(values: Floats) -> Floats:
+        weights = 1 / fit.channel_uses
+        return (np.bincount(tags, values * weights) / np.bincount(tags, weights))[tags]
+
+    return {
+        "constant": np.ones(len(tags)),
+        "popularity": np.log(fit.popularity),
+        "coherence": np.log(fit.coherence + 0.01),
+        "support": on_channel(np.log(fit.support + 1e-4)),
+        "closeness": on_channel(fit.closeness),
+        "lift": on_channel(fit.lift),
+        "no cover": on_channel(fit.cover == 0),
+        "usual cover": everywhere(fit.cover),
+        "usual lift": everywhere(fit.lift),
+        "channel uses": np.log(fit.channel_uses),
+        "channel size": np.log(fit.channel_size),
+        "channel share": (fit.channel_uses - 1) / np.maximum(fit.channel_size - 1, 1),
+        "only video": 1.0 * (fit.channel_size == 1),
+    }

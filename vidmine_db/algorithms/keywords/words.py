@@ -90,6 +90,25 @@ def _fold_run(run: str) -> str:
     return run.lower() if run.isascii() else fold(run)
 
 
+def _key(text: str) -> str:
+    """Fold a phrase. Only words that would otherwise run together keep a space between them."""
+    key = ""
+    for han, other in _runs().findall(_normalise(text)):
+        key += " " if other and key and not _IS_HAN(key[-1]) else ""
+        key += _fold_run(han or other)
+    return key
+
+
+def _stem(folded: str) -> str:
+    english = folded.isascii() and folded.isalpha()
+    return str(Stemmer.Stemmer("english", 0).stemWord(folded)) if english else folded
+
+
+def stem_of(text: str) -> str:
+    """What all spellings of a word or a phrase have in common."""
+    return _stem(_key(text))
+
+
 def han_runs(texts: Iterable[str]) -> str:
     """The folded Han characters of some texts. A number becomes 0, and any other break a null."""
     text = re.sub(r"\d+", "0", "\n".join(_normalise(text) for text in texts if not text.isascii()))
@@ -131,11 +150,10 @@ class Tokeniser:
         modifiers: bool = True,
         learnt: Iterable[str] = (),
     ) -> None:
-        self._stem = Stemmer.Stemmer("english", 0).stemWord
         self._modifiers = modifiers
         self._known: dict[str, tuple[Word, ...]] = {}
-        self._entries = {self._key(entry) for entry in dictionary} - {""}
-        self._stopped = {self._stem(self._key(word)) for word in stop_words}
+        self._entries = {_key(entry) for entry in dictionary} - {""}
+        self._stopped = {stem_of(word) for word in stop_words}
         self._learnt = {word for word in learnt if not self._is_overruled(word)}
         phrases = self._entries | {word for word in self._learnt if not _IS_HAN(word)}
         self._beginnings = {key[:end] for key in phrases for end in range(1, len(key))}
@@ -145,7 +163,7 @@ class Tokeniser:
         symbols, joint = (list(learnt), "") if _IS_HAN(learnt) else (learnt.split(), " ")
         spans = combinations(range(len(symbols) + 1), 2)
         parts = {joint.join(symbols[start:end]) for start, end in spans}
-        return any(part in self._entries or self._stem(part) in self._stopped for part in parts)
+        return any(part in self._entries or _stem(part) in self._stopped for part in parts)
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -153,15 +171,6 @@ class Tokeniser:
         entries = sorted(self._entries | {word for word in self._stopped if len(word) > 1})
         runs = (run for entry in entries for run, _ in _runs().findall(entry) if run)
         return Segmenter(runs, filter(_IS_HAN, self._learnt))
-
-    @staticmethod
-    def _key(text: str) -> str:
-        """Fold a phrase. Only words that would otherwise run together keep a space between them."""
-        key = ""
-        for han, other in _runs().findall(_normalise(text)):
-            key += " " if other and key and not _IS_HAN(key[-1]) else ""
-            key += _fold_run(han or other)
-        return key
 
     def words(self, text: str) -> list[Word]:
         """Give the words of a text."""
@@ -202,7 +211,7 @@ class Tokeniser:
             return ()
         if folded in STOP_WORDS and folded not in self._entries:
             return ()
-        stem = self._stem(folded) if folded.isascii() and folded.isalpha() else folded
+        stem = _stem(folded)
         if stem in self._stopped:
             return ()
         if _IS_HAN(piece):
@@ -266,7 +275,7 @@ class Tokeniser:
         """Find names such as 神舟7号."""
         for name, number, rest in zip(pieces, pieces[1:], pieces[2:], strict=False):
             if len(name) > 1 and _IS_HAN(name) and _NUMBERED.fullmatch(number + rest[0]):
-                key = self._key(spelling := name + number + rest[0])
+                key = _key(spelling := name + number + rest[0])
                 if key not in self._stopped and len(spelling) <= LONGEST_WORD:
                     yield Word(key, key, spelling, WordKind.WORD)
 

@@ -36,6 +36,14 @@ class CategoriesTable(Base):
     labelled: Mapped[int]
     guessed: Mapped[int]
     correct: Mapped[int]
+    one_channel: Mapped[bool] = mapped_column(server_default="false")
+
+
+class FamiliarKeywordsTable(Base):
+    """How much of a keyword's use lies among the labelled videos, or those like them."""
+
+    keyword_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    familiarity: Mapped[float]
 
 
 class KeywordClassWeightsTable(Base):
@@ -64,3 +72,5 @@ class PredictionsTable(Base):
     video_id: Mapped[int] = reference(VideosTable.id, key=True)
     number: Mapped[int] = mapped_column(SmallInteger)
     confidence: Mapped[float]
+    withheld: Mapped[str | None]
+    """Why it is not shown."""

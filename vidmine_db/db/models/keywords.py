@@ -109,6 +109,30 @@ class NoisyTagsTable(Base):
     place: Mapped[int] = mapped_column(primary_key=True)
     tag: Mapped[str]
     score: Mapped[float]
+    """The odds that it is noise."""
+
+
+class AdditionsTable(Base):
+    """A word or a whole tag that a video's neighbours voted for."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    stem: Mapped[str] = mapped_column(primary_key=True)
+    keyword: Mapped[str]
+    confidence: Mapped[float]
+    keyword_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    """Its words."""
+    source_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+
+
+class KeywordVerdictsTable(Base):
+    """A person's word on whether a keyword or a tag belongs on a video."""
+
+    video_id: Mapped[int] = reference(VideosTable.id, key=True)
+    stem: Mapped[str] = mapped_column(primary_key=True)
+    keyword: Mapped[str]
+    accepted: Mapped[bool]
+    tags: Mapped[list[str]]
+    """The video's tags with that stem, as uploaded."""
 
 
 class NeighboursTable(Base):

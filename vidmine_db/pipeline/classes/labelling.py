@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from vidmine_db.algorithms.arrays import Ints, numbered
+from vidmine_db.algorithms.arrays import Ints, look_up, numbered
+from vidmine_db.algorithms.classes.familiarity import LEAST_FAMILIARITY, familiarity
 from vidmine_db.algorithms.classes.models import Model, blend
 from vidmine_db.algorithms.keywords.vocabulary import inverse_frequency
 from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
@@ -43,6 +44,7 @@ def label(conn: Connection, video_ids: Ints) -> None:
     """Store predictions for some videos, in the caller's transaction."""
     ((method, paper, neighbours, sharpness, bias),) = conn.execute(SQL["classifier"])
     vectors = vectors_of(conn, video_ids, paper)
+    reasons = [None] * len(video_ids) if paper else _reasons_for_no_class(conn, vectors)
 
     if method == "linear":
         vectors, used = narrowed(vectors)
@@ -55,4 +57,14 @@ def label(conn: Connection, video_ids: Ints) -> None:
     model = Model(method, examples, weights, np.array(bias), neighbours)
     scores = model.scores(vectors)
     predictions = video_ids, scores.argmax(axis=1), softmax(sharpness * scores, axis=1).max(axis=1)
-    bulk.upsert(conn, "predictions", SQL["new_predictions"], predictions)
+    bulk.upsert(conn, "predictions", SQL["new_predictions"], [*predictions, reasons])
+
+
+def _reasons_for_no_class(conn: Connection, vectors: Matrix) -> list[str | None]:
+    vectors, used = narrowed(vectors)
+    known, values = bulk.read_packed(conn, SQL["familiarity"], [used], "i4", "f4")
+    unlike = familiarity(vectors, look_up(known, values, used)) < LEAST_FAMILIARITY
+    return [
+        "no keywords" if not words else "unlike the labelled videos" if is_unlike else None
+        for words, is_unlike in zip(np.diff(vectors.indptr), unlike, strict=True)
+    ]

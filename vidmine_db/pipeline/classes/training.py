@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Ints, Lists
+from vidmine_db.algorithms.arrays import Flags, Ints, Lists
 from vidmine_db.algorithms.classes import learning
+from vidmine_db.algorithms.classes.familiarity import word_familiarity
 from vidmine_db.algorithms.classes.models import Model
 from vidmine_db.algorithms.keywords.vocabulary import with_pieces
 from vidmine_db.algorithms.sparse import Matrix, packed, renumbered
@@ -22,7 +23,7 @@ MOST_CATEGORIES = 200
 # Labelled videos that each method learns from; past it, an even sample. The RBF SVM's time and
 # memory grow with the square.
 MOST_LABELLED = {"linear": 60_000, "rbf": 4000, "knn": 30_000}
-# Videos that show the linear model what words go together.
+# Videos that show what words go together.
 SAMPLE_VIDEOS = 60_000
 # Neighbours that vote, by default and in the paper.
 NEIGHBOURS, PAPER_NEIGHBOURS = 15, 1
@@ -32,37 +33,41 @@ def train(conn: Connection, method: str, neighbours: int | None) -> None:
     """Replace the stored model and all predictions."""
     paper = METHOD.get(conn) == "paper"
     neighbours = neighbours or (PAPER_NEIGHBOURS if paper else NEIGHBOURS)
-    ids, names, labels = _labelled(conn, MOST_LABELLED[method])
-    spreads = method == "linear" and not paper
-    sample = bulk.read_ids(conn, SQL["sample"], [SAMPLE_VIDEOS if spreads else 0])
+    ids, names, labels, channels = _labelled(conn, MOST_LABELLED[method])
+    sample = bulk.read_ids(conn, SQL["sample"], [0 if paper else SAMPLE_VIDEOS])
     everyone, words = load_vocabulary(conn, vectors_of(conn, np.r_[ids, sample], paper))
     vectors, background = everyone[: len(ids)], None
     if not vectors.nnz:
         raise VidmineError("No video that has a category has any keywords to learn from.")
-    if spreads:
+    if not paper:
         background = learning.Background(everyone[len(ids) :], with_pieces(words))
+        familiar = word_familiarity(vectors, background.vectors, background.features)
     learners: dict[str, Callable[[Matrix, Ints], Model]] = {
         "linear": partial(learning.linear_svm, background=background),
         "rbf": learning.rbf_svm,
         "knn": partial(learning.nearest_neighbours, neighbours=min(neighbours, len(ids))),
     }
-    guesses, sharpness = learning.cross_validate(learners[method], vectors, labels)
+    folds, lone = learning.folds_of(labels, channels)
+    guesses, sharpness = learning.cross_validate(learners[method], vectors, labels, folds)
     model = learners[method](vectors, labels)
 
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.CLASSES)
         conn.execute(SQL["forget"])
         conn.execute(SQL["store_classifier"], [method, paper, model.neighbours, sharpness])
-        _store_categories(conn, names, model, labels, guesses)
+        _store_categories(conn, names, model, labels, guesses, lone)
         _store_weights(conn, model, ids, words.ids)
+        if not paper:
+            columns = {"keyword_id": words.ids.astype("i4"), "familiarity": familiar.astype("f4")}
+            bulk.write(conn, "vidmine_data.familiar_keywords", columns)
         unlabelled = bulk.read_ids(conn, SQL["unlabelled"], {"videos": None})
         for start in range(0, len(unlabelled), BATCH):
             label(conn, unlabelled[start : start + BATCH])
     conn.execute("SELECT vidmine_data.refresh_statistics('predictions', 'categories')")
 
 
-def _labelled(conn: Connection, most: int) -> tuple[Ints, list[str], Ints]:
-    """The videos to learn from, sorted by category; the categories; and each video's number."""
+def _labelled(conn: Connection, most: int) -> tuple[Ints, list[str], Ints, Ints]:
+    """The videos to learn from, the categories, and each video's category and channel."""
     count = scalar(conn, SQL["count_categories"])
     if count < 2:
         raise VidmineError(
@@ -75,23 +80,23 @@ def _labelled(conn: Connection, most: int) -> tuple[Ints, list[str], Ints]:
             "Is the right column read as `category`?"
         )
     rows = conn.execute(SQL["labelled"], [most]).fetchall()
-    names = list(dict.fromkeys(category for _, category, _ in rows))
+    names = list(dict.fromkeys(category for category, *_ in rows))
     numbers = {name: number for number, name in enumerate(names)}
-    ids, labels, totals = np.array([(id_, numbers[name], total) for id_, name, total in rows]).T
+    labels, ids, channels, totals = np.array([(numbers[name], *rest) for name, *rest in rows]).T
     places = np.arange(len(ids)) - np.searchsorted(labels, labels)
     # Each category keeps its share, and a small one enough to be learnt at all.
     kept = places < np.maximum(totals * most / totals[places == 0].sum(), 2 * learning.FOLDS)
-    return ids[kept], names, labels[kept]
+    return ids[kept], names, labels[kept], channels[kept]
 
 
 def _store_categories(
-    conn: Connection, names: list[str], model: Model, labels: Ints, guesses: Ints
+    conn: Connection, names: list[str], model: Model, labels: Ints, guesses: Ints, lone: Flags
 ) -> None:
     tallies = (labels, guesses, labels[labels == guesses])
     counts = [np.bincount(tally, minlength=len(names)).tolist() for tally in tallies]
-    columns = {"number": "int2", "category": "text", "bias": "float4"}
+    columns = {"number": "int2", "category": "text", "bias": "float4", "one_channel": "bool"}
     columns |= dict.fromkeys(("labelled", "guessed", "correct"), "int4")
-    rows = zip(range(len(names)), names, model.bias.tolist(), *counts, strict=True)
+    rows = zip(range(len(names)), names, model.bias.tolist(), lone.tolist(), *counts, strict=True)
     bulk.write_rows(conn, "vidmine_data.categories", columns, rows)
 
 

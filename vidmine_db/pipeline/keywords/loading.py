@@ -8,10 +8,11 @@ import numpy as np
 
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, look_up, rows_of
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin, tag_numbers
+from vidmine_db.algorithms.keywords.mentions import Mentions, mentions
 from vidmine_db.algorithms.keywords.methods import METHODS, Method
 from vidmine_db.algorithms.keywords.vocabulary import Vocabulary
 from vidmine_db.algorithms.keywords.words import unpack_fields
-from vidmine_db.algorithms.sparse import Matrix, keep_entries, narrowed, unit_rows
+from vidmine_db.algorithms.sparse import Matrix, keep_entries, narrowed, unit_rows, values_at
 from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.pipeline.keywords import settings
 
@@ -118,11 +119,45 @@ def load_pool(conn: Connection, video_ids: Ints) -> Pool:
 
 
 def load_kept(conn: Connection, pool: Pool, method: Method) -> Flags:
-    """Mark the pool's words that are not in a noisy tag."""
-    if not (method.refined and (pool.corpus.kinds == Origin.TAG).any()):
-        return np.ones(len(pool.corpus.keywords), bool)
-    ids, places = bulk.read_packed(conn, SQL["noise_of"], [pool.video_ids], "i4", "i4")
-    return ~np.isin(pool.corpus.tags, tag_numbers(_rows(pool.video_ids, ids), places))
+    """Mark the pool's words that are neither in a noisy tag nor rejected by a person."""
+    corpus = pool.corpus
+    kept: Flags = values_at(load_rejected(conn, pool), corpus.rows, corpus.keywords) == 0
+    if (corpus.kinds == Origin.TAG).any():
+        asked = [pool.video_ids, method.refined]
+        ids, places = bulk.read_packed(conn, SQL["noise_of"], asked, "i4", "i4")
+        kept &= ~np.isin(corpus.tags, tag_numbers(_rows(pool.video_ids, ids), places))
+    return kept
+
+
+def load_rejected(conn: Connection, pool: Pool) -> Matrix:
+    """A matrix of videos by keywords, with a 1 where a person has rejected the keyword."""
+    videos, keywords = bulk.read_packed(conn, SQL["rejected"], [pool.video_ids], "i4", "i4")
+    rows, columns = _rows(pool.video_ids, videos), _rows(pool.corpus.vocabulary.ids, keywords)
+    used = columns >= 0
+    shape = len(pool.corpus), len(pool.corpus.vocabulary.ids)
+    return Matrix((np.ones(used.sum(), np.float32), (rows[used], columns[used])), shape)
+
+
+def load_spellings(conn: Connection, keyword_ids: Ints) -> dict[int, str]:
+    """How some keywords are written."""
+    return dict(conn.execute(SQL["spelled"], [np.unique(keyword_ids)]).fetchall())
+
+
+def mentions_in(conn: Connection, pool: Pool, query: str) -> Mentions:
+    """Look for keywords in the texts that a named query gives, which are read when asked for."""
+
+    def find(rows: Ints, columns: Ints) -> Flags:
+        videos, keywords = pool.video_ids[rows], pool.corpus.vocabulary.ids[columns]
+        texts: dict[int, str] = dict(conn.execute(SQL[query], [np.unique(videos)]).fetchall())
+        found = np.isin(videos, list(texts))
+        spelled = load_spellings(conn, keywords[found])
+        order = np.flatnonzero(found)[np.argsort(videos[found])]
+        for place in order.tolist():
+            keyword = spelled.get(keywords[place])
+            found[place] = keyword is not None and mentions(texts[videos[place]], keyword)
+        return found
+
+    return find
 
 
 def load_edges(conn: Connection, video_ids: Ints, kind: int) -> Edges:

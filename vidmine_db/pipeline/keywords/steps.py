@@ -10,6 +10,7 @@ from vidmine_db.algorithms.keywords.neighbours import nearest
 from vidmine_db.algorithms.keywords.noise import NoisyTags, find_noise
 from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.db.due import Marks
+from vidmine_db.pipeline.keywords.additions import store_additions
 from vidmine_db.pipeline.keywords.loading import (
     Edges,
     Pool,
@@ -17,6 +18,8 @@ from vidmine_db.pipeline.keywords.loading import (
     load_edges,
     load_kept,
     load_pool,
+    load_rejected,
+    mentions_in,
     snapshot,
     videos_in,
 )
@@ -50,7 +53,9 @@ def judge_tags(conn: Connection, marks: Marks) -> None:
             copies = load_edges(conn, own, Origin.COPY)
             around = videos_in(conn, numbers[order[near]].tolist())
             pool = load_pool(conn, np.union1d(around, copies.others))
-    noise = find_noise(pool.corpus, pool.graph([copies])) if tagged else None
+    noise = None
+    if tagged:
+        noise = find_noise(pool.corpus, pool.graph([copies]), mentions_in(conn, pool, "contexts"))
     with conn.transaction():
         if judges:
             conn.execute(SQL["forget_noise"], [own])
@@ -118,10 +123,11 @@ def spread_keywords(conn: Connection, marks: Marks) -> None:
         method = current_method(conn)
         reached, edges = _load_graph(conn, videos_in(conn, marks.items), method)
         pool = load_pool(conn, reached)
-        kept = load_kept(conn, pool, method)
+        kept, rejected = load_kept(conn, pool, method), load_rejected(conn, pool)
     rows, keyword_ids = pool.rows_in(marks.items), pool.corpus.vocabulary.ids
     graphs = {kind: pool.graph(edges.pop(kind)) for kind in list(edges)}
-    enrichment = Enrichment(pool.corpus, kept, graphs, method, rows)
+    described = mentions_in(conn, pool, "descriptions")
+    enrichment = Enrichment(pool.corpus, kept, graphs, method, rows, rejected, described)
     with conn.transaction():
         conn.execute(SQL["create_new_rows"].format(table="keyword_weights"))
         forget_postings(conn, marks.items)
@@ -140,6 +146,9 @@ def spread_keywords(conn: Connection, marks: Marks) -> None:
             bulk.write(conn, "new_rows", columns)
             store_postings(conn, window, video_ids, keyword_ids, weights)
         bulk.upsert(conn, "keyword_weights", SQL["new_rows"])
+        conn.execute(SQL["forget_additions"], [pool.video_ids[rows]])
+        if enrichment.additions:
+            store_additions(conn, pool, rows, enrichment.additions)
         if not method.refined:
             conn.execute(SQL["forget_noise"], [pool.video_ids[rows]])
             _store_noise(conn, pool, marks, enrichment.pruned_tags())

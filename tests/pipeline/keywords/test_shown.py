@@ -1,0 +1,135 @@
+"""What people are shown of additions and noise, and how they overrule it."""
+
+import json
+
+import pytest
+
+from tests.pipeline.keywords.videos import added, insert, work
+from tests.support.explorer import HOSTILE, OUR_PAGE, serving
+from vidmine_db.errors import UsageError
+from vidmine_db.pipeline.keywords.stages import read_texts_again
+
+
+def story(conn, tags=("Sicily",), **options):
+    verbs = ["erupts", "rumbles", "glows"]
+    return [insert(conn, f"Etna volcano {verb}", tags, **options) for verb in verbs]
+
+
+def spam(conn, **options):
+    for n in range(12):
+        insert(conn, f"Sourdough bread loaf{n}", ["baking"])
+    return insert(conn, "Wimbledon final", ["tennis", "BAKING!"], **options)
+
+
+def describe(conn, video, text):
+    conn.execute("UPDATE vidmine_data.videos SET description = %s WHERE id = %s", [text, video])
+
+
+def flags(collection, video):
+    return {noise.tag: noise.confidence for noise in collection.noisy_tags(video)}
+
+
+def test_one_shared_word_lends_no_others(collection, conn):
+    for ending in ["救援结束", "原因公布", "家长发声", "启动问责"]:
+        insert(conn, f"齐齐哈尔体育馆坍塌事故{ending}")
+    actor, report = insert(conn, "演员在齐齐哈尔吃烤肉"), insert(conn, "齐齐哈尔体育馆坍塌")
+    work(conn)
+    assert added(collection, actor) == {}
+    assert added(collection, report) == {"事故": "neighbour"}
+
+
+@pytest.mark.parametrize("dependence", ["one channel", "one title"])
+def test_sources_that_depend_on_each_other_count_once(collection, conn, dependence):
+    if dependence == "one channel":
+        story(conn, channel="Geology")
+    else:
+        for _ in range(5):
+            insert(conn, "Etna volcano erupts", ["Sicily"])
+    bare = insert(conn, "Etna volcano")
+    work(conn)
+    assert added(collection, bare) == {}
+
+    describe(conn, bare, "Filmed in SICILY, at dawn.")
+    work(conn)
+    assert added(collection, bare) == {"sicily": "neighbour"}
+
+
+def test_a_tag_is_added_whole_with_its_confidence_and_sources(collection, conn):
+    sources, bare = story(conn, ["#Lava Flows"]), insert(conn, "Etna volcano")
+    work(conn)
+    *own, lava = collection.keywords(bare)
+    assert [word.confidence for word in own] == [1, 1]
+    assert (lava.keyword, sorted(lava.source_ids)) == ("lava flows", sources)
+    assert 0.5 <= lava.confidence < 1 and 0 < lava.weight < 1
+
+
+def test_a_channels_name_or_a_description_vouches_for_a_tag(collection, conn):
+    spammed = spam(conn)
+    named = insert(conn, "Sunday questions", ["baking"], channel="BakingTV")
+    work(conn)
+    assert 0.5 < flags(collection, spammed)["BAKING!"] < 1
+    assert flags(collection, named) == {}
+
+    describe(conn, spammed, "What the players bake between sets")
+    work(conn)
+    assert flags(collection, spammed) == {}
+
+
+def test_a_persons_word_holds_at_once_and_after_mining_again(collection, conn):
+    story(conn)
+    bare, spammed = insert(conn, "Etna volcano"), spam(conn)
+    work(conn)
+    verdicts = [
+        (bare, "SICILY", "reject"),
+        (bare, "Ash cloud", "accept"),
+        (bare, "volcanoes", "reject"),
+    ]
+    verdicts += [(spammed, "baking", "accept"), (spammed, "Tennis", "reject")]
+    for verdict in verdicts:
+        collection.judge_keyword(*verdict, wait=False)
+
+    for _ in range(2):
+        shown = {word.keyword: word.origin for word in collection.keywords(bare)}
+        assert shown == {"etna": "title", "ash cloud": "person"}
+        assert flags(collection, spammed) == {"tennis": 1}
+        read_texts_again(conn)
+        work(conn)
+    origins = {word.keyword: word.origin for word in collection.keywords(spammed)}
+    assert origins == {"wimbledon": "title", "final": "title", "baking": "tag"}
+    assert collection.search("ash")[0].video_id == bare
+    assert bare not in [hit.video_id for hit in collection.search("sicily")]
+
+    for video, keyword, _ in verdicts:
+        collection.judge_keyword(video, keyword, "undo", wait=False)
+    work(conn)
+    assert added(collection, bare) == {"sicily": "neighbour"}
+    assert list(flags(collection, spammed)) == ["BAKING!"]
+
+
+def test_a_verdict_that_can_mean_nothing_is_refused(collection, conn):
+    video = insert(conn, "Etna volcano")
+    work(conn)
+    for keyword, verdict, message in [
+        ("lava", "reject", "has no keyword or tag"),
+        ("etna", "undo", "Nobody has judged"),
+        ("?!", "accept", "a word or tag"),
+        ("etna", "yes", "one of accept"),
+    ]:
+        with pytest.raises(UsageError, match=message):
+            collection.judge_keyword(video, keyword, verdict)
+
+
+def test_the_command_and_the_explorer_take_verdicts(collection, conn, vidmine):
+    video = insert(conn, "Etna volcano", [HOSTILE, "casino"])
+    work(conn)
+    asked = ["keywords", str(video), "--reject", "casino", "--accept", "lava", "--format", "json"]
+    rows = json.loads(vidmine("--database", collection.url, *asked).stdout)
+    assert {("casino", "noise"), ("lava", "person")} <= {(r["keyword"], r["origin"]) for r in rows}
+
+    page = f"/videos/{video}/keywords"
+    with serving(collection.url) as client:
+        client.post(f"{page}/reject", params={"keyword": HOSTILE}, headers=OUR_PAGE)
+        client.post(f"{page}/undo", params={"keyword": "casino"}, headers=OUR_PAGE)
+        shown = client.get(page).text
+    assert "Undo: lava" in shown and "<script>window.hacked" not in shown
+    assert flags(collection, video) == {HOSTILE: 1}

@@ -1,0 +1,50 @@
+"""Store the additions that neighbours voted for, in the words that people will read."""
+
+import numpy as np
+
+from vidmine_db.algorithms.arrays import Ints
+from vidmine_db.algorithms.keywords.additions import Additions
+from vidmine_db.algorithms.keywords.words import LONGEST_WORD, stem_of
+from vidmine_db.db import Connection, bulk, queries
+from vidmine_db.pipeline.keywords.loading import Pool, load_spellings
+
+SQL = queries("keywords")
+COLUMNS = {
+    "video_id": "int4",
+    "stem": "text",
+    "keyword": "text",
+    "confidence": "float4",
+    "keyword_ids": "int4[]",
+    "source_ids": "int4[]",
+}
+
+
+def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additions) -> None:
+    """Add the additions of the videos `rows`, in the caller's transaction."""
+    videos = pool.video_ids[rows[additions.videos]]
+    keyword_ids = pool.corpus.vocabulary.ids[additions.words.indices]
+    source_ids = pool.video_ids[additions.sources.values]
+    nearest = source_ids[additions.sources.starts[:-1]]
+    tags = conn.execute(SQL["tags_at"], [nearest, additions.places]).fetchall()
+    spelled = load_spellings(conn, keyword_ids)
+    existing = set(bulk.read_ids(conn, SQL["existing"], [np.unique(videos)]).tolist())
+
+    found: dict[tuple[int, str], tuple[object, ...]] = {}
+    for video, confidence, words, sources, (tag,) in zip(
+        videos.tolist(),
+        additions.confidences.tolist(),
+        np.split(keyword_ids, additions.words.indptr[1:]),
+        np.split(source_ids, additions.sources.starts[1:]),
+        tags,
+        strict=False,
+    ):
+        keyword = spelled.get(words[0]) if len(words) == 1 else tag and _tidied(tag)
+        if video in existing and keyword and len(keyword) <= LONGEST_WORD:
+            rest = keyword, confidence, words.tolist(), sources.tolist()
+            found.setdefault((video, stem_of(keyword)), rest)
+    new = ((*key, *rest) for key, rest in found.items())
+    bulk.write_rows(conn, "vidmine_data.additions", COLUMNS, new)
+
+
+def _tidied(tag: str) -> str:
+    return " ".join(word.lstrip("#") for word in tag.lower().split())
