@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidmine_db.algorithms.graphs.edits import Edits
-from vidmine_db.algorithms.graphs.passages import find_passages
+from vidmine_db.algorithms.graphs.passages import find_passages, index_links
 from vidmine_db.algorithms.graphs.spans import Span, SpanLink
 
 factors = st.sampled_from([0.5, 1, 1.25])
@@ -16,6 +16,10 @@ edits = st.builds(Edits, factors | st.just(-2), st.booleans(), st.floats(-180, 1
 excerpts = st.lists(st.integers(0, 9), min_size=2, max_size=2, unique=True).map(
     lambda ends: (20 * min(ends), 20 * max(ends))
 )
+
+
+def passages_of(links):
+    return find_passages(links, index_links(links, range(9)), range(9)).values()
 
 
 def matrix(it):
@@ -39,7 +43,7 @@ def test_a_passage_is_in_exactly_the_videos_that_hold_it(videos):
             in_a, in_b = (Span(it, start - videos[it][0], end - videos[it][0]) for it in (a, b))
             links.append(SpanLink(in_a, in_b))
     traced = {}
-    for passage in find_passages(links, range(len(videos))).values():
+    for passage in passages_of(links):
         ((start, end),) = {tuple(videos[it.video][0] + t for t in it[1:3]) for it in passage}
         assert (start, end) not in traced
         traced[start, end] = {span.video for span in passage}
@@ -54,5 +58,5 @@ def test_a_moment_is_traced_once_through_links_that_disagree():
         SpanLink(Span(a, 0, 60), Span(b, 0.01 * a * b, 60)) for a, b in combinations(range(5), 2)
     ]
     moment = SpanLink(Span(0, 30, 30), Span(5, 0, 0))
-    passages = find_passages([*links, moment], range(6)).values()
+    passages = passages_of([*links, moment])
     assert sorted(map(len, passages)) == [5, 6]

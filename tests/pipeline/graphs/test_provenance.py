@@ -73,6 +73,14 @@ def test_edits_are_told_from_the_first_upload_through_any_chain_of_links(planted
     ]
 
 
+def test_a_link_to_the_first_upload_outranks_a_detour_whose_errors_add_up(planted):
+    for year, name in enumerate("abcd", 2020):
+        planted.add(name, CLIP, published=f"{year}-01-01", linked=False)
+    for pair in ("ab", "ac", "bc", "bd", "cd"):
+        planted.link(*pair, angle=5 * (pair == "bc"))
+    assert histories(planted, "edits") == [[(name, "") for name in "abcd"]]
+
+
 def test_a_verdict_or_a_removal_makes_another_video_first(planted):
     for year, name in enumerate("abcd", 2020):
         planted.add(name, CLIP, published=f"{year}-01-01", linked=False)
@@ -140,6 +148,7 @@ def test_a_split_screen_has_two_layers_and_a_recut_for_a_phone_is_a_version(plan
     for name in ("left", "right", "split", "phone"):
         planted.add(name, (1, 0, 8), linked=False)
     planted.link("left", "split", shown=(1, 0.5), box_b=[0.0, 0.0, 0.5, 1.0])
+    assert planted.versions() == []
     planted.link("right", "split", shown=(1, 0.5), box_b=[0.5, 0.0, 1.0, 1.0])
     planted.link("left", "phone", shown=(1, 0.3), box_b=[0.0, 0.35, 1.0, 0.65])
     assert planted.versions() == [["left", "phone"]]

@@ -13,7 +13,7 @@ from vidmine_db.algorithms.graphs.compilations import (
 )
 from vidmine_db.algorithms.graphs.layers import HasBorder, with_layers
 from vidmine_db.algorithms.graphs.overlaps import containment, measure_overlaps, video_graph
-from vidmine_db.algorithms.graphs.passages import find_passages
+from vidmine_db.algorithms.graphs.passages import find_passages, index_links
 from vidmine_db.algorithms.graphs.provenance import plainest_first, provenance_rows
 from vidmine_db.algorithms.graphs.sequences import sequence_graph
 from vidmine_db.algorithms.graphs.spans import Lengths, Row, SpanLink
@@ -52,7 +52,8 @@ def analyse(
         for video, parts in compilations.items()
         if borrowed_share(parts, lengths) >= MOSTLY_BORROWED
     }
-    passages = find_passages(links, order)
+    leading = index_links(links, order)
+    passages = find_passages(links, leading, order)
     recurring = find_boilerplate(passages, lengths, overlaps, borrowers, channels)
     boilerplate = boilerplate_links(links, (passages[id_] for id_ in recurring), lengths)
     if boilerplate:
@@ -68,12 +69,12 @@ def analyse(
         marked = id_ in recurring
         videos = {span.video for span in passage}
         uses = len({versions[video] for video in videos})
-        spans = plainest_first(passage, lengths, order)
+        spans = plainest_first(passage, leading, lengths, order)
         video, start, end, _ = spans[0]
         summaries.append((video, id_, start, end, len(videos), uses, marked))
         occurrences += [(span.video, id_, span.start, span.end, marked) for span in passage]
         if not marked:
-            provenance += provenance_rows(id_, passage, spans, dates)
+            provenance += provenance_rows(id_, spans, leading, dates)
     sequences, sequence_edges = sequence_graph(links, boilerplate)
     tables: dict[str, list[Row]] = {
         "sequences": sequences,

@@ -77,7 +77,7 @@ def _suspects(
 ) -> list[Span]:
     """The places that may count towards making a passage boilerplate."""
     minor = list(_minor_spans(passage, lengths))
-    by_itself = passage.keys() - minor
+    by_itself = set(passage).difference(minor)
     # A clip that an outsider published as a video of its own is borrowed, wherever it is put.
     makers = {channels.get(span.video) for span in by_itself} - {None}
     if makers and makers.isdisjoint(channels.get(span.video) for span in minor):

@@ -23,6 +23,8 @@ INSET = 0.4
 decorative frame."""
 LARGEST_PANE = 0.7
 """Up to this share it is a pane too, if other footage lies beside it."""
+HALF = 0.55
+"""A box that reaches no further from one side of the frame is half of a split screen."""
 ACROSS = 0.9
 """A box this wide or high reaches across the frame, as when a video is recut for a phone."""
 SAME_PLACE, APART = 0.7, 0.2
@@ -88,7 +90,8 @@ def _panes(sides: list[SpanLink], has_border: HasBorder) -> dict[SpanLink, int]:
             continue
         is_inset = side.shown_a < INSET and max(box[2] - box[0], box[3] - box[1]) < ACROSS
         is_beside = any(_shared(box, other) < APART for other in small if other != box)
-        if (is_inset or is_beside) and has_border(side.a, box):
+        is_half = min(1 - box[0], 1 - box[1], box[2], box[3]) <= HALF
+        if (is_inset or is_half or is_beside) and has_border(side.a, box):
             bordered[box] = small[box]
     return {side: n for n, place in enumerate([*places, *bordered.values()], 1) for side in place}
 

@@ -7,10 +7,8 @@ covers it, so it also reaches videos that hold it within something longer.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
 
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.algorithms.graphs.spans import Span, SpanIndex, SpanLink, both_sides, stretches
 
 SLACK_S, SLACK_SHARE = 1.5, 0.1
@@ -18,17 +16,24 @@ SLACK_S, SLACK_SHARE = 1.5, 0.1
 COMPARED = 8
 """So many of a new passage's spans are looked up, to see whether it is one that is known."""
 
-Passage = dict[Span, Edits]
-"""Each span that shows it, and how that differs from the first."""
+Passage = list[Span]
 
 
-def find_passages(links: Sequence[SpanLink], order: Mapping[int, int]) -> dict[int, Passage]:
-    """Trace the spans that most links agree on first. `order` settles ties."""
+def index_links(links: Sequence[SpanLink], order: Mapping[int, int]) -> SpanIndex[SpanLink]:
+    """File each link under both its sides, the most similar first. `order` settles ties."""
+    sides = sorted(
+        both_sides(links), key=lambda it: (-(it.similarity or 0), order[it.b.video], it.a, it.b)
+    )
+    return SpanIndex((side.a, side) for side in sides)
+
+
+def find_passages(
+    links: Sequence[SpanLink], leading: SpanIndex[SpanLink], order: Mapping[int, int]
+) -> dict[int, Passage]:
+    """Trace the spans that most links agree on first. `leading` is the links' index."""
     groups, stretch_of = stretches(links, _alike_groups)
     votes = Counter(stretch_of[span] for link in links for span in (link.a, link.b))
     seeds = {id_: group[len(group) // 2] for id_, group in groups.items()}
-    sides = sorted(both_sides(links), key=lambda side: (order[side.b.video], side.a, side.b))
-    leading = SpanIndex((side.a, side) for side in sides)
 
     passages: dict[int, Passage] = {}
     traced: SpanIndex[tuple[Span, int]] = SpanIndex()
@@ -44,7 +49,7 @@ def find_passages(links: Sequence[SpanLink], order: Mapping[int, int]) -> dict[i
             continue
         passage, is_crossing = _trace(seeds[id_], leading)
         shown_by = {span.video for span in passage}
-        known = {other for span in islice(passage, COMPARED) for other in traced_alike(span)}
+        known = {other for span in passage[:COMPARED] for other in traced_alike(span)}
         if not any(videos[other] >= shown_by for other in known):
             passages[id_], videos[id_] = passage, shown_by
             crossings += [id_] * is_crossing
@@ -61,12 +66,12 @@ def find_passages(links: Sequence[SpanLink], order: Mapping[int, int]) -> dict[i
 
 def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
     """Follow a span through the links, and tell whether it is only where longer passages cross."""
-    passage = {seed: Edits()}
+    passage = [seed]
     reached = {seed.video: [seed]}
     longer = []
     # The queue holds the spans uncut, or they would shrink a little at each link.
-    queue = [(seed, Edits())]
-    for span, edits in queue:
+    queue = [seed]
+    for span in queue:
         slack = _slack(span)
         missing = min(slack, span.seconds / 4)
         for side in leading.around(span):
@@ -80,10 +85,10 @@ def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
             # Links disagree a little, so a round trip need not end just where it began.
             if not any(it.start - SLACK_S <= middle <= it.end + SLACK_S for it in known):
                 known.append(there)
-                queue.append((there, edits.then(side.edits)))
-                passage[there.within(side.b)] = queue[-1][1]
+                queue.append(there)
+                passage.append(there.within(side.b))
     tied = Components(longer)
-    return passage, len({tied[video] for video in reached}) == 1
+    return list(dict.fromkeys(passage)), len({tied[video] for video in reached}) == 1
 
 
 def _alike_groups(spans: Sequence[Span]) -> list[list[Span]]:
