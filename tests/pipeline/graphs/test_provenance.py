@@ -81,6 +81,13 @@ def test_a_link_to_the_first_upload_outranks_a_detour_whose_errors_add_up(plante
     assert histories(planted, "edits") == [[(name, "") for name in "abcd"]]
 
 
+def test_a_third_video_does_not_bring_together_two_that_were_judged_different(planted):
+    for year, name in enumerate("abc", 2020):
+        planted.add(name, CLIP, published=f"{year}-01-01")
+    planted.collection.verdict("a.mp4", "b.mp4", "different", wait=False)
+    assert sorted(histories(planted)) == [["a", "c"], ["b", "c"]]
+
+
 def test_a_verdict_or_a_removal_makes_another_video_first(planted):
     for year, name in enumerate("abcd", 2020):
         planted.add(name, CLIP, published=f"{year}-01-01", linked=False)

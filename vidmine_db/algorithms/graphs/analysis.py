@@ -1,6 +1,6 @@
 """Everything that follows from the links of a set of videos, short of what to keep."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -36,11 +36,11 @@ def analyse(
     cuts_at: CutsAt,
     has_border: HasBorder,
     order: Mapping[int, int],
-    apart: Iterable[tuple[int, int]],
+    apart: Sequence[tuple[int, int]],
     channels: Mapping[int, str],
     dates: Mapping[int, datetime],
 ) -> Analysis:
-    """`order` ranks the videos regardless of their ids. Pairs that are `apart` are no versions.
+    """`order` ranks the videos regardless of their ids. Pairs that are `apart` are kept so.
 
     `channels` and `dates` hold only those that are known.
     """
@@ -53,7 +53,7 @@ def analyse(
         if borrowed_share(parts, lengths) >= MOSTLY_BORROWED
     }
     leading = index_links(links, order)
-    passages = find_passages(links, leading, order)
+    passages = find_passages(links, leading, order, apart)
     recurring = find_boilerplate(passages, lengths, overlaps, borrowers, channels)
     boilerplate = boilerplate_links(links, (passages[id_] for id_ in recurring), lengths)
     if boilerplate:

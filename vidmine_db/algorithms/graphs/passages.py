@@ -5,8 +5,8 @@ all the rest one vertex. A passage starts as one side of a link. It then follows
 covers it, so it also reaches videos that hold it within something longer.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.algorithms.graphs.spans import Span, SpanIndex, SpanLink, both_sides, stretches
@@ -28,9 +28,19 @@ def index_links(links: Sequence[SpanLink], order: Mapping[int, int]) -> SpanInde
 
 
 def find_passages(
-    links: Sequence[SpanLink], leading: SpanIndex[SpanLink], order: Mapping[int, int]
+    links: Sequence[SpanLink],
+    leading: SpanIndex[SpanLink],
+    order: Mapping[int, int],
+    apart: Iterable[tuple[int, int]] = (),
 ) -> dict[int, Passage]:
-    """Trace the spans that most links agree on first. `leading` is the links' index."""
+    """Trace the spans that most links agree on first.
+
+    `leading` is the links' index. Two videos that are `apart` share no passage.
+    """
+    unlike: dict[int, set[int]] = defaultdict(set)
+    for a, b in apart:
+        unlike[a].add(b)
+        unlike[b].add(a)
     groups, stretch_of = stretches(links, _alike_groups)
     votes = Counter(stretch_of[span] for link in links for span in (link.a, link.b))
     seeds = {id_: group[len(group) // 2] for id_, group in groups.items()}
@@ -47,7 +57,7 @@ def find_passages(
     for id_ in sorted(seeds, key=ranks.__getitem__):
         if traced_alike(seeds[id_]):
             continue
-        passage, is_crossing = _trace(seeds[id_], leading)
+        passage, is_crossing = _trace(seeds[id_], leading, unlike)
         shown_by = {span.video for span in passage}
         known = {other for span in passage[:COMPARED] for other in traced_alike(span)}
         if not any(videos[other] >= shown_by for other in known):
@@ -64,7 +74,9 @@ def find_passages(
     return passages
 
 
-def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
+def _trace(
+    seed: Span, leading: SpanIndex[SpanLink], unlike: Mapping[int, set[int]]
+) -> tuple[Passage, bool]:
     """Follow a span through the links, and tell whether it is only where longer passages cross."""
     passage = [seed]
     reached = {seed.video: [seed]}
@@ -77,6 +89,8 @@ def _trace(seed: Span, leading: SpanIndex[SpanLink]) -> tuple[Passage, bool]:
         for side in leading.around(span):
             before, after = span.start - side.a.start, side.a.end - span.end
             if before < -missing or after < -missing:
+                continue
+            if side.b.video in unlike and not reached.keys().isdisjoint(unlike[side.b.video]):
                 continue
             if before > slack or after > slack:
                 longer.append((span.video, side.b.video))
