@@ -20,9 +20,9 @@ SECONDS = 10
 
 CONTENTS = """
 INSERT INTO vidmine_data.contents (digest, size, seconds, width, height, codec, frame_rate, detail,
-                                   sharpness, miniatures, has_sound, loudness)
+                                   miniatures, has_sound)
 SELECT sha256(int4send(n)), 1000000 + n, %(seconds)s, 640, 360, 'h264', 25, 60 - n %% 3 * 10,
-       '', CASE WHEN n <= %(linked)s THEN %(miniatures)s ELSE '' END::bytea, false, ''
+       CASE WHEN n <= %(linked)s THEN %(miniatures)s ELSE '' END::bytea, false
 FROM generate_series(1, %(videos)s) n
 """
 VIDEOS = """

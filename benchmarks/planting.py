@@ -25,8 +25,8 @@ from vidmine_db.pipeline.stages import ADOPT
 ADD = """
     WITH content AS (
         INSERT INTO vidmine_data.contents (digest, size, seconds, width, height, codec, frame_rate,
-                                           detail, sharpness, miniatures, has_sound, loudness)
-        VALUES (%(digest)s, 1, %(seconds)s, 640, 360, 'h264', 25, 1, '', %(blank)s, false, '')
+                                           detail, miniatures, has_sound)
+        VALUES (%(digest)s, 1, %(seconds)s, 640, 360, 'h264', 25, 1, %(blank)s, false)
         RETURNING id)
     INSERT INTO vidmine_data.videos (title, path, location, content_id, size, modified_ns)
     SELECT %(name)s::text, '/' || %(name)s, ('/' || %(name)s)::bytea, id, 1, 0 FROM content

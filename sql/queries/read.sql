@@ -71,10 +71,10 @@ SELECT id FROM vidmine_data.contents WHERE digest = %s FOR KEY SHARE;
 -- name: add_content
 -- What one decoding pass learnt, apart from the signature.
 INSERT INTO vidmine_data.contents
-    (digest, size, seconds, width, height, codec, detail, sharpness, has_sound, loudness, problem,
+    (digest, size, seconds, width, height, codec, detail, has_sound, problem,
      frame_rate, miniatures)
 VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(detail)s,
-        %(sharpness)s, %(has_sound)s, %(loudness)s, %(problem)s, %(frame_rate)s, %(miniatures)b)
+        %(has_sound)s, %(problem)s, %(frame_rate)s, %(miniatures)b)
 RETURNING id;
 
 -- name: store_signature

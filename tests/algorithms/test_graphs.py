@@ -80,7 +80,6 @@ def test_an_offset_is_found_to_a_fraction_of_a_step(start, error):
     long, short = draw([(1, 0, 30)]), draw([(1, start, start + 8)])
     offset = pictures.refine_offset(long, short, start + error)
     assert offset == pytest.approx(start, abs=0.03)
-    assert pictures.same_picture(long, short, offset)
 
 
 @given(st.integers(1, 40), st.integers(1, 40))

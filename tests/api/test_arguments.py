@@ -29,6 +29,7 @@ VALUES = {
     "groups": (1, [-1, "12", [None]]),
     **dict.fromkeys(["encoding", "ids", "kind", "kinds", "order", "method"], (None, BAD_WORDS)),
     "verdict": ("same", BAD_WORDS),
+    "keep": ("undo", BAD_WORDS),
     "judgement": ("accept", BAD_WORDS),
     "keyword": ("a", ["", "?", "a" * 501, ["a"]]),
     "duty": ("analyst", BAD_WORDS),

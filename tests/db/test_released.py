@@ -107,7 +107,14 @@ def test_its_lists_and_links_are_kept_and_nothing_is_mined_again(collection, bac
 
 def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):
     assert shown["public.copies_of_launches"]
-    del shown["vidmine.version"]  # The one row that an upgrade is meant to change.
+    del shown["vidmine.version"]  # An upgrade is meant to change this, and to withdraw the advice.
+    assert not all(row["keep"] for row in shown["vidmine.duplicates"])
+    for row in shown["vidmine.duplicates"]:
+        if not row["keep"]:
+            row |= {"keep": True, "reason": "not compared yet"}
+            row |= {"covered_by": None, "covered_from": None}
+    for row in shown["vidmine.duplicate_groups"]:
+        row["bytes_freed"] = 0
     with vidmine_db.connect(home=home) as collection:
         losses = {view: lost(collection, view, rows) for view, rows in shown.items() if rows}
         assert {view: rows for view, rows in losses.items() if rows} == {}

@@ -23,3 +23,10 @@ def settle(collection, *paths):
         for part in due[1]:
             due[0].advance(conn, part)
     raise AssertionError(f"Stage {due[0].name} is still due: {due[1]}")
+
+
+def compared(collection):
+    """The advice on duplicates, once all that it asks for has been compared."""
+    if collection.request_comparisons():
+        settle(collection)
+    return collection.duplicates(compare=False)

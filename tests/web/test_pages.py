@@ -1,8 +1,6 @@
 """What the pages show, over HTTP."""
 
-import csv
 import html
-import io
 import re
 
 import pytest
@@ -141,24 +139,6 @@ def test_a_topic_leads_to_an_event_and_that_to_a_video(client):
     event = client.get(targets(topic, r"/events/\d+")[0])
     assert "1 Mar 2025: 10 videos" in text_of(topic)
     assert "Harbour fireworks" in text_of(client.get(f"/videos/{videos_on(event)[0]}"))
-
-
-def test_duplicates_have_advice_and_the_same_csv_as_the_command(client, mined, vidmine):
-    text = text_of(client.get("/duplicates"))
-    for row in mined.collection.duplicates():
-        assert f"{'Keep' if row.keep else 'Drop'} {row.reason}" in text
-    exported = client.get("/duplicates.csv").text
-    assert exported == vidmine("--database", mined.url, "duplicates", "--format", "csv").stdout
-    assert str(mined.twin) in [row["video_id"] for row in csv.DictReader(io.StringIO(exported))]
-
-
-def test_no_advice_is_given_for_a_keeper_that_has_gone(client, mined):
-    away = (mined.folder / "launch.mp4").rename(mined.folder / "away")
-    try:
-        assert f"/links/{mined.launch}/{mined.twin}" not in client.get("/duplicates").text
-        assert "files have changed" in text_of(client.get("/duplicates"))
-    finally:
-        away.rename(mined.folder / "launch.mp4")
 
 
 @pytest.mark.parametrize("kind", ["videos", "sequences", "containment"])

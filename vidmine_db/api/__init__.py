@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from vidmine_db.api.acting import ActingApi
 from vidmine_db.api.classes import ClassesApi
 from vidmine_db.api.copies import CopiesApi
 from vidmine_db.api.database import DatabaseApi
 from vidmine_db.api.demo import DemoApi
-from vidmine_db.api.duplicates import DuplicatesApi
 from vidmine_db.api.events_edits import EventEditsApi
 from vidmine_db.api.graphs import GraphsApi
 from vidmine_db.api.keywords import KeywordsApi
@@ -27,7 +27,7 @@ class Collection(
     EventEditsApi,
     ClassesApi,
     GraphsApi,
-    DuplicatesApi,
+    ActingApi,
 ):
     """Videos, and all that has been mined from them. Every command is a call on this."""
 

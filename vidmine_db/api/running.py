@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeAlias, get_args
 from vidmine_db import arguments
 from vidmine_db.api.session import VideoRef
 from vidmine_db.api.status import Failure, StatusApi, Totals
-from vidmine_db.db import queries
+from vidmine_db.db import queries, scalar
 from vidmine_db.formats.report import Added, Ids
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
@@ -84,6 +84,7 @@ class RunningApi(StatusApi):
                 on_progress=report,
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
+            conn.execute(queries("duplicates")["rescanned"])
         return added
 
     def run(
@@ -145,6 +146,11 @@ class RunningApi(StatusApi):
             count += conn.execute("DELETE FROM vidmine_data.unseen_files").rowcount
             count += planner.forget_failed_jobs(conn)
         return count
+
+    def missing_videos(self) -> list[int]:
+        """Look for every known file again, and give the ids of those that are gone."""
+        self.add()
+        return list(scalar(self.conn, queries("duplicates")["missing"]))
 
     def remove(self, *videos: VideoRef | Iterable[VideoRef], under: Paths = ()) -> int:
         """Forget videos, and any whose files lie `under` the given folders, and count them.

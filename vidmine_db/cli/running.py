@@ -1,6 +1,7 @@
 """The commands that add input and do the work."""
 
 import logging
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -153,9 +154,18 @@ def remove(
     under: Annotated[
         list[str] | None, typer.Option(metavar="DIR", help="Every video in this folder.")
     ] = None,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Every video whose file is gone.")
+    ] = False,
 ) -> None:
     """Forget videos and all that was derived from them. No file is touched."""
-    if not videos and not under:
-        raise UsageError("Name the videos to forget, or a folder with --under.")
-    count = collection().remove(*videos or [], under=under or [])
+    if not videos and not under and not missing:
+        raise UsageError("Name the videos to forget, a folder with --under, or --missing.")
+    opened = collection()
+    gone = opened.missing_videos() if missing else []
+    if missing:
+        say(f"{counted(len(gone), 'file is', 'files are')} gone, or on a drive that is unplugged.")
+    if gone and sys.stdin.isatty():
+        typer.confirm("Forget their videos?", abort=True, err=True)
+    count = opened.remove(*videos or [], gone, under=under or [])
     say(f"Forgot {counted(count, 'video')}. Workers, or `vidmine run`, will update the others.")

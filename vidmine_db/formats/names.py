@@ -20,6 +20,7 @@ VIDEO_MARKS = {".ogg": b"\x80theora", ".ogx": b"\x80theora", ".mod": b"\0\0\1\xb
 # Read as metadata when they are named, and not when they lie in a folder.
 OTHER_TEXT = suffixes("dat psv tab txt")
 PACKED = suffixes("gz xz")
+MANIFEST = "vidmine-set-aside.jsonl"  # It marks a folder that `duplicates --move-to` has filled.
 SIDECAR = ".info.json"
 
 DOWNLOAD_ID = re.compile(r" \[(?:[\w-]{11}|BV\w{10}(?:_p\d+)?|\d{8,})\]$", re.ASCII)

@@ -63,15 +63,11 @@ class Facts:
     codec: str
     frame_rate: float
     detail: float
-    """Real detail, comparable between copies of the same footage. See `duplicates.detail`."""
-    sharpness: bytes
-    """The same measure second by second, for `detail_between`."""
+    """Real detail, comparable between copies of the same footage. See `meters.DetailMeter`."""
     miniatures: bytes
     """The mean picture of each half second."""
     has_sound: bool
     """False for a silent audio track as for none."""
-    loudness: bytes
-    """A coarse trace of the sound, for `same_sound`. Empty without sound."""
     pictures: tuple[Picture, ...]
     inventory: Inventory
     problem: str | None

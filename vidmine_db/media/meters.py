@@ -1,15 +1,14 @@
-"""The traces of sharpness, loudness and miniatures that are taken while a video decodes."""
+"""What is measured while a video decodes: its detail, its miniatures and whether it is silent."""
 
 import math
 from array import array
+from statistics import fmean
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import f32, kernel
-from vidmine_db.algorithms.duplicates import sound
-from vidmine_db.algorithms.duplicates.detail import STEPS_AN_OCTAVE
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 
 TILES = 8
@@ -20,28 +19,29 @@ FAINT = 20.0
 """Grey levels of deviation at which a tile has half a vote. Fainter ones are mostly artefacts."""
 NEAR, FAR = f32(1.6), f32(0.2)
 """The weights of the steps over one and three pixels in a slope. NEAR - 3 FAR is 1."""
+SILENT_POWER = 10**-6.5
+"""Sound that never rises above this share of full scale, -65 dB, is silence."""
 BLACK = 32
 """Grey level up to which a margin is a bar and no part of the picture."""
 
 
-class SharpnessMeter:
-    """Builds `Facts.sharpness`."""
+class DetailMeter:
+    """Builds `Facts.detail`: the typical spatial frequency of the picture's textured parts.
+
+    It is in cycles across the picture. Shrinking and strong compression lower it, and enlarging
+    does not bring it back. It depends on what is shown, so it only ranks copies of one footage.
+    """
 
     def __init__(self) -> None:
-        self._trace = bytearray()
+        self._logarithms = array("f")
 
-    def feed(self, second: int, luma: NDArray[np.uint8]) -> None:
-        self._hold(second)
-        cycles = typical_frequency(np.ascontiguousarray(luma))
-        self._trace.append(min(255, round(STEPS_AN_OCTAVE * math.log2(max(cycles, 1)))))
+    def feed(self, luma: NDArray[np.uint8]) -> None:
+        """Take a picture of each second. A blank one counts for nothing."""
+        if (cycles := typical_frequency(np.ascontiguousarray(luma))) > 1:
+            self._logarithms.append(math.log(cycles))
 
-    def finish(self, seconds: float) -> bytes:
-        self._hold(round(seconds))
-        return bytes(self._trace)
-
-    def _hold(self, until: int) -> None:
-        """A frame stays on the screen until the next one."""
-        self._trace += (self._trace[-1:] or b"\0") * (until - len(self._trace))
+    def finish(self) -> float:
+        return math.exp(fmean(self._logarithms)) if self._logarithms else 0.0
 
 
 @kernel
@@ -98,39 +98,13 @@ def typical_frequency(luma: NDArray[np.uint8]) -> float:
     return math.exp(total / votes) / (2 * math.pi) if votes else 0.0
 
 
-class LoudnessMeter:
-    """Builds `Facts.loudness`."""
-
-    def __init__(self) -> None:
-        self._seconds = array("f")
-        self._power = array("f")
-
-    def feed(self, seconds: float, frame: av.AudioFrame) -> None:
-        """Take a frame of sound whose middle is at `seconds`."""
-        samples = frame.to_ndarray()
-        if samples.dtype.kind != "f":
-            full_scale = 2.0 ** (8 * samples.itemsize - 1)
-            samples = samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
-        if samples.size:
-            self._seconds.append(seconds)
-            self._power.append(min(1.0, float(np.vdot(samples, samples)) / samples.size))
-
-    def finish(self) -> bytes:
-        """The trace, or nothing when all was silence."""
-        if not self._power:
-            return b""
-        # Frames and steps do not line up, so take differences of the accumulated energy.
-        middles = np.frombuffer(self._seconds, np.float32).astype(np.float64)
-        lengths = np.gradient(middles) if len(middles) > 1 else np.ones(1) / sound.RATE
-        energy = np.cumsum(np.r_[0, np.frombuffer(self._power, np.float32) * lengths])
-        edges = np.r_[middles[0] - lengths[0] / 2, middles + lengths / 2]
-        steps = np.arange(max(1, round(edges[-1] * sound.RATE)) + 1) / sound.RATE
-        power = np.diff(np.interp(steps, edges, energy)) * sound.RATE
-        decibels = 10 * np.log10(np.maximum(power, 10 ** (sound.FLOOR_DB / 10)))
-        if decibels.max() <= sound.SILENCE_DB:
-            return b""
-        levels = np.rint((decibels - sound.FLOOR_DB) * sound.STEPS_A_DECIBEL)
-        return bytes(levels.clip(0, 255).astype(np.uint8))
+def is_audible(frame: av.AudioFrame) -> bool:
+    """Whether a frame of sound rises above silence."""
+    samples = frame.to_ndarray()
+    if samples.dtype.kind != "f":
+        full_scale = 2.0 ** (8 * samples.itemsize - 1)
+        samples = samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
+    return float(np.vdot(samples, samples)) > SILENT_POWER * samples.size
 
 
 class MiniatureMeter:

@@ -12,7 +12,6 @@ import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
-from vidmine_db.algorithms.duplicates.detail import detail_between
 from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, load_scheme
 from vidmine_db.algorithms.signatures.scheme import Extractor, Listener, Signature
 from vidmine_db.errors import UnreadableError
@@ -33,7 +32,7 @@ from vidmine_db.media.container import (
 from vidmine_db.media.facts import Decoded, Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.inventory import inventory_of
-from vidmine_db.media.meters import LoudnessMeter, MiniatureMeter, SharpnessMeter
+from vidmine_db.media.meters import DetailMeter, MiniatureMeter, is_audible
 from vidmine_db.media.sound import SoundTrack
 
 HASTY_INTERVAL_S = 0.1
@@ -103,10 +102,10 @@ def rehearse(scheme: str) -> None:
         extractor.feed(rng.random(extractor.rate, np.float32))
         extractor.finish()
         return
-    sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
+    detail, miniatures = DetailMeter(), MiniatureMeter()
     for second, blocks in enumerate(rng.integers(256, size=(3, 9, 16))):
         luma = blocks.astype(np.uint8).repeat(16, 0).repeat(16, 1)
-        sharpness.feed(second, luma)
+        detail.feed(luma)
         miniatures.feed(second, luma)
         extractor.feed(second, luma)
     extractor.finish(3.0)
@@ -145,7 +144,7 @@ class _Reading:
         self._video = moving_pictures(container)
         self._inventory = inventory_of(container)
         self._rate = float(self._video.guessed_rate or self._video.average_rate or 25)
-        self._loudness = LoudnessMeter()
+        self._has_sound = False
         self._damaged = 0
         self._end = 0.0
 
@@ -171,7 +170,7 @@ class _Reading:
         screen = Screen(self._video, first[1])
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))
-        sharpness, miniatures = SharpnessMeter(), MiniatureMeter()
+        detail, miniatures = DetailMeter(), MiniatureMeter()
         measured = -1
         for batch in _batches(chain([first], frames), self._extractor.interval):
             samples = []
@@ -182,7 +181,7 @@ class _Reading:
                 album.offer(seconds, frame)
                 if int(seconds) > measured:
                     measured = int(seconds)
-                    sharpness.feed(measured, luma)
+                    detail.feed(luma)
                     if self._on_progress:
                         self._on_progress(seconds)
             for sample in samples:
@@ -191,18 +190,15 @@ class _Reading:
                 self._extractor.feed(*sample)
 
         length = self._end
-        sharp, loud = sharpness.finish(length), self._loudness.finish()
         return self._extractor.finish(length), Facts(
             seconds=length,
             width=display.width,
             height=display.height,
             codec=self._video.codec_context.codec.canonical_name,
             frame_rate=frame_rate(self._container, self._video),
-            detail=detail_between(sharp, 0, length),
-            sharpness=sharp,
+            detail=detail.finish(),
             miniatures=miniatures.finish(length),
-            has_sound=bool(loud),
-            loudness=loud,
+            has_sound=self._has_sound,
             pictures=album.finish(),
             inventory=self._inventory,
             problem=self._problem(length),
@@ -234,8 +230,8 @@ class _Reading:
                     last_stamp, last_ticks = stamp, packet.duration or 0
                 yield from pictures(packet)
                 continue
-            for middle, frame in sound.decode(packet):
-                self._loudness.feed(middle, frame)
+            for _, frame in sound.decode(packet):
+                self._has_sound = self._has_sound or is_audible(frame)
         yield from pictures(None)
         sound.finish()
 

@@ -28,7 +28,7 @@ class SoundTrack:
         """How many seconds have been decoded."""
         self._container = container
         self._clock = self.stream and Clock(container, self.stream)
-        self._feed = _Feed(listener) if listener else None
+        self._feed = Feed(listener.rate, lambda it: listener.feed(it[0])) if listener else None
 
     def decode(self, packet: Packet) -> Iterator[tuple[float, av.AudioFrame]]:
         """Yield a packet's frames, each with the time of its middle. Damage is passed over."""
@@ -60,14 +60,15 @@ class SoundTrack:
         self.finish()
 
 
-class _Feed:
+class Feed:
     """Resamples stretches of frames that have one format and no gap between them."""
 
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
+    def __init__(self, rate: int, take: Callable[[Any], None], layout: Any = "mono") -> None:
+        """`take` gets all samples from time 0 on, in pieces with a row for each channel."""
+        self._rate, self._take, self._layout = rate, take, layout
         self._format: tuple[str, str, int] | None = None
         self._expected = 0.0
-        # Counts of samples at the listener's rate: where the next belongs, and how many it has.
+        # Counts of samples at that rate: where the next belongs, and how many it has.
         self._position = self._fed = 0
 
     def add(self, seconds: float, frame: av.AudioFrame) -> None:
@@ -75,9 +76,9 @@ class _Feed:
         if form != self._format or abs(seconds - self._expected) > SLIP_S:
             self.drain()
             self._waiting = av.AudioFifo()
-            self._resampler = av.AudioResampler("flt", "mono", self._listener.rate)
+            self._resampler = av.AudioResampler("fltp", self._layout, self._rate)
             self._format, self._expected = form, seconds
-            self._position = round(seconds * self._listener.rate)
+            self._position = round(seconds * self._rate)
         frame.pts = None  # The queue would insist on stamps that count samples exactly.
         self._waiting.write(frame)
         self._expected += frame.samples / frame.sample_rate
@@ -95,14 +96,14 @@ class _Feed:
         # Channels that FFmpeg cannot mix are no reason to refuse the pictures.
         with suppress(av.FFmpegError):
             for converted in self._resampler.resample(frame):
-                self._pass_on(np.nan_to_num(converted.to_ndarray()[0]).clip(-4, 4))
+                self._pass_on(np.nan_to_num(converted.to_ndarray()).clip(-4, 4))
 
     def _pass_on(self, samples: Any) -> None:
         """Fill a gap with silence, and leave out what overlaps."""
         while (gap := self._position - self._fed) > 0:
-            silence = np.zeros(min(gap, round(BATCH_S * self._listener.rate)), np.float32)
-            self._listener.feed(silence)
-            self._fed += len(silence)
-        self._listener.feed(samples[-gap:])
-        self._position += len(samples)
+            silence = np.zeros((len(samples), min(gap, round(BATCH_S * self._rate))), np.float32)
+            self._take(silence)
+            self._fed += silence.shape[1]
+        self._take(samples[:, -gap:])
+        self._position += samples.shape[1]
         self._fed = max(self._fed, self._position)

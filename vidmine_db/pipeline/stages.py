@@ -7,11 +7,13 @@ from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.classes import stages as classes
 from vidmine_db.pipeline.copies import stages as copies
+from vidmine_db.pipeline.duplicates.stages import comparing_stage
 from vidmine_db.pipeline.events import stages as events
 from vidmine_db.pipeline.graphs import stages as graphs
 from vidmine_db.pipeline.ingest.inside import INSIDE
 from vidmine_db.pipeline.keywords import stages as keywords
 from vidmine_db.pipeline.read import stages as read
+from vidmine_db.pipeline.read.settings import limits
 from vidmine_db.pipeline.search import stages as search
 from vidmine_db.pipeline.settings import Setting
 from vidmine_db.pipeline.stage import Stage
@@ -40,6 +42,7 @@ MINING: list[Stage] = [
     INSIDE,
     *copies.STAGES,
     *graphs.STAGES,
+    comparing_stage(limits),
     *keywords.STAGES,
     *search.STAGES,
     *events.STAGES,

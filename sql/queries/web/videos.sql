@@ -1,11 +1,10 @@
 -- A video's page, its file and its pictures.
 
 -- name: video
--- One video, with what is known of its subject and its fate.
-SELECT v.*, p.category AS predicted, d.group_id, d.keep
+-- One video, with what is known of its subject.
+SELECT v.*, p.category AS predicted
 FROM vidmine.videos v
 LEFT JOIN vidmine.predictions p ON p.video_id = v.id
-LEFT JOIN vidmine.duplicates d ON d.video_id = %(id)s::bigint
 WHERE v.id = %(id)s::bigint;
 
 -- name: videos

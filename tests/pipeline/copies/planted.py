@@ -44,13 +44,12 @@ def plant(conn, name, *parts, detail=1.0):
         content = scalar(
             conn,
             "INSERT INTO vidmine_data.contents (digest, size, seconds, width, height, codec,"
-            " frame_rate, detail, sharpness, miniatures, has_sound, loudness)"
-            " VALUES (%s, 1, %s, 16, 9, 'h264', 25, %s, %s, %s, false, '') RETURNING id",
+            " frame_rate, detail, miniatures, has_sound)"
+            " VALUES (%s, 1, %s, 16, 9, 'h264', 25, %s, %s, false) RETURNING id",
             [
                 hashlib.sha256(name.encode()).digest(),
                 len(words),
                 detail,
-                bytes(len(words)),
                 bytes(512 * len(words)),
             ],
         )

@@ -1,62 +1,128 @@
-"""What to keep, on planted links."""
+"""What to keep, on planted links and comparisons."""
 
-from itertools import permutations
+from itertools import combinations, permutations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.pipeline.graphs.planted import Planted
-from vidmine_db.algorithms.duplicates import keeping
+from vidmine_db.algorithms.duplicates.candidates import Candidates, Content, PlainCopy, ReadyFile
+from vidmine_db.algorithms.duplicates.keeping import Adviser
+from vidmine_db.algorithms.duplicates.outcomes import Finding, Outcome, shortfall
 from vidmine_db.errors import UsageError
 
 CLIP = (1, 0, 12)
 DROPPED = "SELECT video_id FROM vidmine.duplicates WHERE NOT keep"
 
 
-def test_an_original_covers_a_smaller_copy_an_enlargement_and_an_excerpt(planted):
-    planted.add("large", CLIP, detail=40, width=1280, height=720, size=5000, tune=1)
-    planted.add("excerpt", (1, 3.3, 9.3), size=400, tune=1, published="2020-05-01")
-    planted.add("original", CLIP, tune=1, published="2021-01-01")
-    planted.add("small", CLIP, detail=40, width=320, height=180, size=200, tune=1)
-    assert planted.dropped() == dict.fromkeys(["small", "large", "excerpt"], "original")
-    assert [(row.keep, row.reason) for row in planted.collection.duplicates()] == [
-        (True, "longest and most detail"),
-        (False, "excerpt"),
-        (False, "enlargement, with no more detail"),
-        (False, "smaller copy"),
+def advice(planted):
+    planted.compare()
+    query = (
+        "SELECT title, advice, reason FROM vidmine.duplicates JOIN vidmine.videos ON id = video_id"
+    )
+    return {title: (advice, reason) for title, advice, reason in planted.rows(query)}
+
+
+def test_an_original_covers_its_plain_copies_but_only_once_they_are_compared(planted):
+    planted.add("large", CLIP, detail=40, width=1280, height=720, size=5000)
+    planted.add("excerpt", (1, 3.3, 9.3), size=400, published="2020-05-01")
+    planted.add("original", CLIP, published="2021-01-01")
+    planted.add("small", CLIP, detail=40, width=320, height=180, size=200)
+    planted.add("logo", CLIP, detail=90, mark="logo")
+    assert planted.rows("SELECT DISTINCT advice, keep FROM vidmine.duplicates") == [
+        ("review", True)
     ]
-    assert planted.collection.duplicates([planted.ids["small"]]) == []
-    (group,) = planted.collection.duplicate_groups()
-    assert (group.videos, group.bytes_freed, group.earliest_id) == (4, 5600, planted.ids["excerpt"])
-    assert planted.rows("SELECT * FROM vidmine.duplicate_groups") == [tuple(vars(group).values())]
+    assert advice(planted) == {
+        "original": ("keep", "holds all that the dropped files do"),
+        "excerpt": ("drop", "excerpt"),
+        "large": ("drop", "enlargement, with no more detail"),
+        "small": ("drop", "smaller copy"),
+        "logo": ("review", "shows something else, at 0:03.0"),
+    }
+    totals = "SELECT videos, bytes_freed, earliest_id, to_review FROM vidmine.duplicate_groups"
+    assert planted.rows(totals) == [(5, 5600, planted.ids["excerpt"], 1)]
     starts = planted.rows("SELECT covered_from FROM vidmine.duplicates WHERE reason = 'excerpt'")
     assert starts == [(pytest.approx(3.3, abs=0.05),)]
 
 
-@pytest.mark.parametrize(
-    ("facts", "link"),
-    [
-        pytest.param({}, {"shown": (0.7, 1)}, id="crop"),
-        pytest.param({}, {"shown": (1, 0.6)}, id="framed"),
-        pytest.param({}, {"mirrored": True}, id="mirror"),
-        pytest.param({}, {"speed": 1.1}, id="retimed"),
-        pytest.param({"logo": True}, {}, id="logo"),
-        pytest.param({"tune": None}, {}, id="silent"),
-        pytest.param({"tune": 2}, {}, id="dubbed"),
-        pytest.param({"frame_rate": 10}, {}, id="frames dropped"),
-        pytest.param({"problem": "damaged"}, {}, id="damaged"),
-    ],
-)
-def test_an_altered_copy_replaces_nothing_however_sharp(planted, facts, link):
-    planted.add("original", CLIP, tune=1)
-    planted.add("altered", CLIP, **{"detail": 90, "tune": 1} | facts, linked=False)
+def test_equal_bytes_need_no_comparison_and_go_with_their_twin(planted):
+    planted.add("clip", CLIP)
+    twin = planted.add("logo", CLIP, detail=40, mark="logo")
+    planted.twin("logo (1)", of="logo")
+    covers = "SELECT video_id, covered_by FROM vidmine.duplicates WHERE NOT keep"
+    assert dict(planted.pairs(covers)) == {"logo (1)": "logo"} == planted.dropped()
+    planted.conn.execute("UPDATE vidmine_data.videos SET status = 'missing' WHERE id = %s", [twin])
+    assert planted.conn.execute(DROPPED).fetchall() == []
+
+
+@pytest.mark.parametrize("link", [{"shown": (0.7, 1)}, {"mirrored": True}, {"speed": 1.1}], ids=str)
+def test_a_copy_that_is_linked_with_an_edit_is_not_even_compared(planted, link):
+    planted.add("original", CLIP)
+    planted.add("altered", CLIP, detail=90, linked=False)
     planted.link("original", "altered", **link)
-    assert planted.dropped() == {}
+    assert advice(planted) == {}
     assert planted.versions() == [["altered", "original"]]
 
 
-def test_an_original_is_no_excerpt_of_a_slowed_copy_whose_link_missed_the_speed(planted):
-    planted.add("original", CLIP)
-    planted.add("slowed", CLIP, slowed=1.04, detail=90)
+def test_a_choice_outranks_the_comparison_and_outlives_removal(planted):
+    a, b = planted.add("a", CLIP), planted.add("b", CLIP, detail=40, mark="logo")
+    planted.add("small", CLIP, detail=30)
+    assert planted.dropped() == {"small": "a"}
+    choose = planted.collection.choose
+    choose(a, b, "a")
+    assert planted.dropped() == {"small": "a", "b": "a"}
+    choose(a, b, "both")
+    assert advice(planted)["b"] == ("keep", "chosen to be kept")
+    choose(a, "small.mp4", "both")
+    assert planted.dropped() == {}
+    choose(a, "small.mp4", "undo")
+    choose(a, b, "b")
+    assert planted.dropped() == {"a": "b"}
+    planted.collection.remove(b)
+    del planted.shots["b"]
+    planted.add("b", CLIP, detail=40, mark="logo")
+    assert planted.dropped() == {"a": "b"}
+    with pytest.raises(UsageError, match="keeper and another"):
+        choose(a, planted.add("unrelated", (2, 0, 5)), "a")
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdict"),
+    [
+        *(
+            (it, "drop")
+            for it in ("@Recycle", "$RECYCLE.BIN/S-1", ".Trash-1000/files", "Downloads")
+        ),
+        *((it, "keep") for it in ("@Recently-Snapshot/GMT", ".zfs/snapshot/a", "Backups.backupdb")),
+    ],
+)
+def test_the_filed_copy_is_the_keeper(planted, folder, verdict):
+    planted.add("a", CLIP, folder=f"/{folder}", published="2001-01-01")
+    filed = planted.twin("filed", of="a", folder="/home/anna/Videos/Family/2023/Summer")
+    assert advice(planted)["a"][0] == verdict
+    assert planted.rows("SELECT group_id FROM vidmine.duplicate_groups") == [(filed,)]
+
+
+def test_a_better_copy_in_a_bin_replaces_nothing_and_nothing_in_a_library_is_dropped(planted):
+    binned = planted.add("binned", CLIP, detail=90, folder="/nas/#recycle")
+    filed = planted.add("filed", CLIP)
+    planted.add("owned", CLIP, detail=30, folder="/Photos Library.photoslibrary/originals")
+    planted.add("disc", (1, 0, 6), detail=30, folder="/film/VIDEO_TS")
+    assert planted.dropped() == {}
+    assert advice(planted)["binned"] == ("review", "is sharper; in a bin")
+    with pytest.raises(UsageError, match="in a bin"):
+        planted.collection.choose(filed, binned, "b")
+
+
+def test_a_keeper_that_moves_into_a_bin_takes_its_advice_along_at_once(planted):
+    planted.add("best", CLIP)
+    planted.add("poor", CLIP, detail=30)
+    assert planted.dropped() == {"poor": "best"}
+    planted.conn.execute(
+        "UPDATE vidmine_data.videos SET location = '/Trash/a' WHERE title = 'best'"
+    )
+    assert planted.conn.execute(DROPPED).fetchall() == []
     assert planted.dropped() == {}
 
 
@@ -89,16 +155,36 @@ def test_nothing_is_dropped_for_a_video_that_lacks_a_moment_of_it(planted, shots
     assert planted.dropped() == {}
 
 
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.data())
+def test_whatever_the_comparisons_find_a_drop_has_a_kept_file_that_holds_it(data):
+    ids = range(data.draw(st.integers(2, 6)))
+    contents = {it: Content(it, bytes([it]), 1, 10, 1, 1, False, False) for it in ids}
+    owners = data.draw(st.lists(st.sampled_from(ids), max_size=9))
+    files = [
+        ReadyFile(at, it, b"%d" % at, None, 0, None, data.draw(st.sampled_from([None, "in a bin"])))
+        for at, it in enumerate(owners)
+    ]
+    found = st.none() | st.just(Finding("something"))
+    outcome = st.builds(Outcome, st.just(0), found, found, found, st.integers(-2, 2))
+    outcomes = {pair: data.draw(outcome) for pair in combinations(ids, 2)}
+    candidates = Candidates(contents, [PlainCopy(a, b, 0) for a, b in outcomes])
+    rows = list(Adviser(contents, files, candidates, outcomes).advise())
+    by_video = {row.video_id: row for row in rows}
+    assert len(by_video) == len(rows)
+    outcomes |= {(b, a): it.reversed() for (a, b), it in outcomes.items()}
+    for row in (row for row in rows if not row.keep):
+        cover = by_video[row.keeper_id if row.twin_id is None else row.twin_id]
+        assert cover.keep
+        assert not files[cover.video_id].unsafe
+        pair = cover.content_id, row.content_id
+        assert cover.content_id == row.content_id or not shortfall(outcomes[pair])
+
+
 def test_a_chain_of_partial_links_drops_nothing(planted):
     for name, start in (("first", 0), ("middle", 5), ("last", 10)):
         planted.add(name, (1, start, start + 10))
     assert planted.dropped() == {}
-
-
-def test_tolerances_do_not_add_up_along_a_chain(planted):
-    for step in range(6):
-        planted.add(f"v{step}", CLIP, detail=64 * 0.98**step, published=f"202{9 - step}-01-01")
-    assert planted.dropped() == {f"v{step}": "v1" for step in (0, 2, 3, 4, 5)}
 
 
 def test_the_advice_is_the_same_in_any_order_of_arrival(new_collection):
@@ -168,15 +254,12 @@ def test_advice_goes_the_moment_that_its_keeper_does(planted, change):
 
 
 @pytest.mark.parametrize(("copies", "logos"), [(2000, False), (200, True)])
-def test_many_copies_make_one_group_with_few_comparisons(planted, monkeypatch, copies, logos):
+def test_many_copies_make_one_group_with_few_comparisons(planted, copies, logos):
     """Half are equal files. The others link to four representatives, which may carry a logo."""
-    compared = []
-    compare = keeping.compare
-    monkeypatch.setattr(keeping, "compare", lambda *a, **k: compared.append(1) or compare(*a, **k))
     with planted.conn.transaction():
         hubs = [f"hub{number}" for number in range(4)]
         for hub in hubs:
-            planted.add(hub, (1, 0, 4), detail=70 if logos else 63, logo=logos)
+            planted.add(hub, (1, 0, 4), detail=70 if logos else 63, mark=logos or None)
         for number in range(copies // 2):
             name = f"copy{number}"
             detail, size = 69 - number % 9, 400 + 80 * (number % 11)
@@ -186,23 +269,6 @@ def test_many_copies_make_one_group_with_few_comparisons(planted, monkeypatch, c
             planted.twin(f"twin{number}", of="copy7")
     dropped = planted.dropped()
     assert (len(dropped), len(set(dropped.values()))) == (copies - 1 - logos, 1 + logos)
-    assert len(compared) < 4 * copies
+    assert planted.compared < 4 * copies
     assert [len(group) for group in planted.versions()] == [copies]
     assert planted.rows("SELECT count(*) < 25000 FROM vidmine.video_graph") == [(True,)]
-
-
-@pytest.mark.parametrize(
-    ("facts", "dropped"),
-    [
-        pytest.param({"detail": 64.5, "size": 400}, {"copy": "original"}, id="compressed"),
-        pytest.param({"detail": 67, "size": 300}, {}, id="blocky"),
-        pytest.param({"detail": 60, "size": 1700}, {}, id="bloated"),
-        pytest.param({"detail": 58, "size": 1100}, {"copy": "original"}, id="softened"),
-        pytest.param({"width": 1280, "height": 720}, {"copy": "original"}, id="enlarged"),
-        pytest.param({"detail": 70, "width": 1280, "height": 720}, {}, id="enlarged and ringing"),
-    ],
-)
-def test_a_copy_whose_lead_may_be_an_artefact_does_not_beat_its_original(planted, facts, dropped):
-    planted.add("original", CLIP)
-    planted.add("copy", CLIP, **facts)
-    assert planted.dropped() == dropped

@@ -1,18 +1,17 @@
 """Videos and links put straight into the tables, with no file and no decoding.
 
 A video is a list of shots, each `(footage, start, end)`: some seconds of a numbered piece of
-footage. Its miniatures and its links follow from that.
+footage. Its miniatures, its links and its comparisons follow from that. Copies with another
+`mark`, as with a logo or a dub, are found to differ.
 """
 
 import hashlib
-import math
 import os
 from functools import cache
 
 import numpy as np
+from psycopg.types.json import Jsonb
 
-from vidmine_db.algorithms.duplicates import sound
-from vidmine_db.algorithms.duplicates.detail import STEPS_AN_OCTAVE
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.graphs.stages import GRAPHS
@@ -26,13 +25,13 @@ def _waves(footage):
     return rng.uniform((60, 0.1, 0), (190, 0.6, 6.3), (MINIATURE_SIDE**2, 3)).T
 
 
-def draw(shots, slowed=1):
+def draw(shots):
     """Miniatures in which every cell drifts slowly about a level of its own."""
     rows = []
     for footage, start, end in shots:
         level, rate, phase = _waves(footage)
-        steps = np.arange(round((end - start) * MINIATURE_RATE * slowed))
-        seconds = start + (steps[:, None] + 0.5) / MINIATURE_RATE / slowed
+        steps = np.arange(round((end - start) * MINIATURE_RATE))
+        seconds = start + (steps[:, None] + 0.5) / MINIATURE_RATE
         rows.append(level + 40 * np.sin(rate * seconds + phase))
     return np.concatenate(rows).round().astype(np.uint8)
 
@@ -60,7 +59,8 @@ class Planted:
 
     def __init__(self, collection):
         self.collection, self.conn = collection, collection.conn
-        self.ids, self.contents, self.shots = {}, {}, {}
+        self.ids, self.contents, self.shots, self.quality = {}, {}, {}, {}
+        self.compared = 0
 
     def add(self, name, *shots, linked=True, folder="/videos", published=None, **facts):
         """Add a video, and its links to all that came before unless `linked` is false."""
@@ -106,8 +106,30 @@ class Planted:
         names = {id_: name for name, id_ in self.ids.items()}
         return {tuple(names[id_] for id_ in row) for row in self.rows(query)}
 
+    def compare(self):
+        """Store the comparisons that the advice asks for, until it asks for no more."""
+        names = {self.contents[name]: name for name in self.quality}
+        asked = "SELECT DISTINCT keeper_content_id, content_id, start_seconds"
+        while wanted := self.rows(f"{asked} FROM vidmine_data.advice WHERE NOT compared"):
+            self.compared += len(wanted)
+            self.conn.cursor().executemany(
+                "INSERT INTO vidmine_data.comparisons VALUES (%s, %s, %s, %s, 0, false)",
+                [(a, b, at, Jsonb(self._findings(names[a], names[b]))) for a, b, at in wanted],
+            )
+
+    def _findings(self, a, b):
+        def lacks(kept, other):
+            common = sum(end - start for start, end, *_ in shared(*map(self.shots.get, (a, b))))
+            if common < sum(end - start for _, start, end in self.shots[other]) - 0.01:
+                return ["has frames that the kept file lacks", 0]
+            return ["is sharper", None] if self.quality[kept][0] < self.quality[other][0] else None
+
+        differs = self.quality[a][1] != self.quality[b][1]
+        return [["shows something else", 3] if differs else None, lacks(a, b), lacks(b, a)]
+
     def dropped(self):
         """Each video that may be dropped, and its keeper."""
+        self.compare()
         return dict(
             self.pairs("SELECT video_id, covered_by FROM vidmine.duplicates WHERE NOT keep")
         )
@@ -121,21 +143,10 @@ class Planted:
         return self.pairs("SELECT source_id, video_id FROM vidmine_data.copy_edges")
 
     def _add_content(
-        self, name, shots, *, detail=64, size=1000, width=640, height=360, tune=None, **others
+        self, name, shots, *, detail=64, size=1000, width=640, height=360, mark=None, **others
     ):
         seconds = sum(end - start for _, start, end in shots)
-        miniatures = draw(shots)
-        if slowed := others.pop("slowed", None):
-            seconds *= slowed
-            miniatures = draw(shots, slowed)
-        if others.pop("logo", False):
-            miniatures[:, 29:31] = 235
-        loudness = b""
-        if tune is not None:
-            levels = np.random.default_rng(tune).integers(120, 190, 4096).repeat(4).astype(np.uint8)
-            cuts = (levels[round(a * sound.RATE) : round(b * sound.RATE)] for _, a, b in shots)
-            loudness = b"".join(cut.tobytes() for cut in cuts)
-        steps = round(STEPS_AN_OCTAVE * math.log2(detail))
+        self.quality[name] = detail, mark
         values = {
             "digest": hashlib.sha256(name.encode()).digest(),
             "size": size,
@@ -145,10 +156,8 @@ class Planted:
             "codec": "h264",
             "frame_rate": 25,
             "detail": detail,
-            "sharpness": bytes([steps]) * math.ceil(seconds),
-            "miniatures": miniatures.tobytes(),
-            "has_sound": bool(loudness),
-            "loudness": loudness,
+            "miniatures": draw(shots).tobytes(),
+            "has_sound": False,
         } | others
         return scalar(
             self.conn,

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.footage import scene, tune, write
-from tests.support.settling import settle
+from tests.support.settling import compared, settle
 
 
 def dropped(collection, folder=""):
-    rows = collection.duplicates()
+    rows = compared(collection)
     names = {row.video_id: Path(row.path).stem for row in rows}
     wanted = (row for row in rows if row.covered_by and f"/{folder}" in row.path)
     return {names[row.video_id]: names[row.covered_by] for row in wanted}
@@ -91,12 +91,10 @@ def test_the_opening_of_three_episodes_is_boilerplate(mined):
 
 def test_the_commands_print_the_same(mined, vidmine):
     done = vidmine("--database", mined.url, "duplicates")
-    assert "1 group. Dropping 3 videos would free" in done.stderr
-    assert [line.split()[2] for line in done.stdout.splitlines()] == [
-        "advice",
-        "keep",
-        *["drop"] * 3,
-    ]
+    assert "2 groups. Dropping 3 videos would free" in done.stderr
+    advice = [line.split()[2] for line in done.stdout.splitlines()]
+    assert advice[:5] == ["advice", "keep", *["drop"] * 3]
+    assert set(advice[5:]) == {"review"}
     parts = vidmine("--database", mined.url, "compilations", "--format", "json").stdout
     assert [part["title"] for part in json.loads(parts)] == ["first", "second"]
     assert "episode" in vidmine("--database", mined.url, "reused", "--boilerplate").stdout
@@ -114,13 +112,13 @@ def pair(collection, tmp_path):
 def test_advice_is_withheld_when_the_keeper_has_changed_since_the_run(collection, pair):
     good, poor = pair
     aside = good.rename(good.with_suffix(".aside"))
-    assert collection.duplicates() == []
+    assert dropped(collection) == {}
     good.symlink_to(poor)
-    assert collection.duplicates() == []
+    assert dropped(collection) == {}
     aside.replace(good)
     assert dropped(collection) == {"poor": "good"}
     good.write_bytes(good.read_bytes()[:-100])
-    assert collection.duplicates() == []
+    assert dropped(collection) == {}
 
 
 def test_of_identical_files_one_is_kept_and_links_to_them_are_no_copies(collection, tmp_path):

@@ -39,7 +39,7 @@ def test_different_parts_a_pair_until_it_is_undone(planted, identical):
 
 def test_same_joins_a_pair_that_the_miner_missed(planted):
     planted.add("a", CLIP)
-    planted.add("b", (2, 0, 12), detail=40)
+    planted.add("b", CLIP, detail=40, linked=False)
     judge(planted, "a", "b", "same")
     assert views_with_rows(planted.conn) == list(VIEWS)
     assert planted.dropped() == {"b": "a"}
@@ -48,8 +48,8 @@ def test_same_joins_a_pair_that_the_miner_missed(planted):
 
 
 def test_same_does_not_drop_a_video_with_other_sound(planted):
-    planted.add("a", CLIP, tune=1)
-    planted.add("b", (2, 0, 12), detail=40, tune=2)
+    planted.add("a", CLIP)
+    planted.add("b", CLIP, detail=40, mark="dubbed", linked=False)
     judge(planted, "a", "b", "same")
     assert (planted.versions(), planted.dropped()) == ([["a", "b"]], {})
 

@@ -1,251 +1,164 @@
 """Choose what to keep.
 
-Every video that may be dropped is compared with its keeper itself. Links only say where to look,
-so no chain of them can add up to a loss. Nothing here depends on ids, which follow arrival.
+A content is dropped only on its own comparison with its keeper, or on a person's choice, so no
+chain can add up to a loss. A comparison that is needed and missing shows as advice that is not
+`compared`. Nothing here depends on ids, which follow arrival.
 """
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from vidmine_db.algorithms.duplicates.covering import OVERHANG_S, Content, Cover, TracesOf, compare
-from vidmine_db.algorithms.duplicates.detail import no_less_detail
-from vidmine_db.algorithms.graphs.components import Components
+from vidmine_db.algorithms.duplicates.candidates import Candidates, Content, ReadyFile
+from vidmine_db.algorithms.duplicates.outcomes import Outcome, shortfall
+from vidmine_db.algorithms.duplicates.wording import Advice, Member, advice_on_group
 
-MOST_MISSES = 32
-"""The search around a keeper ends after this many more misses than hits among indirect copies."""
-MANY_ENCODINGS = 32
-"""With more encodings of a clip than this, none is kept just in case it is the original."""
-ROUGH_S = 1.0
-"""How far a video may seem to stick out of another, going by links, and still be compared."""
-BYTES_EXPONENT = 0.025
-"""Between equals, twice the bytes weigh as much as 2% more detail."""
-UNDATED = datetime.max.replace(tzinfo=UTC)
+MOST_MISSES = 12
+"""A content is compared no further once so many keepers have turned out not to hold it."""
+LIKELY_SOURCE = 0.5
+"""A content with such a lead over a would-be keeper is tried in its place."""
+
+Pair = tuple[int, int]
 
 
-class ReadyFile(NamedTuple):
-    """A video whose file was there, and unchanged, when its folder was last scanned."""
+class Choices(NamedTuple):
+    """What people have decided. A pair names the content to keep first."""
 
-    video_id: int
-    content_id: int
-    location: bytes
-    published_at: datetime | None
-    protected: str | None
-    """Why it is kept whatever covers it."""
-
-
-class PlainCopy(NamedTuple):
-    """Content b seems to be a plain copy of content a from second `offset` of a on."""
-
-    a: int
-    b: int
-    offset: float
-    vouched: bool = False
-
-
-class Advice(NamedTuple):
-    video_id: int
-    content_id: int
-    keeper_id: int
-    keeper_content_id: int
-    keep: bool
-    reason: str
-    start_seconds: float
-    earliest: bool
-
-
-@dataclass
-class _Comparison:
-    """The undecided contents that one covers, and those that cover it."""
-
-    covered: dict[int, Cover] = field(default_factory=dict)
-    covering: list[int] = field(default_factory=list)
+    one: Collection[Pair] = ()
+    both: Collection[Pair] = ()
+    """In both orders."""
+    different: Collection[Pair] = ()
+    """By a verdict, in both orders. A content may be paired with itself."""
 
 
 class Adviser:
-    """Sorts files into groups of a keeper and those that it makes redundant."""
+    """Sorts files into groups of a keeper, those that it holds, and the near misses."""
 
     def __init__(
         self,
         contents: Mapping[int, Content],
         files: Iterable[ReadyFile],
-        alignments: Iterable[PlainCopy],
-        traces: TracesOf,
-        *,
-        different: Iterable[tuple[int, int]] = (),
-        altered: Container[tuple[int, int]] = (),
-        compilations: Container[int] = (),
+        candidates: Candidates,
+        outcomes: Mapping[Pair, Outcome],
+        choices: Choices = Choices(),  # noqa: B008
     ) -> None:
-        """The last three name contents. `altered` pairs are linked, but not as plain copies."""
-        self._altered = altered
-        self._contents, self._traces, self._compilations = contents, traces, compilations
+        """`outcomes` has each pair that was compared, in either order."""
+        self._contents, self._candidates, self._choices = contents, candidates, choices
+        self._outcomes = {(b, a): it.reversed() for (a, b), it in outcomes.items()} | dict(outcomes)
+        self._chosen = {kept for kept, _ in (*choices.one, *choices.both)}
         self._files: dict[int, list[ReadyFile]] = defaultdict(list)
         # Two rows of metadata may name one file, which is no copy of itself.
         places: dict[bytes, ReadyFile] = {}
-        for file in sorted(files, key=_file_order):
+        for file in sorted(files, key=lambda it: (it.standing, len(it.location), it.location)):
             if places.setdefault(file.location, file) is file:
                 self._files[file.content_id].append(file)
         self._undecided = set(self._files)
-
-        self._different: dict[int, set[int]] = defaultdict(set)
-        for a, b in different:
-            self._different[a].add(b)
-            self._different[b].add(a)
-        self._aligned: dict[int, list[PlainCopy]] = defaultdict(list)
-        for a, b, offset, vouched in alignments:
-            if self._could_nest(a, b, offset):
-                self._aligned[a].append(PlainCopy(a, b, offset, vouched))
-                self._aligned[b].append(PlainCopy(b, a, -offset, vouched))
-        families = Components((it.a, it.b) for found in self._aligned.values() for it in found)
-        sizes = Counter(families[content] for content in self._aligned)
-        self._contents = {
-            id_: replace(content, crowded=True)
-            if sizes[families[id_]] > MANY_ENCODINGS
-            else content
-            for id_, content in contents.items()
-        }
-        for found in self._aligned.values():
-            found.sort(key=lambda alignment: (self._rank(alignment.b), alignment.offset))
+        self._groups: dict[int, dict[int, Member]] = {}
+        self._missed_by: dict[int, list[int]] = defaultdict(list)
 
     def advise(self) -> Iterator[Advice]:
-        for content in sorted(self._undecided, key=self._rank):
+        """The advice on each file that is in a group."""
+        for content in sorted(filter(self._may_keep, self._files), key=self._rank):
             while content in self._undecided:
-                keeper, covered = self._find_keeper(content)
-                # If two were judged different, one of them is no copy of the keeper.
-                covered = {
-                    other: cover
-                    for other, cover in covered.items()
-                    if self._different[other].isdisjoint(covered)
-                }
-                self._undecided -= {keeper, *covered}
-                yield from self._group(keeper, covered)
+                self._gather(*self._find_keeper(content))
+        self._place_near_misses()
+        told_apart = {a for a, b in self._choices.different if a == b}
+        for keeper, members in self._groups.items():
+            yield from advice_on_group(keeper, members, self._contents, self._files, told_apart)
 
-    def _rank(self, content: int) -> tuple[float, float, bytes]:
-        facts = self._contents[content]
-        return -round(facts.seconds), -facts.detail, facts.digest
+    def _may_keep(self, content: int) -> bool:
+        return not self._files[content][0].unsafe
 
-    def _differs(self, a: int, b: int) -> bool:
-        return b in self._different[a] or (a, b) in self._altered or (b, a) in self._altered
+    def _rank(self, content: int) -> tuple[object, ...]:
+        return self._contents[content].rank
 
-    def _could_nest(self, a: int, b: int, offset: float) -> bool:
-        spare = self._contents[a].seconds - self._contents[b].seconds
-        return min(0, spare) - ROUGH_S <= offset <= max(0, spare) + ROUGH_S
+    def _preference(self, content: int) -> tuple[object, ...]:
+        """Lower for the better keeper, of two contents that hold each other."""
+        first = self._files[content][0]
+        return first.standing, self._contents[content].size, len(first.location), first.location
 
-    def _find_keeper(self, content: int) -> tuple[int, dict[int, Cover]]:
-        """Move on to the best copy that covers this one, until there is no better."""
-        tried = set()
+    def _find_keeper(self, content: int) -> tuple[int, dict[int, float]]:
+        """Move on to a better copy until there is none. Give it, and the candidates around it."""
+        tried = {content}
         while True:
+            around = self._candidates.around(content).items()
+            others = {it: offset for it, offset in around if self._worth_comparing(content, it)}
+            better = [
+                it
+                for it in others
+                if it not in tried and self._may_keep(it) and self._is_better(it, content)
+            ]
+            if not better:
+                return content, others
+            content = min(better, key=lambda it: self._promise(it, content))
             tried.add(content)
-            comparison = self._compare_around(content)
-            best = self._best([content, *comparison.covering])
-            if best in tried:
-                return content, comparison.covered
-            content = best
 
-    def _compare_around(self, content: int) -> _Comparison:
-        comparison, facts = _Comparison(), self._contents[content]
-        waiting, seen = deque([(content, 0.0)]), {content}
-        misses_left = MOST_MISSES
-        while waiting and misses_left > 0:
-            via, start = waiting.popleft()
-            for _, other, step, vouched in self._aligned[via]:
-                direct, offset = via == content, start + step
-                if other in seen or (vouched and not direct):
-                    continue
-                if not direct and misses_left <= 0:
-                    break
-                seen.add(other)
-                if self._differs(content, other) or not self._could_nest(content, other, offset):
-                    misses_left -= not direct
-                    continue
-                if not vouched:
-                    waiting.append((other, offset))
-                cover = covered = None
-                if other in self._undecided:
-                    theirs = self._contents[other]
-                    cover, covered = compare(facts, theirs, offset, self._traces, vouched=vouched)
-                if cover and not self._is_part(other, content):
-                    comparison.covered[other] = cover
-                if covered and not self._is_part(content, other):
-                    comparison.covering.append(other)
-                misses_left += 1 if cover or covered else 0 if direct else -1
-        return comparison
-
-    def _is_part(self, inner: int, outer: int) -> bool:
-        shorter = self._contents[outer].seconds - self._contents[inner].seconds > ROUGH_S
-        return shorter and outer in self._compilations
-
-    def _best(self, covering: Sequence[int]) -> int:
-        """The longest with the most detail; among equals in both, the likeliest original."""
-        found = [self._contents[content] for content in covering]
-        longest = max(content.seconds for content in found)
-        found = [content for content in found if content.seconds >= longest - OVERHANG_S]
-        found = [content for content in found if not content.damaged] or found
-        sharpest = max(content.detail for content in found)
-        area = min(content.area for content in found if no_less_detail(content.detail, sharpest))
-        found = [content for content in found if content.area == area]
-        richest = max(found, key=lambda content: content.byte_rate)
-        worth = {it: it.detail * (it.richness(richest) if it.crowded else 1) for it in found}
-        best = max(worth.values())
-        found = [content for content in found if no_less_detail(worth[content], best)]
-        dated = all(self._files[content.id][0].published_at for content in found)
-
-        def likelihood(content: Content) -> tuple[object, ...]:
-            first = self._files[content.id][0]
-            when = first.published_at if dated else None
-            merit = worth[content] * content.byte_rate**BYTES_EXPONENT
-            return not first.protected, when, -merit, content.digest
-
-        return min(found, key=likelihood).id
-
-    def _group(self, keeper: int, covered: Mapping[int, Cover]) -> Iterator[Advice]:
-        kept, *identical = self._files[keeper]
-        members = (
-            [] if keeper in self._different[keeper] else [(f, IDENTICAL, 0.0) for f in identical]
+    def _worth_comparing(self, keeper: int, other: int) -> bool:
+        if other not in self._undecided:
+            return False
+        if {(keeper, other), (other, keeper)} & set(self._choices.one):
+            return True
+        # What looks like one keeper cannot look like another that differs from the first.
+        # It would seem to only because its noise hides the difference.
+        return len(self._missed_by[other]) < MOST_MISSES and not any(
+            self._outcomes[earlier, other].alike and not between.alike
+            for earlier in self._missed_by[other]
+            if (between := self._outcomes.get((earlier, keeper)))
         )
-        for content, cover in covered.items():
-            reason = _why_drop(self._contents[keeper], self._contents[content], cover)
-            members += [(file, reason, cover.start) for file in self._files[content]]
-        if not members:
-            return
-        members.append((kept, _why_keep({reason for _, reason, _ in members}, covered), 0.0))
-        dated = [file for file, _, _ in members if file.published_at]
-        earliest = min(
-            dated, key=lambda f: (f.published_at, f is not kept, f.location), default=None
-        )
-        for file, reason, start in members:
-            yield Advice(
-                file.video_id,
-                file.content_id,
-                kept.video_id,
-                keeper,
-                file is kept or bool(file.protected),
-                file.protected or reason,
-                start,
-                file is earliest,
-            )
 
+    def _is_better(self, other: int, content: int) -> bool:
+        if (other, content) in self._choices.one:
+            return True
+        outcome = self._outcomes.get((other, content))
+        if not outcome or content in self._chosen:
+            return False
+        if self._holds(content, other):
+            preferred = self._preference(other) < self._preference(content)
+            return self._holds(other, content) and preferred
+        as_long = round(self._contents[other].seconds) >= round(self._contents[content].seconds)
+        return self._holds(other, content) or (as_long and outcome.lead > LIKELY_SOURCE)
 
-IDENTICAL, EXCERPT = "identical file", "excerpt"
+    def _promise(self, other: int, content: int) -> tuple[object, ...]:
+        chosen = (other, content) in self._choices.one
+        lead = 0 if chosen else round(self._outcomes[other, content].lead, 1)
+        return not chosen, -lead, self._preference(other)
 
+    def _holds(self, keeper: int, other: int) -> bool:
+        if (keeper, other) in self._choices.one:
+            return True
+        outcome = self._outcomes.get((keeper, other))
+        return bool(outcome and not shortfall(outcome)) and other not in self._chosen
 
-def _file_order(file: ReadyFile) -> tuple[object, ...]:
-    """Of equal files the shorter path goes first, since a copy is named `clip (1).mp4`."""
-    return not file.protected, file.published_at or UNDATED, len(file.location), file.location
+    def _gather(self, keeper: int, others: Mapping[int, float]) -> None:
+        """Give a keeper those that it holds, and those that it has yet to be compared with."""
+        members = self._groups[keeper] = {}
+        # If two were judged different, one of them is no copy of the keeper.
+        doubtful = {a for a, b in self._choices.different if a in others and b in others}
+        for other, offset in others.items():
+            outcome = self._outcomes.get((keeper, other))
+            if other in doubtful:
+                continue
+            if self._holds(keeper, other):
+                chosen = (keeper, other) in self._choices.one
+                members[other] = Member(outcome or Outcome(offset), "chosen" if chosen else "held")
+            elif outcome:
+                self._missed_by[other].append(keeper)
+            else:
+                members[other] = Member(Outcome(offset), "uncompared")
+        self._undecided -= {keeper, *members}
 
-
-def _why_drop(kept: Content, other: Content, cover: Cover) -> str:
-    if kept.seconds - other.seconds > ROUGH_S:
-        return EXCERPT
-    if other.area != kept.area:
-        return "smaller copy" if other.area < kept.area else "enlargement, with no more detail"
-    return "copy with less detail" if cover.sharper else "copy with no more detail"
-
-
-def _why_keep(reasons: set[str], covered: Mapping[int, Cover]) -> str:
-    merits = ["longest"] if EXCERPT in reasons else []
-    merits += ["most detail"] if any(cover.sharper for cover in covered.values()) else []
-    tie = "first of identical files" if reasons == {IDENTICAL} else "likeliest original of equals"
-    return " and ".join(merits) or tie
+    def _place_near_misses(self) -> None:
+        """A content that holds nothing and is held by nothing joins its nearest keeper."""
+        alone = [it for it, members in self._groups.items() if not members]
+        missed = defaultdict(list, {it: list(by) for it, by in self._missed_by.items()})
+        for keeper, members in self._groups.items():
+            for earlier in self._missed_by.get(keeper, ()) if members else ():
+                missed[earlier].append(keeper)
+        for content in [*alone, *sorted(self._undecided, key=self._rank)]:
+            near = [it for it in missed[content] if it in self._groups]
+            if near and not self._groups.get(content):
+                keeper = max(near, key=lambda it: len(self._groups[it]))
+                outcome = self._outcomes[keeper, content]
+                settled = (keeper, content) in self._choices.both or not shortfall(outcome)
+                self._groups.pop(content, None)
+                self._groups[keeper][content] = Member(outcome, "wanted" if settled else "missed")

@@ -36,10 +36,8 @@ class ContentsTable(Base):
     codec: Mapped[str]
     frame_rate: Mapped[float] = mapped_column(server_default="0")
     detail: Mapped[float]
-    sharpness: Mapped[bytes]
     miniatures: Mapped[bytes] = mapped_column(server_default="")
     has_sound: Mapped[bool]
-    loudness: Mapped[bytes]
     problem: Mapped[str | None]
 
 

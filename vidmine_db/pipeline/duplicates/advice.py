@@ -1,64 +1,80 @@
 """Work out the advice on duplicates, for the graphs stage to store with a component's rows."""
 
-from collections.abc import Container, Iterable, Mapping
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Collection, Container, Iterable, Mapping
+from typing import Any
 
-from vidmine_db.algorithms.duplicates.covering import Content, Traces, TracesOf
-from vidmine_db.algorithms.duplicates.keeping import Advice, Adviser, PlainCopy, ReadyFile
-from vidmine_db.algorithms.graphs import pictures
+from vidmine_db.algorithms.duplicates.candidates import Candidates, Content, PlainCopy, ReadyFile
+from vidmine_db.algorithms.duplicates.keeping import Adviser, Choices, Pair
+from vidmine_db.algorithms.duplicates.outcomes import CAMERA_TAGS, Finding, Outcome
+from vidmine_db.algorithms.duplicates.places import place_of
+from vidmine_db.algorithms.duplicates.wording import Advice
 from vidmine_db.db import Connection, queries
+from vidmine_db.media.access import here
+from vidmine_db.pipeline.duplicates.disk import Disk
 
-CACHED_TRACES = 64
 PLAIN_SPEED = 0.04
-"""A link whose speed is this close to 1 may be a plain copy; the pictures then decide."""
+"""A link whose speed is this close to 1 may be a plain copy; the comparison then decides."""
 PLAIN_SHOWN = 0.96
 """And so may one that shows this share of both pictures."""
-
-
-def trace_reader(conn: Connection) -> TracesOf:
-    """A function that fetches a content's traces, and remembers the last few."""
-
-    @lru_cache(CACHED_TRACES)
-    def traces(content: int) -> Traces:
-        row = conn.execute(queries("duplicates")["traces"], [content], binary=True).fetchone()
-        trace, *rest = row or (b"", b"", b"", [])
-        return Traces(pictures.miniatures(trace), *rest)
-
-    return traces
 
 
 def advise(
     conn: Connection,
     content_of: Mapping[int, int],
-    traces: TracesOf,
-    joined: Container[tuple[int, int]],
-    different: Iterable[tuple[int, int]],
+    joined: Container[Pair],
+    different: Iterable[Pair],
     compilations: Container[int],
 ) -> list[Advice]:
     """Advise on the videos of whole components. The last three arguments name contents.
 
     `joined` pairs share more than boilerplate, and a verdict has told `different` ones apart.
     """
-    sql = queries("duplicates")
-    ids = list(content_of.values())
-    files = [ReadyFile(*row) for row in conn.execute(sql["files"], [list(content_of), ids])]
-    rows = conn.execute(sql["contents"], [ids])
+    sql, ids = queries("duplicates"), list(content_of.values())
+    rows = conn.execute(sql["contents"], [list(CAMERA_TAGS), ids])
     contents = {row[0]: Content(*row) for row in rows}
     asked = {"contents": list(contents), "speed": PLAIN_SPEED, "shown": PLAIN_SHOWN}
-    alignments, linked, plain = [], set(), set()
-    for a, b, offset, vouched, is_plain in conn.execute(sql["alignments"], asked):
+    copies, linked, plain = [], set(), set()
+    for a, b, offset, is_plain in conn.execute(sql["alignments"], asked):
         linked.add((a, b))
         if is_plain:
             plain.add((a, b))
             if (a, b) in joined or (b, a) in joined:
-                alignments.append(PlainCopy(a, b, offset, vouched))
-    adviser = Adviser(
-        contents,
-        files,
-        alignments,
-        traces,
-        different=different,
-        altered=linked - plain,
-        compilations=compilations,
+                copies.append(PlainCopy(a, b, offset))
+    chosen = conn.execute(sql["choices"], asked).fetchall()
+    choices = Choices(
+        {(a, b) for a, b, both in chosen if not both},
+        _both_ways((a, b) for a, b, both in chosen if both),
+        _both_ways(different),
     )
-    return list(adviser.advise())
+    candidates = Candidates(contents, copies, {*(linked - plain), *choices.different}, compilations)
+
+    files = [ReadyFile(*row) for row in conn.execute(sql["files"], [list(content_of), ids])]
+    counts, disk = Counter(file.content_id for file in files), Disk(here.mounts)
+    placed = [
+        _placed(file, disk)
+        for file in files
+        if counts[file.content_id] > 1 or file.content_id in candidates
+    ]
+    outcomes = {(a, b): _outcome(*row) for a, b, *row in conn.execute(sql["comparisons"], asked)}
+    return list(Adviser(contents, placed, candidates, outcomes, choices).advise())
+
+
+def _placed(file: ReadyFile, disk: Disk) -> ReadyFile:
+    """Add what its path and its folder say."""
+    place = place_of(file.location)
+    return file._replace(
+        spared=file.spared or place.spared,
+        unsafe="set aside" if disk.is_set_aside(file.location) else place.unsafe,
+        passing=place.passing,
+        companions=disk.companions(file.location),
+    )
+
+
+def _outcome(offset: float, findings: list[Any], lead: float) -> Outcome:
+    difference, a_lacks, b_lacks = (it and Finding(*it) for it in findings)
+    return Outcome(offset, difference, a_lacks, b_lacks, lead)
+
+
+def _both_ways(pairs: Iterable[Pair]) -> Collection[Pair]:
+    return {pair for a, b in pairs for pair in ((a, b), (b, a))}

@@ -43,7 +43,6 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         different = conn.execute(sql["different"], scope).fetchall()
         # A link that has just arrived may lead out of the scope. Its other end is marked too.
         links = [row for row in conn.execute(sql["links"], scope) if seconds.keys() >= {*row[:2]}]
-        traces = advice.trace_reader(conn)
         viewer = Viewer(conn, content_of)
         videos: dict[int, list[int]] = defaultdict(list)
         for video, content in content_of.items():
@@ -60,7 +59,7 @@ def update(conn: Connection, seeds: Iterable[int]) -> None:
         )
         joined = {(content_of[a], content_of[b]) for a, b, *_ in found.tables["video_edges"]}
         compilations = {content_of[video] for video in found.compilations}
-        advised = advice.advise(conn, content_of, traces, joined, different, compilations)
+        advised = advice.advise(conn, content_of, joined, different, compilations)
         tables: dict[str, Sequence[Any]] = {**found.tables, "advice": advised}
         for table, new in tables.items():
             replace_rows(conn, f"vidmine_data.{table}", [*content_of, *emptied], new)

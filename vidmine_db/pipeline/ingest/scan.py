@@ -111,7 +111,8 @@ class Scan:
         waiting = [top]
         while waiting:
             folder = os.path.realpath(waiting.pop())
-            if folder not in self._folders:
+            set_aside = os.path.exists(os.path.join(folder, names.MANIFEST))
+            if folder not in self._folders and not set_aside:
                 self._folders.add(folder)
                 waiting += reversed(list(self._scan_folder(folder)))
                 self.on_video(len(self.videos))

@@ -56,6 +56,7 @@ def link(
             link=chosen,
             heard=sound_of_pair(db, a, b),
             review=review,
+            reach=rows(db, "duplicates.reach", a=a, b=b)[0]["files"],
             refusal="" if review["may_write"] else NEEDS_WRITE_RIGHTS,
         )
 

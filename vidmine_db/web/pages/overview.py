@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from vidmine_db.web.charts import chart
 from vidmine_db.web.filters import Filters
+from vidmine_db.web.pages.duplicates import looking
 from vidmine_db.web.pages.events import listed
 from vidmine_db.web.render import render
 from vidmine_db.web.rows import PageNumber, page_of, rows
@@ -16,6 +17,8 @@ router = APIRouter()
 
 @router.get("/")
 def overview(request: Request, site: Here) -> Response:
+    with looking(site) as db:
+        groups = rows(db, "duplicates.groups", limit=SHOWN, offset=0)
     with site.reading() as db:
         (sizes,) = rows(db, "overview.sizes")
         return render(
@@ -25,7 +28,7 @@ def overview(request: Request, site: Here) -> Response:
             stages=[stage for stage in db.stages() if stage.waiting or stage.running],
             workers=len(db.workers()),
             failures=rows(db, "overview.failures", limit=SHOWN, offset=0),
-            groups=rows(db, "duplicates.groups", limit=SHOWN, offset=0) if sizes["files"] else [],
+            groups=groups,
             events=listed(db, "event", "latest", Filters("", None, None), 1, size=SHOWN).rows,
             chart=chart(rows(db, "events.videos_a_day")),
         )

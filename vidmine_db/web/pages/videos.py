@@ -3,10 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from vidmine_db.web.media import player_for
+from vidmine_db.web.pages.duplicates import standing_of
 from vidmine_db.web.pages.sequences import origins
 from vidmine_db.web.pages.sound import sound_of_video
 from vidmine_db.web.render import render
-from vidmine_db.web.rows import PageNumber, page_of, required, rows
+from vidmine_db.web.rows import PageNumber, page_of, required, row, rows
 from vidmine_db.web.site import Here, Id
 
 TRACKS = 12  # Rows of the timeline, a page.
@@ -20,6 +21,7 @@ router = APIRouter()
 def video(
     request: Request, site: Here, video_id: Id, page: PageNumber = 1, subtitles: PageNumber = 1
 ) -> Response:
+    standing = standing_of(site, video_id)
     with site.reading() as db:
         found = required(db, "video", video_id)
         sources = rows(db, "videos.subtitle_sources", id=video_id)
@@ -28,6 +30,8 @@ def video(
             request,
             "video.html",
             video=found,
+            standing=standing,
+            file=row(db, "duplicates.file", id=video_id),
             player=player_for(site, db, found),
             page=page_of(db, "videos.sharers", page, TRACKS, id=video_id),
             origins=origins(db, video_id),

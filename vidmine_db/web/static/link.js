@@ -79,7 +79,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 frame(views.map((view) => view.section), mirrored, angle);
-seek(0);
-setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
+seek(Number(sides.dataset.pausedAt ?? 0));
+setPlaying(!("pausedAt" in sides.dataset) && !matchMedia("(prefers-reduced-motion)").matches);
 tick();
 setInterval(tick, TICK_MS);

@@ -1,0 +1,123 @@
+"""Comparing two files: what is proved, and what is found."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.ffmpeg import ffmpeg
+from tests.support.footage import scene, still, tune, write
+from tests.support.screens import screen
+from vidmine_db.algorithms.duplicates.outcomes import Finding, Outcome, shortfall
+from vidmine_db.media.comparing import compare_files
+
+
+def during(start, end):
+    return rf"'between(t\,{start}\,{end})'"
+
+
+GENEROUS = "-crf 16 -c:a copy"
+PLAIN = {
+    "smaller": "-vf scale=160:90 -crf 23",
+    "enlarged": "-vf scale=384:216 -crf 23",
+    "compressed": "-crf 28",
+    "fewer frames": "-vf fps=10 -crf 26",
+    "full range": "-pix_fmt yuvj420p -crf 26",
+    "quieter": "-af volume=0.5 -crf 26",
+    "excerpt": "-ss 0.8 -t 1.5 -crf 26",
+    "blocky": "-preset ultrafast -crf 30",
+    "telephone": "-crf 26 -ar 8000",
+}
+DIFFERENT = {
+    "a brief mark": (f"-vf drawbox=40:40:6:6:white:fill:enable={during(2, 2.2)}", 2),
+    "one flash": (f"-vf drawbox=0:0:256:144:white:fill:enable={during(1.49, 1.51)}", 1.5),
+    "a freeze": (f"-vf select=1-{during(1, 1.6)} -vsync cfr", 1.2),
+    "slowed": ("-vf setpts=PTS*1.08 -vsync cfr", None),
+    "regraded": ("-vf eq=gamma=1.08", None),
+    "tinted": ("-vf lutyuv=u=val+6", None),
+    "muted for a moment": (f"-af volume=0:enable={during(1, 1.5)} -c:a aac", 1.1),
+    "silent": ("-an", None),
+}
+UNPROVEN = {
+    "sharpened": "-vf unsharp=5:5:0.6",
+    "enlarged and sharpened": "-vf scale=320:180,unsharp=5:5:0.8",
+    "combed": "-vf telecine",
+    "cut short": "-t 2.6",
+    "faithful": "",
+}
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    """The outcome of an original, as a, against each of its copies, all in one pass."""
+    folder, noise = tmp_path_factory.mktemp("copies"), np.random.default_rng(1)
+
+    def sound(times):
+        return tune(1)(times) + noise.normal(0, 0.01, len(times))
+
+    original = write(folder / "original.mp4", scene(1, 3), rate=20, crf=20, sound=sound)
+    options = PLAIN | {name: f"{GENEROUS} {it}" for name, it in UNPROVEN.items()}
+    options |= {name: f"{GENEROUS} {it}" for name, (it, _) in DIFFERENT.items()}
+    outputs = (f"-preset veryfast {it} '{name}.mp4'" for name, it in options.items())
+    ffmpeg(folder, "-i original.mp4 " + " ".join(outputs))
+    others = [(folder / f"{name}.mp4", 0.87 * (name == "excerpt")) for name in options]
+    return dict(zip(options, compare_files(original, others), strict=True))
+
+
+@pytest.mark.parametrize("name", PLAIN)
+def test_an_original_holds_a_plain_copy_and_not_the_reverse(compared, name):
+    assert shortfall(compared[name]) is None
+    assert shortfall(compared[name].reversed())
+    assert compared[name].offset == pytest.approx(0.8 * (name == "excerpt"), abs=0.06)
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_a_difference_is_found_and_timed(compared, name):
+    assert compared[name].difference
+    if seconds := DIFFERENT[name][1]:
+        assert compared[name].difference.seconds == pytest.approx(seconds, abs=0.35)
+
+
+@pytest.mark.parametrize("name", UNPROVEN)
+def test_a_generous_copy_does_not_replace_its_original(compared, name):
+    assert shortfall(compared[name].reversed())
+
+
+def test_one_other_digit_on_a_screen_is_found_even_in_a_compressed_copy(tmp_path):
+    first = write(tmp_path / "a.mp4", still(screen("4821 9930"), 1), crf=20)
+    same = write(tmp_path / "b.mp4", still(screen("4821 9930"), 1), crf=30)
+    other = write(tmp_path / "c.mp4", still(screen("4821 9980"), 1), crf=30)
+    outcomes = compare_files(first, [(same, 0), (other, 0)])
+    assert [outcome.alike for outcome in outcomes] == [True, False]
+
+
+def test_what_a_file_has_besides_its_picture_is_never_given_up(tmp_path):
+    write(tmp_path / "a.mp4", scene(1, 1), crf=18, sound=tune(1))
+    (tmp_path / "a.srt").write_text("1\n00:00:00,100 --> 00:00:00,900\nGood morning\n")
+    chapter = ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=9\ntitle=One\n"
+    (tmp_path / "a.txt").write_text(chapter)
+    extras = {
+        "subtitles": "-map 1 -c:a copy",
+        "another sound track": "-map 0:a -c:a copy",
+        "chapters": "-map_chapters 2 -c:a copy",
+        "an attachment": "-attach a.srt -metadata:s:t mimetype=text/plain -c:a copy",
+        "the tag location": "-metadata location=+48+002/ -c:a copy",
+        "10 bits": "-pix_fmt yuv420p10le -c:a copy",
+        "a high dynamic range": "-color_trc arib-std-b67 -c:a copy",
+        "finer colour": "-pix_fmt yuv444p -c:a copy",
+        "lossless sound": "-c:a flac",
+    }
+    outputs = (f"-map 0 -map_chapters -1 -crf 27 {it} '{name}.mkv'" for name, it in extras.items())
+    ffmpeg(tmp_path, "-i a.mp4 -i a.srt -i a.txt " + " ".join(outputs))
+    others = [(tmp_path / f"{name}.mkv", 0) for name in extras]
+    for name, outcome in zip(extras, compare_files(tmp_path / "a.mp4", others), strict=True):
+        assert name in shortfall(outcome).what
+
+
+findings = st.none() | st.builds(Finding, st.just("x"), st.none() | st.integers(0, 99))
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.builds(Outcome, st.integers(-9, 9), findings, findings, findings, st.integers(-3, 3)))
+def test_reversing_an_outcome_twice_changes_nothing(outcome):
+    assert outcome.reversed().reversed() == outcome

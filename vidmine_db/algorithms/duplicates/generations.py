@@ -1,0 +1,205 @@
+"""Which of two like pictures can be made from the other.
+
+An encoder rounds weak detail away, and a scaler damps the finest. So a copy has less energy than
+its source, by at least the energy of their difference. Block noise and ringing only add to that
+difference, and cannot pass for detail. Sharpening can, but it also lifts the strongest edges,
+which compression leaves as they are.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.algorithms.duplicates.differences import Levels
+from vidmine_db.algorithms.duplicates.outcomes import Finding
+
+BLOCK = 8
+STRONGEST = 0.05
+"""The share of the blocks that count as the strongest edges."""
+EQUAL_ENERGY = 0.001
+"""Pictures whose difference has less, in squared grey levels, are the same pictures."""
+CLEAR_LEAD, CLEAR_FINE_LEAD = 0.5, 0.1
+"""The least leads that tell a source from its copy. With lower ones, originals are dropped."""
+GRAIN_MARGIN, GRAIN_LEAD = 0.1, 1.1
+"""Added grain gives a lead of up to 1, and no more in the middle band than in the fine one."""
+SHARPENED, SHARPENED_FINE = 0.033, 0.02
+"""Strong edges that are stronger by these shares in both bands may have been sharpened."""
+HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 3.5
+"""A picture that was once smaller has lost its fine band, where a sharpened one has only scaled it.
+Its source has this many times the energy there, with a lead under this, and gains this many times
+as much there as in the middle band."""
+REAL_FINEST, REAL_STEEP = 2.4, 8.5
+"""Enlarging halves the finest detail, and sharpening hardly makes up for that. A larger picture is
+no enlargement if its edges have this many times the energy there, and this power of their ratio in
+the middle band."""
+FINEST = np.array([[1, -6, 15, -20, 15, -6, 1]], np.float32) / 64
+
+LESS_DETAIL = "has more detail than the kept file"
+UNDECIDED = "may be the original of the kept file"
+MAY_BE_SHARPENED = "is softer, but the kept file may be a sharpened copy of it"
+
+
+class Band(NamedTuple):
+    """The energy of a, of b and of their difference in a band: in all, and on strong edges."""
+
+    whole: NDArray[np.float64]
+    edges: NDArray[np.float64]
+    typical: NDArray[np.float64]
+    """With little weight on blocks that differ much, as under a logo."""
+
+    @classmethod
+    def of(cls, a: Levels, b: Levels) -> Self:
+        height, width = (max(1, side // BLOCK) for side in a.shape)
+        a, b = a[: height * BLOCK, : width * BLOCK], b[: height * BLOCK, : width * BLOCK]
+        blocks = np.stack(
+            [
+                cv2.resize(it * it, (width, height), None, 0, 0, cv2.INTER_AREA)
+                for it in (a, b, a - b)
+            ]
+        ).reshape(3, -1)
+        count = 1 + int(STRONGEST * height * width)
+        strong = np.argpartition(blocks[0] + blocks[1], -count)[-count:]
+        weights = 1 / (blocks[2] + blocks[2].mean() / 3 + EQUAL_ENERGY)
+        typical = (blocks @ weights / weights.sum()).astype(np.float64)
+        return cls(blocks.mean(1, np.float64), blocks[:, strong].mean(1, np.float64), typical)
+
+    def plus(self, other: "Band") -> "Band":
+        return Band(*map(np.add, self, other))
+
+    def reversed(self) -> "Band":
+        return Band(*(energies[[1, 0, 2]] for energies in self))
+
+    @property
+    def lead(self) -> float:
+        """How much more energy a has than b, in units of their difference."""
+        a, b, apart = self.whole
+        return float((a - b) / (apart + EQUAL_ENERGY))
+
+    @property
+    def ratio(self) -> float:
+        """The energy of a over that of b."""
+        return float(self.whole[0] / (self.whole[1] + EQUAL_ENERGY))
+
+    @property
+    def edge_ratio(self) -> float:
+        """The same on strong edges."""
+        return float(self.edges[0] / (self.edges[1] + EQUAL_ENERGY))
+
+    @property
+    def boost(self) -> float:
+        """By what share a's strong edges exceed b's, beyond what compression explains."""
+        a, b, apart = self.edges
+        return float((a - b - apart) / (2 * b + EQUAL_ENERGY))
+
+
+NOTHING = Band(*np.zeros((3, 3)))
+
+
+@dataclass
+class Generations:
+    """Gathers the evidence from pairs of frames, in constant memory."""
+
+    larger: int = 0
+    """1 if a has more pixels, and -1 if b has."""
+    fine: Band = NOTHING
+    middle: Band = NOTHING
+    finest: Band = NOTHING
+    samples: int = 0
+    most_apart: tuple[float, float] = (0.0, 0.0)
+    """The greatest energy of the difference at any one time, and that time."""
+    best_moments: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0.0)] * 2)
+    """For a and for b, its greatest advantage in energy at any one time, and that time."""
+
+    def feed(self, seconds: float, a: Levels, b: Levels) -> None:
+        """Take the same frame from both files, each at its own size."""
+        self.larger = int(np.sign(a.size - b.size))
+        if a.shape != b.shape:
+            large, small = (a, b) if self.larger > 0 else (b, a)
+            # This filter damps nothing, so it takes no side.
+            large = cast(
+                Levels, cv2.resize(large, small.shape[::-1], None, 0, 0, cv2.INTER_LANCZOS4)
+            )
+            a, b = (large, small) if self.larger > 0 else (small, large)
+        fine, middle = map(Band.of, _bands(a), _bands(b))
+        self.fine, self.middle = self.fine.plus(fine), self.middle.plus(middle)
+        if self.larger and (middle if self.larger > 0 else middle.reversed()).boost > SHARPENED / 2:
+            self.finest = self.finest.plus(Band.of(_finest(a), _finest(b)))
+        self.samples += 1
+        self.most_apart = max(self.most_apart, (float(middle.whole[2]), seconds))
+        if min(abs(middle.lead), abs(fine.lead)) > CLEAR_LEAD and middle.lead * fine.lead > 0:
+            side = int(middle.lead < 0)
+            self.best_moments[side] = max(
+                self.best_moments[side], (float(middle.whole[2]), seconds)
+            )
+
+    def reversed(self) -> "Generations":
+        return replace(
+            self,
+            larger=-self.larger,
+            fine=self.fine.reversed(),
+            middle=self.middle.reversed(),
+            finest=self.finest.reversed(),
+            best_moments=self.best_moments[::-1],
+        )
+
+    @property
+    def equal(self) -> bool:
+        apart = self.fine.whole[2] + self.middle.whole[2]
+        return not self.larger and bool(apart < EQUAL_ENERGY * self.samples)
+
+    @property
+    def lead(self) -> float:
+        """Above 0 if b seems to be made from a. Sharpening counts for nothing."""
+        sharpened = self._sharpened or self.reversed()._sharpened
+        a, b, apart = (self.fine if self.larger else self.middle).typical
+        return 0.0 if sharpened else float((a - b) / (apart + EQUAL_ENERGY))
+
+    def a_lacks(self) -> Finding | None:
+        """Why a is not shown to have all the quality of b."""
+        if self.equal:
+            return None
+        advantage, seconds = self.best_moments[1]
+        if not self._leads:
+            clear = self.reversed()._leads and not self.reversed()._sharpened
+            return Finding(LESS_DETAIL if clear else UNDECIDED, self.most_apart[1])
+        if self._sharpened:
+            return Finding(MAY_BE_SHARPENED, self.most_apart[1])
+        if advantage > self.middle.whole[2] / self.samples:
+            return Finding(LESS_DETAIL, seconds)
+        return None
+
+    @property
+    def _leads(self) -> bool:
+        fine, middle = self.fine.lead, self.middle.lead
+        if self.larger:
+            return fine > CLEAR_FINE_LEAD and middle > CLEAR_LEAD
+        return middle > max(CLEAR_LEAD, min(fine + GRAIN_MARGIN, GRAIN_LEAD))
+
+    @property
+    def _sharpened(self) -> bool:
+        """Whether a may be b, sharpened."""
+        fine, middle = self.fine, self.middle
+        steep = fine.ratio - 1 > HOLLOW_STEEP * (middle.ratio - 1)
+        if fine.ratio > HOLLOW and fine.lead < HOLLOW_LEAD and steep:
+            return False
+        if self.larger > 0 and self.finest.edge_ratio > max(
+            REAL_FINEST, middle.edge_ratio**REAL_STEEP
+        ):
+            return False
+        # Shrinking hides in the fine band what sharpening adds.
+        return middle.boost > SHARPENED and (self.larger < 0 or fine.boost > SHARPENED_FINE)
+
+
+def _bands(picture: Levels) -> tuple[Levels, Levels]:
+    """Its structure at about two to three pixels, and at about six to twelve."""
+    smooth = cv2.GaussianBlur(picture, (5, 5), 0)
+    fine = picture - cv2.GaussianBlur(picture, (3, 3), 0)
+    return cast(Levels, fine), cast(Levels, smooth - cv2.blur(smooth, (7, 7)))
+
+
+def _finest(picture: Levels) -> Levels:
+    """Its structure at two pixels, which is the finest that it can show."""
+    return cast(Levels, cv2.filter2D(picture, -1, FINEST) + cv2.filter2D(picture, -1, FINEST.T))

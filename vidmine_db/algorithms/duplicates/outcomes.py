@@ -1,0 +1,48 @@
+"""What comparing two files, a and b, finds out."""
+
+from typing import NamedTuple
+
+CAMERA_TAGS = frozenset(
+    {"location", "make", "model", "firmware", "com.android.version", "com.android.model"}
+    | {f"com.apple.quicktime.{name}" for name in ("location.iso6709", "make", "model")}
+)
+"""A file with one of these tags comes from a camera, or was made from one that does."""
+
+
+class Finding(NamedTuple):
+    """Something that stands in the way of a drop."""
+
+    what: str
+    seconds: float | None = None
+    """The time code in a, if it has one."""
+
+
+class Outcome(NamedTuple):
+    """The comparison of a and b, which answers for both directions."""
+
+    offset: float
+    """The time code of a at which b starts."""
+    difference: Finding | None = None
+    """Where they show different things. The comparison stops there."""
+    a_lacks: Finding | None = None
+    """What b holds and a is not shown to."""
+    b_lacks: Finding | None = None
+    lead: float = 0.0
+    """Above 0, b seems to be made from a, and below 0 the reverse. Even a brief look gives this."""
+
+    @property
+    def alike(self) -> bool:
+        return not self.difference
+
+    def reversed(self) -> "Outcome":
+        """The same with a and b exchanged."""
+        difference, a_lacks, b_lacks = (
+            it._replace(seconds=it.seconds - self.offset) if it and it.seconds is not None else it
+            for it in (self.difference, self.b_lacks, self.a_lacks)
+        )
+        return Outcome(-self.offset, difference, a_lacks, b_lacks, -self.lead)
+
+
+def shortfall(outcome: Outcome) -> Finding | None:
+    """Why a cannot replace b, or None if it is proved that it can."""
+    return outcome.difference or outcome.a_lacks
