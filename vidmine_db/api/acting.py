@@ -58,7 +58,9 @@ class ActingApi(DuplicatesApi):
                 drops = self._drops(workers, on_progress)
                 aside.check_space([Path(row.location) for row, _ in drops])
                 ends = scalar(self.conn, sql["outermost_locations"])
-                root = os.path.commonpath([Path(os.fsdecode(it)).parent for it in ends] or ["/"])
+                root = os.path.commonpath(
+                    [Path(os.fsdecode(it)).parent for it in ends] or [Path("/")]
+                )
 
                 def take(row: Duplicate, digest: bytes) -> None:
                     aside.take(Path(row.location), os.path.relpath(row.location, root), digest)
@@ -68,7 +70,7 @@ class ActingApi(DuplicatesApi):
             finally:
                 aside.close_if_empty()
 
-    def put_back(self, folder: str | Path, *, on_progress: OnProgress = None) -> Handled:
+    def bring_back(self, folder: str | Path, *, on_progress: OnProgress = None) -> Handled:
         """Undo `set_aside`. Files get their times and permissions back, and overwrite nothing."""
         from vidmine_db.pipeline.graphs.update import update_changed
 

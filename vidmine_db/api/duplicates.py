@@ -111,10 +111,11 @@ class DuplicatesApi(Session):
         kept, other = reversed(pair) if keep == "b" else pair
         conn, sql = self.conn, queries("duplicates")
         with updating(conn) as changed:
-            contents = dict(conn.execute(queries("graphs")["judged_contents"], pair).fetchall())
-            if len(set(contents.values()) - {None}) < 2:
+            changed += {
+                it for _, it in conn.execute(queries("graphs")["judged_contents"], pair) if it
+            }
+            if len(changed) < 2:
                 raise UsageError("A choice takes two files that have been read, and that differ.")
-            changed += contents.values()
             if keep != "undo" and not scalar(conn, sql["are_paired"], {"a": kept, "b": other}):
                 raise UsageError("A choice takes a group's keeper and another of its videos.")
             location = scalar(

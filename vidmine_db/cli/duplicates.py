@@ -49,7 +49,7 @@ def duplicates(
         _finish(handled, "Set aside {}. `--undo` with the same folder puts them back.")
     elif undo is not None:
         with progress_display() as show:
-            handled = opened.put_back(undo, on_progress=show)
+            handled = opened.bring_back(undo, on_progress=show)
         _finish(handled, "Put back {}.")
     elif print0:
         with progress_display() as show:

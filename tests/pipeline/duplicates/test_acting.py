@@ -57,7 +57,7 @@ def test_files_are_set_aside_not_scanned_back_and_put_back_as_they_were(collecti
     assert dropped(collection) == 0
     settle(collection, videos, aside)
     assert collection.sql("SELECT FROM vidmine.videos WHERE path LIKE '%/aside/%'").rows == []
-    assert len(collection.put_back(aside).paths) == 2
+    assert len(collection.bring_back(aside).paths) == 2
     assert (state(videos), list(aside.iterdir()), dropped(collection)) == (before, [], 2)
 
 
@@ -76,10 +76,10 @@ def test_nothing_is_overwritten(collection, videos, tmp_path):
         collection.set_aside(videos)
     collection.set_aside(aside := tmp_path / "aside")
     (newcomer := videos / "Downloads" / "a.mp4").write_text("new")
-    assert collection.put_back(aside).left == {newcomer: "another file is in its place"}
+    assert collection.bring_back(aside).left == {newcomer: "another file is in its place"}
     assert newcomer.read_text() == "new"
     newcomer.unlink()
-    assert collection.put_back(aside).paths == [newcomer]
+    assert collection.bring_back(aside).paths == [newcomer]
 
 
 def test_a_target_without_the_space_is_refused(collection, videos, other_disk, monkeypatch):
@@ -118,7 +118,7 @@ def test_a_move_between_disks_that_is_killed_at_any_step_can_be_ended_or_undone(
         if step % 2:
             assert not collection.set_aside(other_disk).left
             assert not source.exists()
-        assert not collection.put_back(other_disk).left
+        assert not collection.bring_back(other_disk).left
         assert (state(videos), list(other_disk.iterdir())) == (before, [])
         step += 1
     assert step > 6
