@@ -1,7 +1,7 @@
 """Sound signatures by the thousand hours, made from those of a collection from make_sounds.py.
 
-Filler is real keyframes whose peaks are moved a little in time and bent in pitch. A planted pair is
-a real recording and an altered copy, bent alike so that they match no other planted pair.
+Filler is real keyframes whose peaks get random times, and are bent in pitch and then rounded. A
+planted pair is a real recording and an altered copy, bent alike so that they match no other pair.
 """
 
 import json
@@ -23,8 +23,8 @@ from vidmine_db.pipeline.copies.contents import Footage
 NAME, SCHEME = "sound-1", SoundScheme()
 WAVES, WAVE_OCTAVES = 8, 0.06
 """A bend is the sum of this many waves over time and pitch, each this high."""
-JITTER = 100
-"""A peak of filler moves by up to this many ticks. That gives the real rate of collisions."""
+NOTE = 72
+"""Filler's pitches are rounded to this many steps, which gives it the real rate of collisions."""
 
 
 @dataclass(frozen=True)
@@ -94,10 +94,10 @@ class SoundVideos(Videos):
     def _filler(self, count: int) -> Rows:
         rows = self._rows[self._rng.integers(len(self._rows), size=count)]
         times, pitches = rows[..., TIME], rows[..., PITCH]
-        moved = times + self._rng.integers(JITTER, size=times.shape)
-        times[:] = times // TICKS * TICKS + moved % TICKS
+        times[:] = times // TICKS * TICKS + self._rng.integers(TICKS, size=times.shape)
         seconds = np.arange(count, dtype=np.float32)[:, None]
         pitches += (pitches > 0) * self._bend().of(seconds, pitches.astype(np.float32) / STEPS)
+        pitches -= pitches % NOTE
         return rows
 
     def _bend(self) -> Bend:

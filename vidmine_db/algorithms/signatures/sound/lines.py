@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import kernel
-from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows
-from vidmine_db.algorithms.signatures.sound.sentences import MEMBERS, SENTENCE, describe
 
 NEAR_OCTAVES, NEAR_HZ = 0.008, 4.0
 """Two peaks meet when their pitches differ by less than the greater of these."""
@@ -26,11 +24,6 @@ class Peaks(NamedTuple):
     seconds: Floats
     octaves: Floats
 
-    @classmethod
-    def of(cls, peaks: Rows, start: "Floats | float" = 0.0) -> "Peaks":
-        """Unpack stored peaks, whose keyframes begin at `start`."""
-        return cls(start + peaks[:, TIME] / TICKS, peaks[:, PITCH] / STEPS)
-
     def take(self, which: Longs | slice) -> "Peaks":
         return Peaks(self.seconds[which], self.octaves[which])
 
@@ -42,27 +35,27 @@ class Line(NamedTuple):
     slope: float
     octaves: float
 
-    @classmethod
-    def through(cls, a: Peaks, b: Peaks) -> "Line":
-        """Fit pairs of peaks by least squares."""
-        count = len(a.seconds)
-        middle_a, middle_b = a.seconds.sum() / count, b.seconds.sum() / count
-        from_middle = a.seconds - middle_a
-        slope = (from_middle * b.seconds).sum() / max((from_middle**2).sum(), 1e-9)
-        return cls(middle_b - slope * middle_a, slope, (b.octaves - a.octaves).sum() / count)
 
-    @property
-    def is_likely(self) -> bool:
-        """Whether an editor might have changed the speed and the pitch so much."""
-        return 1 / MOST_SPEED <= self.slope <= MOST_SPEED and abs(self.octaves) <= MOST_OCTAVES
+@kernel
+def fit(a: Peaks, b: Peaks) -> Line:
+    """The line through pairs of peaks, by least squares."""
+    count = len(a.seconds)
+    middle_a = middle_b = octaves = 0.0
+    for pair in range(count):
+        middle_a += a.seconds[pair] / count
+        middle_b += b.seconds[pair] / count
+        octaves += (b.octaves[pair] - a.octaves[pair]) / count
+    spread, product = 1e-9, 0.0
+    for pair in range(count):
+        spread += (a.seconds[pair] - middle_a) ** 2
+        product += (a.seconds[pair] - middle_a) * (b.seconds[pair] - middle_b)
+    return Line(middle_b - product / spread * middle_a, product / spread, octaves)
 
 
-def shared_sentences(row_a: Rows, row_b: Rows) -> tuple[Longs, Longs]:
-    """The places in two rows of the four peaks of each sentence that they share."""
-    described, (count, _) = describe(np.stack([row_a, row_b]))
-    a, b = described[:count], described[count:]
-    in_a, in_b = np.nonzero(a[:, SENTENCE, None] == b[:, SENTENCE])
-    return a[in_a, MEMBERS:], b[in_b, MEMBERS:]
+@kernel
+def is_likely(line: Line) -> bool:
+    """Whether an editor might have changed the speed and the pitch so much."""
+    return 1 / MOST_SPEED <= line.slope <= MOST_SPEED and abs(line.octaves) <= MOST_OCTAVES
 
 
 @kernel

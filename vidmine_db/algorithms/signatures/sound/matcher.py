@@ -7,15 +7,12 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.arrays import run_bounds
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature, Thresholds
-from vidmine_db.algorithms.signatures.sound.layout import PITCH, TICKS, TIME, Rows, rows_of
-from vidmine_db.algorithms.signatures.sound.lines import Line, Longs, Peaks, meet, shared_sentences
+from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows, rows_of
+from vidmine_db.algorithms.signatures.sound.lines import Line, Longs, Peaks, fit, is_likely, meet
+from vidmine_db.algorithms.signatures.sound.seeds import seed
 
-SEED_EVIDENCE = 4.0
-"""What two rows must give, beyond which a line is followed. A sentence's own peaks give up to 4."""
 KEYFRAME_EVIDENCE, LINK_EVIDENCE = 1.5, 24.0
 """What a keyframe and a whole link must give. Chance has given a link up to about 10."""
-MOST_SENTENCES_TRIED = 3
-"""Of those that two keyframes share."""
 MOST_FAILURES = 200
 """Two videos are left after so many seeds that led to no link."""
 FIRST_REACH_S = 2.0
@@ -35,7 +32,8 @@ class Heard(NamedTuple):
     def of(cls, signature: Signature) -> "Heard":
         starts, rows = signature.seconds.astype(np.float64), rows_of(signature.glocal)
         keyframe, place = np.nonzero((rows[..., PITCH] > 0) & (rows[..., TIME] < TICKS))
-        peaks = Peaks.of(rows[keyframe, place], starts[keyframe])
+        own = rows[keyframe, place]
+        peaks = Peaks(starts[keyframe] + own[:, TIME] / TICKS, own[:, PITCH] / STEPS)
         order = np.argsort(peaks.seconds, kind="stable")
         return cls(starts, rows, peaks.take(order), keyframe[order])
 
@@ -52,22 +50,6 @@ class Run(NamedTuple):
     evidence: float
     similarity: NDArray[np.float64]
     """The Dice coefficient of each keyframe's peaks and those that b has at that time."""
-
-
-def seed(row_a: Rows, row_b: Rows, jitter: float) -> Line | None:
-    """The line on which two rows agree, with times counted from their starts."""
-    a, b = Peaks.of(row_a), Peaks.of(row_b)
-    members_a, members_b = shared_sentences(row_a, row_b)
-    for in_a, in_b in zip(members_a[:MOST_SENTENCES_TRIED], members_b, strict=False):
-        line = Line.through(a.take(in_a), b.take(in_b))
-        if line.is_likely and meet(_by_time(a), _by_time(b), line, jitter)[1].sum() > SEED_EVIDENCE:
-            return line
-    return None
-
-
-def _by_time(row: Peaks) -> Peaks:
-    order = np.argsort(row.seconds)
-    return row.take(order[row.octaves[order] > 0])
 
 
 def find_links(
@@ -108,18 +90,18 @@ def _lies_within(inner: SequenceLink, outer: SequenceLink) -> bool:
 def _follow(
     a: Heard, b: Heard, in_a: int, in_b: int, thresholds: Thresholds
 ) -> SequenceLink | None:
-    line = seed(a.rows[in_a], b.rows[in_b], thresholds.jitter)
+    line = seed(np.stack([a.rows[in_a], b.rows[in_b]]), thresholds.jitter)
     if not line:
         return None
-    line = line._replace(offset=line.offset + b.starts[in_b] - line.slope * a.starts[in_a])
+    line = line._replace(offset=float(line.offset + b.starts[in_b] - line.slope * a.starts[in_a]))
     middle, reach, met = a.starts[in_a] + 1, FIRST_REACH_S / 2, 0
     while True:
         run = _run_around(a, b, line, middle, reach, thresholds)
         if not run:
             return None
         ours, theirs = a.peaks.take(run.peaks_a), b.peaks.take(run.peaks_b)
-        line = Line.through(ours, theirs)
-        if not line.is_likely:
+        line = fit(ours, theirs)
+        if not is_likely(line):
             return None
         # The search ends when it has looked past both ends, and a better fit gains nothing.
         first, last = a.keyframe[run.peaks_a[[0, -1]]] + np.array([-1, 1]) * int(thresholds.gap)

@@ -12,8 +12,9 @@ from vidmine_db.algorithms.signatures.scheme import (
     Thresholds,
 )
 from vidmine_db.algorithms.signatures.sound.layout import rows_of
-from vidmine_db.algorithms.signatures.sound.matcher import Heard, find_links, seed
+from vidmine_db.algorithms.signatures.sound.matcher import Heard, find_links
 from vidmine_db.algorithms.signatures.sound.peaks import PeakListener
+from vidmine_db.algorithms.signatures.sound.seeds import seed
 from vidmine_db.algorithms.signatures.sound.sentences import CHECK, SENTENCE, describe
 
 
@@ -39,7 +40,7 @@ class SoundScheme:
         return Postings(described[kept, SENTENCE], keyframe[kept], described[kept, CHECK])
 
     def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
-        return seed(rows_of(a.row)[0], rows_of(b.row)[0], self.thresholds.jitter) is not None
+        return seed(rows_of(a.row + b.row), self.thresholds.jitter) is not None
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
