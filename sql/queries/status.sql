@@ -8,5 +8,6 @@ SELECT count(*) AS videos,
        count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'missing') AS missing,
        (SELECT count(*) FROM vidmine.links) AS links,
+       (SELECT count(*) FROM vidmine.sound_links) AS sound_links,
        (SELECT coalesce(sum(added), 0) FROM vidmine.keyword_counts) AS keywords_added
 FROM vidmine.videos;

@@ -25,6 +25,7 @@ class Totals:
     missing: int
     links: int
     keywords_added: int
+    sound_links: int
 
 
 @dataclass(frozen=True)

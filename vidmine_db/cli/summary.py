@@ -79,6 +79,8 @@ def show_totals(totals: Totals) -> None:
     unready = "".join(f", {count:,} {state}" for state, count in states.items() if count)
     show(f"Videos:          {totals.videos:,} ({counted(totals.files, 'file')}, {length}{unready})")
     show(f"Links found:     {totals.links:,}")
+    if totals.sound_links:
+        show(f"Sound links:     {totals.sound_links:,}")
     show(f"Keywords added:  {totals.keywords_added:,}")
 
 
@@ -93,8 +95,9 @@ def finish_run(summary: Summary, words: str = "WORDS", *, has_demo: bool = False
     show_failures("Gave up {}:", "job", summary.given_up)
     show()
     show("Next:")
+    shared = summary.totals.links or summary.totals.sound_links
     hints = {
-        "copies": "videos that share footage, and where" if summary.totals.links else "",
+        "copies": "videos that share footage, and where" if shared else "",
         "duplicates": "which copies to keep" if summary.totals.links else "",
         f"search {words}": "videos by what they are about",
         "serve": "all of it in a browser",

@@ -61,7 +61,7 @@ def test_each_medium_says_whether_the_other_agrees(mined):
     assert by_name(heard, [it.pictures for it in heard]) == {"copy": "same", "dance": "other"}
     sounds = by_name(seen, mined.link_sounds(seen))
     assert sounds == {"copy": "same", "dubbed": "other", "muted": "muted"}
-    assert (len(mined.sound_links()), len(mined.sound_links(alone=True))) == (3, 2)
+    assert (mined.totals().sound_links, len(mined.sound_links(alone=True))) == (3, 2)
 
 
 def test_shared_sound_alone_makes_no_version_or_duplicate_and_passes_no_keyword(mined):
