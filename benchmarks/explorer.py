@@ -77,9 +77,10 @@ def addresses(conn: Connection) -> Iterator[str]:
     yield from ("/events", "/events?order=largest&page=100", f"/events/{event}")
     yield from ("/topics", "/topics?order=latest", f"/topics/{topic}")
     yield from ("/links", "/duplicates", "/graph", "/graph?kind=sequences")
-    yield "/graph?kind=containment"
+    yield from ("/graph?kind=containment", "/sequences")
     if group := scalar(conn, "SELECT group_id FROM vidmine.duplicate_groups ORDER BY videos DESC"):
         yield from ("/links?page=1000", f"/links/{ids[0]}/{ids[1]}", f"/duplicates/{group}")
+        yield f"/sequences/{ids[0]}"
         yield from (f"/graph.json?video={ids[VIRAL]}", f"/graph.json?q={word}", "/graph.json")
 
 
