@@ -104,7 +104,7 @@ def test_the_explorer_tells_other_sound_from_other_pictures(mined):
         assert client.get("/sounds").text.count("other pictures") == 2
 
 
-def test_a_stored_collection_gains_sound_and_decodes_no_picture_again(
+def test_a_stored_collection_is_decoded_again_only_for_the_medium_that_it_lacks(
     collection, conn, folder, tmp_path, monkeypatch
 ):
     videos = shutil.copytree(folder, tmp_path / "videos")
@@ -131,6 +131,18 @@ def test_a_stored_collection_gains_sound_and_decodes_no_picture_again(
     settle(collection, videos)
     assert len(collection.sound_links()) == 3
     assert reasons_to_read_again(conn) == []
+
+    # The other way round: pictures that an earlier release described are read without the sound.
+    former = "UPDATE vidmine_data.signatures SET scheme = 'former-0', indexed = false"
+    conn.execute(f"{former} WHERE scheme <> %s", [SOUND])
+    (reason,) = reasons_to_read_again(conn)
+    assert "5 of the stored files again: this release describes pictures" in reason
+    asked.clear()
+    settle(collection)
+    assert len(asked) == 5
+    assert not any(SOUND in schemes for schemes in asked)
+    assert [link.id for link in collection.links()] == [link.id for link in before]
+    assert scalar(conn, "SELECT count(DISTINCT scheme) FROM vidmine_data.signatures") == 2
 
 
 def test_sound_keeps_the_players_clock_through_a_late_start_a_gap_and_a_new_format(
