@@ -33,14 +33,17 @@ $$;
 CREATE OR REPLACE FUNCTION vidmine_data.postings(
     keyword int, first_window int, last_window int, most_held int, most_added int
 ) RETURNS TABLE (video_id int, weight real, time_window int) LANGUAGE sql STABLE AS $$
-    SELECT unnest(video_ids), unnest(weights), time_window
-    FROM (SELECT video_ids, weights, time_window, weights[1] > 1 AS held,
-                 time_window IN (first_window, last_window) AS at_end,
-                 sum(cardinality(weights)) OVER (
-                     PARTITION BY weights[1] > 1, time_window IN (first_window, last_window)
-                     ORDER BY weights[1] DESC, time_window DESC, block
-                 ) - cardinality(weights) AS before
-          FROM vidmine_data.posting_blocks
-          WHERE keyword_id = keyword AND time_window BETWEEN first_window AND last_window) b
+    SELECT unnest(b.video_ids), unnest(b.weights), b.time_window
+    -- The blocks are put in order without their arrays, which are large.
+    FROM (SELECT address, held, at_end, sum(videos) OVER (
+                     PARTITION BY held, at_end ORDER BY best DESC, time_window DESC, block
+                 ) - videos AS before
+          FROM (SELECT ctid AS address, time_window, block, weights[1] AS best, weights[1] > 1 AS held,
+                       cardinality(weights) AS videos,
+                       time_window IN (first_window, last_window) AS at_end
+                FROM vidmine_data.posting_blocks
+                WHERE keyword_id = keyword AND time_window BETWEEN first_window AND last_window
+                OFFSET 0) blocks) ordered,
+         LATERAL (SELECT * FROM vidmine_data.posting_blocks WHERE ctid = address OFFSET 0) b
     WHERE at_end OR before < CASE WHEN held THEN most_held ELSE most_added END
 $$;

@@ -40,6 +40,14 @@ BEGIN
 END
 $$;
 
+-- The word itself if folding would lose it, as it would US, U.S. and C++; or else null.
+CREATE OR REPLACE FUNCTION vidmine_data.unfolded(typed text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN typed IN ('US', 'WHO', 'IT', 'U.S', 'U.S.') THEN replace(typed, '.', '')
+                WHEN substr(typed, 2) IN ('++', '#') AND ascii(typed) | 32 BETWEEN 97 AND 122
+                    THEN chr(ascii(typed) | 32) || substr(typed, 2) END
+$$;
+
 -- The pattern for a word or a phrase, in its joined, split and hyphenated forms.
 CREATE OR REPLACE FUNCTION vidmine_data.forms(typed text, folded text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -48,12 +56,8 @@ DECLARE
     joined constant text := array_to_string(runs, '');
     other text[];
 BEGIN
-    -- Folding would lose these. `algorithms/search/lexemes.py` files them as they are.
-    IF typed IN ('US', 'WHO', 'IT') THEN
-        RETURN format('%L:@', typed);
-    ELSIF lower(typed COLLATE "C") IN (joined || '++', joined || '#')
-          AND length(joined) = 1 AND joined COLLATE "C" BETWEEN 'a' AND 'z' THEN
-        RETURN format('%L:@', lower(typed COLLATE "C"));
+    IF vidmine_data.unfolded(typed) IS NOT NULL THEN
+        RETURN format('%L:@', vidmine_data.unfolded(typed));
     ELSIF joined = '' THEN
         RETURN (SELECT string_agg(format('%L:@', it), ' & ') FROM string_to_table(typed, NULL) it
                 WHERE ascii(it) BETWEEN 9728 AND 10175 OR ascii(it) BETWEEN 127744 AND 129791);
@@ -63,11 +67,8 @@ BEGIN
     ELSIF length(joined) BETWEEN 5 AND 40 AND NOT vidmine_data.is_unspaced(joined) THEN
         other := vidmine_data.split(joined, false);
     END IF;
-    -- U.S. is not the word us.
-    RETURN concat_ws(' | ', vidmine_data.pattern(runs), CASE
-        WHEN upper(joined COLLATE "C") IN ('US', 'WHO', 'IT') AND other <> runs
-            THEN format('%L:@', upper(joined COLLATE "C"))
-        WHEN other <> runs THEN vidmine_data.pattern(other) END);
+    RETURN concat_ws(' | ', vidmine_data.pattern(runs),
+                     CASE WHEN other <> runs THEN vidmine_data.pattern(other) END);
 END
 $$;
 
@@ -82,7 +83,8 @@ DECLARE
 BEGIN
     FOR it IN
         SELECT m[1] = '-' AS negated, lower(m[2] COLLATE "C") AS filter, m[3] IS NOT NULL AS quoted,
-               coalesce(m[3], m[4]) AS text, m = '{"",NULL,NULL,OR}' AS is_or,
+               coalesce(m[3], m[4]) COLLATE "default" AS text,  -- That of the indexes.
+               m = '{"",NULL,NULL,OR}' AS is_or,
                coalesce(lag(m) OVER () = '{"",NULL,NULL,OR}', false) AS after_or,
                coalesce(lead(m) OVER () = '{"",NULL,NULL,OR}', false) AS before_or
         FROM regexp_matches(
@@ -104,7 +106,8 @@ BEGIN
                 WHEN it.negated THEN 'not'
                 WHEN it.filter IS NOT NULL THEN 'filter'
                 WHEN it.quoted THEN 'phrase'
-                WHEN it.after_or OR it.before_or OR term.typed IN ('US', 'WHO', 'IT') THEN 'word'
+                WHEN it.after_or OR it.before_or OR vidmine_data.unfolded(term.typed) IS NOT NULL
+                    THEN 'word'
                 WHEN vidmine_data.is_stop_word(term.folded) THEN 'stop'
                 ELSE 'word' END;
             clause := clause + (NOT it.after_or AND term.role NOT IN ('not', 'filter'))::int;

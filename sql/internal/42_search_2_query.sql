@@ -44,13 +44,8 @@ $$;
 CREATE OR REPLACE FUNCTION vidmine_data.term_keywords(term vidmine_data.term, translated boolean)
 RETURNS TABLE (id int, relation text, share float8) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- US and C++ are keywords in another form than the folded one.
-    same constant int[] := vidmine_data.keyword_ids(CASE
-        WHEN upper(replace(term.folded, ' ', '') COLLATE "C") IN ('US', 'WHO', 'IT')
-            THEN upper(replace(term.folded, ' ', '') COLLATE "C")
-        WHEN length(term.folded) = 1 AND right(term.typed, 1) IN ('+', '#')
-            THEN lower(term.typed COLLATE "C")
-        ELSE term.folded END);
+    same constant int[] := vidmine_data.keyword_ids(
+        coalesce(vidmine_data.unfolded(term.typed), term.folded));
     runs constant text[] := vidmine_data.runs(term.folded);
     glossed constant text := vidmine_data.stem(replace(term.folded, ' ', ''));
 BEGIN

@@ -94,44 +94,60 @@ END
 $$;
 
 -- The best `most` of the videos that have some of a query's keywords, or were given them.
-CREATE OR REPLACE FUNCTION vidmine_data.best_partial_matches(
-    q vidmine_data.query, most int, shown int[]
-) RETURNS int[] LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION vidmine_data.best_by_keywords(q vidmine_data.query, most int, shown int[])
+RETURNS int[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- Every result must have the phrases, and be within the limits.
-    required constant tsquery := coalesce(q.phrases && q.limits, q.phrases, q.limits);
-    selective constant boolean :=
-        q.phrases IS NOT NULL OR vidmine_data.all_of(q.terms, 'filter') IS NOT NULL;
     first_window constant int := CASE WHEN isfinite(q.since)
         THEN vidmine_data.time_window(q.since, 0) ELSE -10000000 END;
     last_window constant int := CASE WHEN isfinite(q.until) THEN vidmine_data.time_window(q.until, 0)
         WHEN coalesce(q.since, q.until) IS NOT NULL THEN 9999999 ELSE 20000000 END;
-    -- Postings of each keyword. A filter may refuse any of them, so then all are read.
-    budget constant int := CASE WHEN required IS NOT NULL THEN 2e9
-                                ELSE least(10::bigint * most + cardinality(shown), 2e9) END;
     nearly constant tsquery := vidmine_data.all_but_one(q);
 BEGIN
     RETURN ARRAY(
         SELECT video_id FROM (
             SELECT video_id, sum(weight) AS rough, max(time_window) AS time_window
-            FROM (SELECT p.video_id, (k.weight + 0.2) * p.weight AS weight, p.time_window
+            FROM (SELECT p.video_id, p.time_window, p.weight * CASE
+                             WHEN k.relation = 'subject' THEN k.weight ELSE k.weight + 0.2 END AS weight
                   FROM unnest(q.keywords) k,
+                       -- How many of a keyword's postings are read.
+                       LATERAL (SELECT CASE WHEN k.relation = 'subject' THEN 2 * most
+                                            ELSE 8 * most + cardinality(shown) END) b (budget),
                        vidmine_data.postings(k.id, first_window, last_window, budget,
                                              CASE WHEN q.enriched THEN budget ELSE 0 END) p
                   WHERE q.enriched OR p.weight > 1
                   UNION ALL
-                  SELECT video_id, 2, vidmine_data.time_window(published_at, video_id)
+                  SELECT video_id, vidmine_data.time_window(published_at, video_id), 2
                   FROM vidmine_data.search_texts
                   WHERE lexemes @@ nearly
                     AND vidmine_data.in_period(published_at, q.since, q.until)) postings
-            WHERE video_id NOT IN (SELECT unnest(shown)) AND (NOT selective OR video_id IN (
-                SELECT video_id FROM vidmine_data.search_texts WHERE lexemes @@ required))
+            WHERE video_id NOT IN (SELECT unnest(shown))
             GROUP BY video_id
             ORDER BY rough DESC, time_window DESC, video_id DESC OFFSET 0) ranked
-        WHERE time_window NOT IN (first_window, last_window) AND (required IS NULL OR selective)
-           OR (SELECT coalesce(lexemes @@ required, true)
+        WHERE time_window NOT IN (first_window, last_window) AND q.limits IS NULL
+           OR (SELECT coalesce(lexemes @@ q.limits, true)
                       AND vidmine_data.in_period(published_at, q.since, q.until)
                FROM vidmine_data.search_texts t WHERE t.video_id = ranked.video_id)
+        LIMIT most);
+END
+$$;
+
+-- The best `most` candidates for a partial match. A phrase or a filter leaves few to choose from,
+-- so then they are sought among those.
+CREATE OR REPLACE FUNCTION vidmine_data.best_partial_matches(
+    q vidmine_data.query, most int, shown int[]
+) RETURNS int[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF q.phrases IS NULL AND vidmine_data.all_of(q.terms, 'filter') IS NULL THEN
+        RETURN vidmine_data.best_by_keywords(q, most, shown);
+    END IF;
+    RETURN ARRAY(
+        SELECT video_id FROM vidmine_data.search_texts
+        WHERE lexemes @@ coalesce(q.phrases && q.limits, q.phrases, q.limits)
+          AND vidmine_data.in_period(published_at, q.since, q.until)
+          AND video_id NOT IN (SELECT unnest(shown))
+        ORDER BY ts_rank(lexemes, (SELECT vidmine_data.any_of(q.words))) DESC,
+                 keyword_ids && ARRAY(SELECT id FROM unnest(q.keywords)) DESC,
+                 published_at DESC NULLS LAST, video_id
         LIMIT most);
 END
 $$;

@@ -17,7 +17,8 @@ DECLARE
     most constant int := vidmine_data.in_range('max_results', max_results, 0);
 BEGIN
     RETURN QUERY
-    SELECT v.id, v.external_id, v.title, v.published_at, r.score, coalesce(why.matched, '{}'),
+    SELECT v.id, v.external_id, v.title, v.published_at, r.score::real,
+           coalesce(why.matched, '{}'),
            coalesce((SELECT versions FROM vidmine_data.footage_versions WHERE video_id = v.id), 1),
            coalesce(why.added, '{}'), coalesce(why.reasons, '[]')
     FROM vidmine_data.ranking(q, most, distinct_footage) WITH ORDINALITY r,
@@ -28,7 +29,9 @@ BEGIN
                     jsonb_agg(jsonb_build_object(
                         'word', word, 'field', field, 'translates', typed)) AS reasons
              FROM (SELECT word, min(field) AS field, string_agg(typed, ' ' ORDER BY place) AS typed
-                   FROM vidmine_data.reasons(q, v.id)
+                   FROM (SELECT * FROM vidmine_data.reasons(q, v.id) UNION ALL
+                         SELECT 0, keyword, 'subject', NULL FROM vidmine_data.vocabulary
+                         WHERE id = r.shared_id) found
                    GROUP BY word ORDER BY min(place), word COLLATE "C") words) why
     ORDER BY r.ordinality;
 END
@@ -36,8 +39,9 @@ $$;
 
 COMMENT ON FUNCTION vidmine.search_explained IS
     'vidmine.search with the reasons for each result. Each has a word; its field (title, tag, '
-    'channel, description, subtitles, copy or neighbour); and the typed word that it translates, '
-    'if any. Translations come from CC-CEDICT (MDBG, CC BY-SA 4.0).';
+    'channel, description, subtitles, copy, neighbour, or subject for a word that was not typed and '
+    'that the best results have); and the typed word that it translates, if any. '
+    'Translations come from CC-CEDICT (MDBG, CC BY-SA 4.0).';
 
 CREATE OR REPLACE FUNCTION vidmine.search(
     query text,

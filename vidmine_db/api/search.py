@@ -23,7 +23,8 @@ class Reason(TypedDict):
 
     word: str
     field: str
-    """`title`, `tag`, `channel`, `description`, `subtitles`, `copy` or `neighbour`."""
+    """`title`, `tag`, `channel`, `description`, `subtitles`, `copy` or `neighbour`; or `subject`
+    for a word that was not typed, and that the video shares with the best results."""
     translates: str | None
     """The typed word, if this one is its translation."""
 

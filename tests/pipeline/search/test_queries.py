@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from tests.pipeline.keywords.videos import insert, titles, work
+from tests.pipeline.keywords.videos import copy_of, insert, titles, work
 from tests.support.explorer import serving
 from tests.web.test_pages import text_of, videos_on
 from vidmine_db.api.search import MatchDay, Moment, Suggestion
@@ -154,6 +154,23 @@ def test_a_footer_stops_counting_once_a_channel_repeats_it(collection, conn):
     change(conn, insert(conn, "Sleep", channel="Other"), "description", FOOTER)
     work(conn)
     assert titles(collection.search("mattresses")) == ["Sleep"]
+
+
+def test_a_copy_is_found_by_part_of_its_sources_word(collection, conn):
+    copy_of(conn, insert(conn, "IMG_0042"), insert(conn, "猫咪学会游泳"))
+    work(conn)
+    _, copy = collection.search("猫")
+    assert (copy.title, copy.added_keywords) == ("IMG_0042", ["猫"]) and copy.score > 1
+
+
+def test_the_subject_of_enough_results_finds_a_video_without_the_words(collection, conn):
+    insert(conn, "Etna lava flows", day=900)
+    for day in range(5):
+        assert "Etna lava flows" not in titles(collection.search("eruption"))
+        insert(conn, "Etna lava eruption", day=day)
+        work(conn)
+    last = collection.search("eruption")[-1]
+    assert (last.title, last.reasons[0]["field"]) == ("Etna lava flows", "subject")
 
 
 def test_a_noisy_tag_is_found_last(collection, conn):
