@@ -13,10 +13,8 @@ CALL vidmine_data.mark_after('{INSERT}', 'vocabulary', 'glosses', 'SELECT id FRO
 CREATE OR REPLACE FUNCTION vidmine_data.sentences(description text, channel text)
 RETURNS TABLE (sentence text, digest bigint) LANGUAGE sql IMMUTABLE AS $$
     SELECT trim(it), hashtextextended(trim(it), hashtextextended(channel, 0))
-    FROM string_to_table(
-        replace(replace(replace(replace(replace(
-            description, '. ', E'.\n'), '! ', E'!\n'), '。', E'。\n'), '！', E'！\n'), '\n', E'\n'),
-        E'\n') it
+    -- Some exports write a line break as a backslash and an n.
+    FROM regexp_split_to_table(description COLLATE "C", '\n|\\n|[.!?] |[。！？]') it
     WHERE trim(it) <> ''
 $$;
 
@@ -38,8 +36,8 @@ CREATE OR REPLACE FUNCTION vidmine_data.postings(
     FROM (SELECT address, held, at_end, sum(videos) OVER (
                      PARTITION BY held, at_end ORDER BY best DESC, time_window DESC, block
                  ) - videos AS before
-          FROM (SELECT ctid AS address, time_window, block, weights[1] AS best, weights[1] > 1 AS held,
-                       cardinality(weights) AS videos,
+          FROM (SELECT ctid AS address, time_window, block, weights[1] AS best,
+                       weights[1] > 1 AS held, cardinality(weights) AS videos,
                        time_window IN (first_window, last_window) AS at_end
                 FROM vidmine_data.posting_blocks
                 WHERE keyword_id = keyword AND time_window BETWEEN first_window AND last_window

@@ -20,7 +20,8 @@ DECLARE
     pieces text[];
 BEGIN
     FOREACH part IN ARRAY regexp_split_to_array(chunk COLLATE "C",
-        '[][;!?/|()、。《》【】]|,(?![0-9])|(?<=' || two || ')(?=[A-Za-z])|(?<=[A-Za-z])(?=' || two || ')')
+        '[][;!?/|()、。《》【】]|,(?![0-9])'
+        || '|(?<=' || two || ')(?=[A-Za-z])|(?<=[A-Za-z])(?=' || two || ')')
     LOOP
         pieces := NULL;
         IF length(part) >= 4 AND vidmine_data.is_unspaced(part) THEN

@@ -50,7 +50,7 @@ DECLARE
     glossed constant text := vidmine_data.stem(replace(term.folded, ' ', ''));
 BEGIN
     RETURN QUERY SELECT unnest(same), 'same', 1::float8;
-    IF cardinality(runs) > 1 OR length(term.folded) > 2 AND vidmine_data.is_unspaced(term.folded) THEN
+    IF cardinality(runs) > 1 OR length(term.folded) > 2 AND vidmine_data.is_unspaced(runs[1]) THEN
         -- One known character of an unknown Chinese word is no match for it.
         RETURN QUERY
         SELECT DISTINCT it, 'part', CASE WHEN same IS NULL THEN 1 ELSE 0.3 END::float8

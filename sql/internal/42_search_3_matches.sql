@@ -53,7 +53,8 @@ RETURNS TABLE (video_id int, published_at timestamptz, rough real) LANGUAGE sql 
               AND q.enriched AND (SELECT min(source_id) FROM vidmine_data.copy_edges) IS NOT NULL
         ) others, LATERAL (SELECT * FROM vidmine_data.search_texts
                            WHERE video_id = others.video_id OFFSET 0) t
-        WHERE NOT t.lexemes @@ (SELECT lexemes FROM wanted) AND coalesce(t.lexemes @@ q.limits, true)
+        WHERE NOT t.lexemes @@ (SELECT lexemes FROM wanted)
+          AND coalesce(t.lexemes @@ q.limits, true)
     ) found
     WHERE vidmine_data.in_period(published_at, q.since, q.until)
 $$;
@@ -74,7 +75,8 @@ BEGIN
             LEFT JOIN vidmine_data.footage_versions f USING (video_id)
             ORDER BY coalesce(f.footage_id, m.video_id),
                      rough DESC, published_at DESC NULLS LAST, m.video_id) best
-        ORDER BY rough + 0.02 * ln(coalesce(versions, 1)) DESC, published_at DESC NULLS LAST, video_id
+        ORDER BY rough + 0.02 * ln(coalesce(versions, 1)) DESC,
+                 published_at DESC NULLS LAST, video_id
         LIMIT most);
 END
 $$;
@@ -94,20 +96,22 @@ END
 $$;
 
 -- The best `most` of the videos that have some of a query's keywords, or were given them.
-CREATE OR REPLACE FUNCTION vidmine_data.best_by_keywords(q vidmine_data.query, most int, shown int[])
-RETURNS int[] LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION vidmine_data.best_by_keywords(
+    q vidmine_data.query, most int, shown int[]
+) RETURNS int[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     first_window constant int := CASE WHEN isfinite(q.since)
         THEN vidmine_data.time_window(q.since, 0) ELSE -10000000 END;
-    last_window constant int := CASE WHEN isfinite(q.until) THEN vidmine_data.time_window(q.until, 0)
+    last_window constant int := CASE
+        WHEN isfinite(q.until) THEN vidmine_data.time_window(q.until, 0)
         WHEN coalesce(q.since, q.until) IS NOT NULL THEN 9999999 ELSE 20000000 END;
     nearly constant tsquery := vidmine_data.all_but_one(q);
 BEGIN
     RETURN ARRAY(
         SELECT video_id FROM (
             SELECT video_id, sum(weight) AS rough, max(time_window) AS time_window
-            FROM (SELECT p.video_id, p.time_window, p.weight * CASE
-                             WHEN k.relation = 'subject' THEN k.weight ELSE k.weight + 0.2 END AS weight
+            FROM (SELECT p.video_id, p.time_window,
+                         p.weight * (k.weight + 0.2 * (k.relation <> 'subject')::int) AS weight
                   FROM unnest(q.keywords) k,
                        -- How many of a keyword's postings are read.
                        LATERAL (SELECT CASE WHEN k.relation = 'subject' THEN 2 * most

@@ -7,7 +7,8 @@ BEGIN
     RETURN ARRAY(
         SELECT CASE WHEN ascii(m[1]) < 12352 THEN ' ' || m[1] || ' ' ELSE m[1] END
         FROM unnest(q.terms) t,
-             regexp_matches(lower(t.typed COLLATE "C"), '[a-z0-9\u00c0-\u1fff]+|[\u3040-\ud7ff]+', 'g') m
+             regexp_matches(lower(t.typed COLLATE "C"),
+                            '[a-z0-9\u00c0-\u1fff]+|[\u3040-\ud7ff]+', 'g') m
         WHERE t.role IN ('word', 'stop', 'phrase'));
 END
 $$;
@@ -46,8 +47,8 @@ CREATE OR REPLACE FUNCTION vidmine_data.direct_scores(
                WHEN in_full THEN
                    1.5 * coalesce(m.whole::int, 0) + m.bm25
                    + vidmine_data.verbatim(v.title, (SELECT vidmine_data.typed_words(q)))
-                   + (SELECT 0.2 * coalesce(ts_rank(lexemes, (SELECT vidmine_data.any_of(q.words))), 0)
-                      FROM vidmine_data.search_texts WHERE video_id = n.id)
+                   + 0.2 * coalesce((SELECT ts_rank(lexemes, (SELECT vidmine_data.any_of(q.words)))
+                                     FROM vidmine_data.search_texts WHERE video_id = n.id), 0)
                WHEN q.paper THEN CASE WHEN q.enriched THEN m.cosine ELSE m.original_cosine END
                WHEN q.enriched THEN 0.3 * m.original_cosine + 0.7 * m.cosine
                WHEN m.original_cosine > 0 THEN m.bm25 ELSE 0 END,
@@ -89,8 +90,9 @@ CREATE OR REPLACE FUNCTION vidmine_data.score_full(q vidmine_data.query, pool in
 RETURNS TABLE (video_id int, score float8) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT d.video_id, d.score + coalesce((SELECT 0.05 * ln(versions) FROM vidmine_data.footage_versions f
-                                           WHERE folded AND f.video_id = d.video_id), 0)
+    SELECT d.video_id, d.score + coalesce(
+               (SELECT 0.05 * ln(versions) FROM vidmine_data.footage_versions f
+                WHERE folded AND f.video_id = d.video_id), 0)
     FROM vidmine_data.direct_scores(q, pool, true) d
     ORDER BY 2 DESC, d.published_at DESC NULLS LAST, 1;
 END
@@ -114,7 +116,8 @@ BEGIN
         SELECT id, weight FROM unnest((
             SELECT vidmine_data.subject(array_agg(video_id), array_agg(score ^ 2))
             FROM (SELECT unnest(leaders), 2 UNION ALL
-                  (SELECT video_id, score FROM direct ORDER BY score DESC, published_at DESC, video_id
+                  (SELECT video_id, score FROM direct
+                   ORDER BY score DESC, published_at DESC, video_id
                    LIMIT 15 - cardinality(leaders))) best (video_id, score)
             WHERE by_subject))
     ), near AS (
@@ -127,7 +130,8 @@ BEGIN
             FROM subject) n (nearness)
     ), scored AS (
         -- A translation of every word is worth more than any guess from similar videos.
-        SELECT n.video_id, published_at, shared_id, f.footage_id, coalesce(f.versions, 1) AS versions,
+        SELECT n.video_id, published_at, shared_id, f.footage_id,
+               coalesce(f.versions, 1) AS versions,
                CASE WHEN by_subject THEN (translated::int + 0.3 * score + 0.7 * nearness) / 2.01
                     ELSE least(score, 1) END AS score
         FROM near n

@@ -22,7 +22,8 @@ BEGIN
               LIMIT CASE WHEN cardinality(waiting) >= size THEN size / 4 END) s;
         scale := least(1, lowest / nullif(scores[1], 0));
         lowest := scale * scores[cardinality(scores)];
-        RETURN QUERY SELECT id, 1.001 + scale * it FROM unnest(ids, scores) AS s (id, it) LIMIT most;
+        RETURN QUERY SELECT id, 1.001 + scale * it
+                     FROM unnest(ids, scores) AS s (id, it) LIMIT most;
         most := most - cardinality(ids);
         EXIT WHEN most <= 0;
         waiting := ARRAY(SELECT id FROM unnest(waiting) id WHERE id NOT IN (SELECT unnest(ids)));
@@ -63,7 +64,9 @@ BEGIN
         most := most - coalesce(cardinality(ids), 0);
         shown := shown || ids;
         EXIT WHEN most <= 0 OR size > 100 AND (cardinality(pool) < size OR ids IS NULL);
-        IF size = 100 AND q.enriched AND NOT q.paper AND cardinality(shown) >= fewest_for_subject THEN
+        IF size = 100 AND q.enriched AND NOT q.paper
+           AND cardinality(shown) >= fewest_for_subject
+        THEN
             nominating.keywords := q.keywords || vidmine_data.subject(
                 shown[:15], array_fill(1::float8, '{15}'));
         END IF;
@@ -84,7 +87,8 @@ BEGIN
             RETURN NEXT;
         END LOOP;
     END IF;
-    RETURN QUERY SELECT * FROM vidmine_data.rank_partial(q, most - cardinality(shown), folded, shown);
+    RETURN QUERY
+    SELECT * FROM vidmine_data.rank_partial(q, most - cardinality(shown), folded, shown);
 END
 $$;
 

@@ -1,6 +1,6 @@
 -- Spellings for a word that no video has.
 
--- LIKE patterns for the words that differ by one slip: a letter too many, too few, wrong or swapped.
+-- LIKE patterns for the words one slip away: a letter too many, too few, wrong or swapped.
 CREATE OR REPLACE FUNCTION vidmine_data.slips(word text) RETURNS SETOF text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT DISTINCT left(word, i) || ending

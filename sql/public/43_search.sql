@@ -39,8 +39,8 @@ $$;
 
 COMMENT ON FUNCTION vidmine.search_explained IS
     'vidmine.search with the reasons for each result. Each has a word; its field (title, tag, '
-    'channel, description, subtitles, copy, neighbour, or subject for a word that was not typed and '
-    'that the best results have); and the typed word that it translates, if any. '
+    'channel, description, subtitles, copy, neighbour, or subject for a word that was not typed '
+    'and that the best results have); and the typed word that it translates, if any. '
     'Translations come from CC-CEDICT (MDBG, CC BY-SA 4.0).';
 
 CREATE OR REPLACE FUNCTION vidmine.search(
@@ -105,9 +105,11 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT DISTINCT s.video_id, s.start_seconds, s.line
-    FROM vidmine_data.search_lines l JOIN vidmine_data.subtitles s USING (video_id, source, position)
+    FROM vidmine_data.search_lines l
+    JOIN vidmine_data.subtitles s USING (video_id, source, position)
     WHERE l.lexemes @@ vidmine_data.within(q.words, '') AND (q.limits IS NULL OR (
-        SELECT t.lexemes @@ q.limits FROM vidmine_data.search_texts t WHERE t.video_id = l.video_id))
+        SELECT t.lexemes @@ q.limits FROM vidmine_data.search_texts t
+        WHERE t.video_id = l.video_id))
     ORDER BY 1, 2, 3
     LIMIT vidmine_data.in_range('max_results', max_results, 0, optional => true);
 END
@@ -123,7 +125,8 @@ DECLARE
     q constant vidmine_data.query := vidmine_data.read_query(query);
     all_words constant tsquery := vidmine_data.within(q.words, '');
     any_word constant tsquery := vidmine_data.within(
-        (SELECT string_agg(pattern, ' | ') FROM unnest(q.terms) WHERE role IN ('word', 'phrase')), '');
+        (SELECT string_agg(pattern, ' | ') FROM unnest(q.terms)
+         WHERE role IN ('word', 'phrase')), '');
 BEGIN
     RETURN QUERY
     SELECT DISTINCT ON (s.video_id) s.video_id, s.start_seconds, s.line
@@ -171,8 +174,8 @@ DO $$
 DECLARE
     name text;
 BEGIN
-    FOREACH name IN ARRAY
-        '{search_explained, count_matches, timeline, search_subtitles, first_moments, suggest}'::text[]
+    FOREACH name IN ARRAY ARRAY['search_explained', 'count_matches', 'timeline', 'suggest',
+                                'search_subtitles', 'first_moments']
     LOOP
         EXECUTE format(
             'ALTER FUNCTION vidmine.%I SECURITY DEFINER SET search_path = pg_catalog, pg_temp
