@@ -117,7 +117,8 @@ BEGIN
                        LATERAL (SELECT CASE WHEN k.relation = 'subject' THEN 2 * most
                                             ELSE 8 * most + cardinality(shown) END) b (budget),
                        vidmine_data.postings(k.id, first_window, last_window, budget,
-                                             CASE WHEN q.enriched THEN budget ELSE 0 END) p
+                                             CASE WHEN q.enriched AND k.relation <> 'translation'
+                                                  THEN budget ELSE 0 END) p
                   WHERE q.enriched OR p.weight > 1
                   UNION ALL
                   SELECT video_id, vidmine_data.time_window(published_at, video_id), 2

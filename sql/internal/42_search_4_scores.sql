@@ -66,7 +66,11 @@ CREATE OR REPLACE FUNCTION vidmine_data.direct_scores(
                bool_and(w.strengths[entry] IS NOT NULL) FILTER (WHERE whole) AS whole,
                bit_or(bit) FILTER (WHERE w.strengths[entry] > 0 AND relation <> 'part') AS held,
                bool_or(relation = 'translation' AND w.strengths[entry] > 0) AS translated
-        FROM (SELECT *, array_position(w.keyword_ids, id) AS entry FROM wanted OFFSET 0) k
+        -- A translation counts only where it was written, and not where it is a neighbour's guess.
+        FROM (SELECT *, array_position(CASE WHEN relation = 'translation'
+                                            THEN w.keyword_ids[:cardinality(w.strengths)]
+                                            ELSE w.keyword_ids END, id) AS entry
+              FROM wanted OFFSET 0) k
     ) m
 $$;
 

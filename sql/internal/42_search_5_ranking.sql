@@ -115,11 +115,12 @@ RETURNS TABLE (place int, word text, field text, typed text) LANGUAGE sql STABLE
         OFFSET 0
     ) written (field)
     CROSS JOIN LATERAL (
-        -- A synonym or a joined form is named only if the video has it.
+        -- Only titles and tags give keywords. A synonym is named only if the video has it.
         SELECT coalesce(
                    (SELECT name FROM unnest(q.keywords) k
                     WHERE k.place = t.ordinality AND (
-                        relation = 'same' OR relation = 'substitute' AND id = ANY(own.keyword_ids))
+                        relation = 'same' AND written.field IN ('title', 'tag', 'copy')
+                        OR relation = 'substitute' AND id = ANY(own.keyword_ids))
                     ORDER BY id = ANY(own.keyword_ids) DESC, relation LIMIT 1), t.typed),
                written.field, NULL
         WHERE written.field IS NOT NULL
@@ -131,7 +132,9 @@ RETURNS TABLE (place int, word text, field text, typed text) LANGUAGE sql STABLE
         FROM vidmine_data.keyword_weights w, unnest(q.keywords) k,
              array_position(w.keyword_ids, k.id) entry
         WHERE written.field IS NULL AND w.video_id = video AND k.place = t.ordinality
-          AND entry <= cardinality(CASE WHEN q.enriched THEN w.propagated ELSE w.original END)
+          AND entry <= cardinality(CASE WHEN NOT q.enriched THEN w.original
+                                        WHEN k.relation = 'translation' THEN w.strengths
+                                        ELSE w.propagated END)
     ) r
     WHERE t.role IN ('word', 'phrase')
 $$;

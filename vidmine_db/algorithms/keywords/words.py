@@ -9,11 +9,11 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
-import Stemmer
 
 from vidmine_db.algorithms.arrays import Flags, Ints
 from vidmine_db.algorithms.keywords.chinese import Segmenter
 from vidmine_db.algorithms.keywords.letters import HAN, HIRAGANA, KATAKANA, fold, foldings
+from vidmine_db.algorithms.keywords.letters import stem as _stem
 from vidmine_db.algorithms.keywords.stop_words import ACRONYMS, PLACEHOLDERS, STOP_WORDS
 
 # Characters. A longer run is an address or a hash, and would not fit an index entry for ever.
@@ -97,11 +97,6 @@ def _key(text: str) -> str:
         key += " " if other and key and not _IS_HAN(key[-1]) else ""
         key += _fold_run(han or other)
     return key
-
-
-def _stem(folded: str) -> str:
-    english = folded.isascii() and folded.isalpha()
-    return str(Stemmer.Stemmer("english", 0).stemWord(folded)) if english else folded
 
 
 def stem_of(text: str) -> str:

@@ -27,8 +27,7 @@ _SYMBOLS = "\ud800-\uf8ff\U00010000-\U0001ffff\U00040000-\U0010ffff"
 _LETTER = f"[^\\x00-\\x60{{-\\x7f{UNSPACED}{_SYMBOLS}]"
 _UNITS = re.compile(f"([{UNSPACED}]+)|([0-9]+|{_LETTER}+)")
 _SPACED_OUT = re.compile(f"(?<![{UNSPACED}])[{UNSPACED}](?: +[{UNSPACED}](?![{UNSPACED}]))+")
-_CHUNKS = re.compile(r"\S+")
-_COMPOUND = re.compile(r"[^\W\d_]+(?:[-.'’&][^\W\d_]+)+")
+_COMPOUND = re.compile(r"(?<![^\W\d_])[^\W\d_]++(?:[-.'’&][^\W\d_]+)+")
 _LANGUAGE = re.compile(r"(?<![a-z])[a-z](?:\+\+|#)(?![a-z+#])")
 _LATIN = re.compile("[A-Za-z]+")
 _HUMPS = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -51,19 +50,18 @@ def units(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=200_000)
-def _other_forms(chunk: str) -> tuple[str, ...]:
-    """What else finds some text between two spaces: the joined form of Spider-Man, the parts of
-    SolarEclipse, and US, C++ or an emoji, which folding would lose."""
-    forms = _LANGUAGE.findall(chunk.lower()) + _EMOJI.findall(chunk)
-    for compound in _COMPOUND.findall(chunk):
-        chunk += " " + "".join(filter(str.isalpha, compound))
-        forms += [unit for unit in units(chunk.rpartition(" ")[2]) if unit.isascii()]
-    for word in _LATIN.findall(chunk):
+def _other_forms(text: str) -> list[str]:
+    """What else finds a text: the joined form of Spider-Man, the parts of SolarEclipse, and US,
+    C++ or an emoji, which folding would lose."""
+    forms = _LANGUAGE.findall(text.lower()) + _EMOJI.findall(text)
+    joined = " ".join("".join(filter(str.isalpha, it)) for it in _COMPOUND.findall(text))
+    if joined:
+        forms += filter(str.isascii, units(joined))
+    for word in _LATIN.findall(f"{text} {joined}"):
         if len(humps := _HUMPS.findall(word)) > 1:
             forms += [stem(hump.lower()[:LONGEST_UNIT]) for hump in humps if len(hump) > 1]
         forms += [word] if word in ACRONYMS else []
-    return tuple(forms)
+    return forms
 
 
 def _names(text: str) -> Iterator[str]:
@@ -86,7 +84,7 @@ def _names(text: str) -> Iterator[str]:
 @lru_cache(maxsize=100_000)
 def _entries(text: str, weight: str) -> tuple[list[str], list[str]]:
     """A text's units, and its lexemes that need no position of their own."""
-    others = [form for chunk in _CHUNKS.findall(text) for form in _other_forms(chunk)]
+    others = _other_forms(text)
     return units(text), [*others, *_names(text)] if weight in "AB" else others
 
 
