@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Compare the original keywords, the paper's method and the default on events and classes.
 
-    event_comparisons.py events|classes|propagation|daily FILE.jsonl... [--seeds N...]
+    event_comparisons.py events|classes|propagation|daily|batches FILE.jsonl... [--seeds N...]
 
 `events` gives B-cubed F1, miss and false alarm. `classes` scores the three classifiers on the
 task of text_quality.py, and `propagation` the linear one as alpha and the iterations vary. `daily`
 adds a file's last days one by one, and compares the result with a rebuild; it also times the
-stage and the views. Prints a JSON line a file.
+stage and the views. `batches` compares shuffled batches with one. Prints a JSON line a file.
 """
 
 import argparse
@@ -38,12 +38,15 @@ METHODS: dict[str, dict[str, object]] = {
 SWEEPS = {"text.alpha": (0, 0.2, 0.4, 0.6, 0.8, 0.9), "text.iterations": (1, 2, 3, 5)}
 PAPER_THRESHOLDS = (0.3, 0.1)
 DAYS_ADDED = 7
+BATCHES = 9
 PAGES = {
     "latest events": "* FROM vidmine.events WHERE size > 1 ORDER BY last_at DESC NULLS LAST",
     "largest events": "* FROM vidmine.events ORDER BY size DESC",
     "largest topics": "* FROM vidmine.topics ORDER BY size DESC",
     "timeline": "* FROM vidmine.topic_timeline((SELECT id FROM vidmine.topics ORDER BY size DESC"
     " LIMIT 1))",
+    "top topics of a month": "* FROM vidmine.top_topics(vidmine_data.latest_date() - interval"
+    " '30 days')",
     "rising": "* FROM vidmine.rising()",
 }
 
@@ -188,9 +191,24 @@ def daily(rows: list[Row], seeds: Sequence[int]) -> Scores:
     return scores
 
 
+def batches(rows: list[Row], seeds: Sequence[int]) -> Scores:
+    with Trial.holding(rows) as trial:
+        trial.work()
+        whole = [trial.places(rows, column) for column in ("id", "topic_id")]
+    shuffled = random.Random(seeds[0]).sample(rows, len(rows))
+    with Trial.holding(shuffled[::BATCHES]) as trial:
+        trial.work()
+        for start in range(1, BATCHES):
+            trial.add(shuffled[start::BATCHES])
+            trial.work()
+        parts = [trial.places(rows, column) for column in ("id", "topic_id")]
+    agreement = map(b_cubed_f1, whole, parts)
+    return dict(zip(("agreement of events", "agreement of topics"), agreement, strict=True))
+
+
 def main() -> None:
     tasks: dict[str, Callable[[list[Row], Sequence[int]], Scores]] = {
-        task.__name__: task for task in (events, classes, propagation, daily)
+        task.__name__: task for task in (events, classes, propagation, daily, batches)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)

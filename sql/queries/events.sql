@@ -175,10 +175,13 @@ SELECT number, videos FROM vidmine_data.time_windows
 WHERE number < vidmine_data.time_window(NULL, 0) AND videos > 0 ORDER BY number;
 
 -- name: uses
--- For each block of the search index, how many videos hold its keyword themselves.
+-- For each block of the search index, how many videos hold its keyword themselves. Those weigh
+-- more than 1 and come first, so most blocks need no counting.
 SELECT string_agg(int4send(keyword_id), ''), string_agg(int4send(time_window), ''),
-       string_agg(int4send(CASE WHEN weights[cardinality(weights)] > 1 THEN cardinality(weights)
-                           ELSE (SELECT count(*)::int FROM unnest(weights) w WHERE w > 1) END), '')
+       string_agg(int4send(CASE
+           WHEN weights[cardinality(weights)] > 1 THEN cardinality(weights)
+           WHEN weights[2] <= 1 THEN 1 WHEN weights[3] <= 1 THEN 2
+           ELSE (SELECT count(*)::int FROM unnest(weights) w WHERE w > 1) END), '')
 FROM vidmine_data.posting_blocks WHERE keyword_id = ANY(%s::int[]) AND weights[1] > 1;
 
 -- name: sampled_days

@@ -7,7 +7,12 @@ import pytest
 
 from tests.pipeline.events.streams import Feed, chatter, event, partition, video, words
 
-STRANDS = ["clash in Northland", "siege of Karsk Valley", "truce in Northland and Karsk Valley"]
+STRANDS = [
+    "clash in Northland",
+    "siege of Karsk Valley",
+    "truce in Northland and Karsk Valley",
+    "Northland ends siege",
+]
 
 
 def with_own_words(name, title, day, number=2):
@@ -18,7 +23,7 @@ def with_own_words(name, title, day, number=2):
 def year(new_collection, tmp_path_factory):
     """A war from October, a gala in March, and a phrase and concerts that go on all year."""
     rows = chatter(0, 360, a_day=8)
-    rows += [with_own_words(f"war/{i}", STRANDS[i % 3], 280 + i / 2) for i in range(150)]
+    rows += [with_own_words(f"war/{i}", STRANDS[i % 4], 280 + i / 2) for i in range(150)]
     rows += [with_own_words("scuffle", "school clash over lunch", 160)]
     rows += [with_own_words(f"gala/{i}", "迪丽热巴亮相星辰之夜", 70 + i / 10) for i in range(30)]
     rows += [with_own_words(f"phrase/{i}", "没想到", 2 * i) for i in range(180)]

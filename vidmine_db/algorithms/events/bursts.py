@@ -18,13 +18,13 @@ CONCENTRATIONS = (0.02, 0.2)
 # Pairs of uses that are taken to be spread evenly, so that a few uses are no burst by chance.
 UNSEEN_PAIRS = 20
 # The least weight of a name that at most this share of videos use. A war may last all year.
-NAME_WEIGHT, RARE_SHARE = 0.6, 0.001
+NAME_WEIGHT, RARE_SHARE = 0.6, 0.0005
 # The least weight of any word falls from 1 to 0 between these numbers of dated videos, because a
 # small collection shows little of how a word is spread.
 COLLECTION_SIZES = (100, 3000)
-# A word weighs less at times when it is used at under this share of its mean rate. That keeps a
-# story from starting with a stray mention, months before.
-QUIET_RATE = 0.5
+# A story starts suddenly and fades slowly. So a word weighs less until it has had this share of the
+# uses that an even rate would have given it, which keeps out a stray mention months before.
+ONSET_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -53,20 +53,15 @@ def story_weights(usage: Usage) -> Floats:
 
 
 def weighted(units: Units, usage: Usage, weights: Floats) -> Matrix:
-    """The units' vectors by `weights`, and lighter where a word was seldom used in their days."""
+    """The units' vectors by `weights`, and lighter where a word's burst was yet to come."""
     vectors = keep_entries(units.vectors, weights[units.vectors.indices] > 0)
-    rows, words = rows_of(vectors.indptr), vectors.indices
-    periods = len(usage.starts)
-    first, last = (
-        np.clip(np.searchsorted(usage.starts, days, "right") - 1, 0, periods - 1)[rows]
-        for days in (units.first, units.last)
-    )
-    # Each word's uses, and all videos, before each period.
-    before = usage.uses @ Matrix(np.triu(np.ones((periods, periods + 1), np.float32), 1))
-    videos = np.r_[0, np.cumsum(usage.videos)] / usage.videos.sum()
-    then = values_at(before, words, last + 1) - values_at(before, words, first)
-    expected = row_sums(usage.uses)[words] * (videos[last + 1] - videos[first])
-    # A unit's own use does not count, and the small term spares rare words.
-    rate = (np.maximum(then - 1, 0) + 0.25) / (QUIET_RATE * expected + 0.25)
-    vectors.data *= weights[words] * np.minimum(rate, 1)
+    words, count = vectors.indices, len(usage.starts)
+    periods = np.clip(np.searchsorted(usage.starts, units.last, "right") - 1, 0, count - 1)
+    periods = periods[rows_of(vectors.indptr)]
+    # Each word's uses up to each period.
+    running = usage.uses @ Matrix(np.triu(np.ones((count, count), np.float32)))
+    so_far = values_at(running, words, periods)
+    even = row_sums(usage.uses)[words] * np.cumsum(usage.videos)[periods] / usage.videos.sum()
+    onset = np.minimum(so_far / np.maximum(ONSET_SHARE * even, 1), 1)
+    vectors.data *= weights[words] * np.where(even > 1, onset, 1) ** 2
     return vectors

@@ -7,6 +7,7 @@ import numpy as np
 from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
 from vidmine_db.algorithms.events.merging import merge
 from vidmine_db.algorithms.events.pairs import closest
+from vidmine_db.algorithms.events.refining import reassigned, sharpened
 from vidmine_db.algorithms.events.units import Units
 from vidmine_db.algorithms.keywords.neighbours import within_reach
 from vidmine_db.algorithms.keywords.propagation import propagate
@@ -14,26 +15,30 @@ from vidmine_db.algorithms.sparse import Matrix, heaviest, product, row_sums, sc
 
 # Keywords are propagated anew, over fewer and closer neighbours than suit search: so many, above
 # this similarity, each weighing its square.
-NEIGHBOURS = 15
+NEIGHBOURS = 20
 LEAST_SIMILARITY = 0.05
 # The share that may come from neighbours, and a weight that a video keeps against weak ones.
 ALPHA = 0.65
 DAMPING = 0.01
-ITERATIONS = 2
+ITERATIONS = 4
 # Words kept in a smoothed vector. More cost time and add little.
 WORDS = 40
 # The second pass searches with a group's heaviest words and pieces, for so many others.
 SEARCH_FEATURES = 30
 CANDIDATES = 8
 
-# Groups merge at a similarity that follows from the stream. A first pass at the strictest shows
+# Groups merge at a similarity that follows from the stream. A first pass down to this one shows
 # how large a video's event typically is. Where that is large, a weak likeness is likelier to mean
 # the same event than chance.
+CORE_THRESHOLD = 0.72
 TYPICAL_SIZES = (2, 5)
-THRESHOLDS = (0.62, 0.26)
+THRESHOLDS = (0.66, 0.3)
 # Those hold for a group of this size. A larger group has a more reliable centroid, so its
 # threshold grows with this power of its size.
-USUAL_SIZE, SIZE_EXPONENT = 4, 0.1
+USUAL_SIZE, SIZE_EXPONENT = 4, 0.05
+# Where events typically have this many videos, they show which words tell events apart, and are
+# found a second time with that knowledge.
+DENSE_SIZE = 2.5
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
@@ -67,11 +72,21 @@ def _with_undated(events: Units, features: Matrix) -> Ints:
 
 
 def _detect(units: Units, features: Matrix, reach: float, threshold: float | None) -> Ints:
+    groups = _grouped(units, features, reach, threshold)
+    sizes = np.bincount(groups, units.sizes)[groups[~units.fixed]]
+    if not len(sizes) or np.log(sizes).mean() < np.log(DENSE_SIZE):
+        return groups
+    units = replace(units, vectors=sharpened(units.vectors, groups))
+    groups = _grouped(units, features, reach, threshold)
+    return reassigned(replace(units, vectors=units.vectors @ features), groups, reach)
+
+
+def _grouped(units: Units, features: Matrix, reach: float, threshold: float | None) -> Ints:
     own = unit_rows(units.vectors)
     graph = closest(replace(units, vectors=own @ features), reach, NEIGHBOURS, LEAST_SIMILARITY)
     smoothed = unit_rows(smooth(own, graph, units.sizes) @ features)
     units = replace(units, vectors=scale_rows(smoothed, units.sizes.astype(np.float32)))
-    groups = merge(units, graph, reach, np.full(len(units), threshold or THRESHOLDS[0]))
+    groups = merge(units, graph, reach, np.full(len(units), threshold or CORE_THRESHOLD))
 
     cores, loose = units.grouped(groups), ~units.fixed
     sizes = typical_sizes(units.middle[loose], cores.sizes[groups[loose]], cores.middle, reach)

@@ -1,6 +1,5 @@
 """Weigh the words of events and topics, and choose the keywords by which people know them."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -24,13 +23,13 @@ WHEN = CALENDAR | {"march", "may"}
 
 def standing_alone(vectors: Matrix, words: Vocabulary) -> Matrix:
     """Keep of each word only as much as did not stand inside a longer word or name."""
-    alone = vectors - vectors @ _inner_words(words.stems)
+    alone = vectors - vectors @ _inner_words(tuple(words.stems))
     return keep_entries(alone, alone.data > 0)
 
 
 def counted_once(words: Vocabulary) -> Matrix:
     """A matrix that lightens each name whose parts are words too, or it would count twice."""
-    compound = _inner_words(words.stems).getnnz(axis=1) > 1
+    compound = _inner_words(tuple(words.stems)).getnnz(axis=1) > 1
     return sparse.diags(np.where(compound, COMPOUND_WEIGHT, 1), format="csr", dtype=np.float32)
 
 
@@ -53,7 +52,8 @@ def shown_keywords(vectors: Matrix, words: Vocabulary, weights: Floats | float =
     return renumbered(best, words.ids[best.indices], int(words.ids.max(initial=0)) + 1)
 
 
-def _inner_words(stems: Sequence[str]) -> Matrix:
+@lru_cache(maxsize=1)
+def _inner_words(stems: tuple[str, ...]) -> Matrix:
     """Mark in each word's row the shorter words that it holds."""
     columns = {stem: column for column, stem in enumerate(stems)}
     pairs = [

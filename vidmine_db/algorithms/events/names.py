@@ -9,6 +9,8 @@ from typing import NamedTuple
 from vidmine_db.algorithms.keywords.vocabulary import is_chinese
 
 MOST_WORDS = 6
+# A phrase must hold one of so many first keywords.
+LEADING_KEYWORDS = 4
 # A phrase scores its words' weights times this power of the share of titles that hold it. Lower
 # gives longer names, which fewer of the titles bear out.
 SHARE_EXPONENT = 0.35
@@ -39,14 +41,15 @@ def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) ->
     uses = Counter(word for title in titles for word in set(title.keywords))
     ranks = {word: NEXT_WEIGHT**rank for rank, word in enumerate(keywords)}
     weights = {word: n**0.5 * ranks.get(word, OTHER_WEIGHT) for word, n in uses.items() if n > 1}
+    leading = set(keywords[:LEADING_KEYWORDS])
     phrases = [dict(_phrases(title, weights)) for title in titles]
 
     def best(among: list[dict[tuple[int, ...], str]], least: float) -> tuple[int, ...]:
-        counts = Counter(phrase for found in among for phrase in found)
+        counts = Counter(phrase for found in among for phrase, text in found.items() if text[1:])
         scores = {
-            phrase: count**SHARE_EXPONENT * sum(map(weights.__getitem__, set(phrase)))
+            phrase: count**SHARE_EXPONENT * sum(map(weights.__getitem__, phrase))
             for phrase, count in counts.items()
-            if count >= max(2, least * len(titles)) and not ranks.keys().isdisjoint(phrase)
+            if count >= max(2, least * len(titles)) and not leading.isdisjoint(phrase)
         }
         return max(scores, key=scores.__getitem__, default=())
 
@@ -60,12 +63,12 @@ def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) ->
     others = [found for found in phrases if not any((word,) in found for word in first)]
     second = written(found) if topic and (found := best(others, SECOND_SHARE)) else name
     if second.lower() in name.lower() or name.lower() in second.lower():
-        return max(name, second, key=len) if len(name) > 1 else ""
+        return max(name, second, key=len)
     return f"{name}{'、' if is_chinese(name) else ', '}{second}"
 
 
 def _phrases(title: Title, shared: dict[int, float]) -> Iterator[tuple[tuple[int, ...], str]]:
-    """Each run of shared words within a clause: its keywords, and its text."""
+    """Each run of different shared words within a clause: its keywords, and its text."""
     text = unicodedata.normalize("NFKC", title.text)
     lower = text.lower()
     text = text if len(text) == len(lower) else lower
@@ -75,7 +78,7 @@ def _phrases(title: Title, shared: dict[int, float]) -> Iterator[tuple[tuple[int
     end = 0
     for keyword, spelling in zip(title.keywords, title.spellings, strict=True):
         start = lower.find(spelling.lower(), end)
-        if start < 0 or keyword not in shared or not _WITHIN(lower[end:start]):
+        if start < 0 or keyword not in shared or keyword in run or not _WITHIN(lower[end:start]):
             run, starts = (), []
         if start >= 0:
             end = start + len(spelling)

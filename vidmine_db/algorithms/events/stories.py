@@ -19,7 +19,7 @@ OWN_WEIGHT = 0.35
 THRESHOLDS = (0.7, 0.35)
 # Groups of so many videos are strands of a story, whose words are no accident. They merge at this
 # cosine, with their words' pieces, as Gaza's does with Israel's.
-STRAND_VIDEOS, STRAND_THRESHOLD = 5, 0.2
+STRAND_VIDEOS, STRAND_THRESHOLD = 5, 0.25
 # Time apart lessens a similarity as it does for events, but so many times more slowly. Strands
 # have to run side by side, or every year's floods would be one story.
 TIME_SCALE, STRAND_TIME_SCALE = 400, 40

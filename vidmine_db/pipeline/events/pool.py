@@ -115,7 +115,7 @@ def _group(
         thresholds = np.full(len(units), settings.topic_similarity or PAPER_SIMILARITY)
         groups = single_pass(units, thresholds, np.inf, KEYWORDS, CANDIDATES)
         return groups, np.ones(len(words.ids))
-    usage = load_usage(conn, words.ids)
+    usage = load_usage(conn, words)
     weights = story_weights(usage) * telling(words)
     units = replace(units, vectors=unit_rows(standing_alone(units.vectors, words)))
     units = replace(units, vectors=weighted(units, usage, weights))

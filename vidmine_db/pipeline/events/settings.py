@@ -29,7 +29,7 @@ TOPIC_SIMILARITY: Setting[float | str] = Setting(
     "topics.similarity",
     "auto",
     or_auto(0.05, 1.0),
-    "The least similarity within a topic. auto is 0.2 to 0.35; paper: 0.3.",
+    "The least similarity within a topic. auto is 0.25 to 0.35; paper: 0.3.",
     _AGAIN,
 )
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Ints, look_up
+from vidmine_db.algorithms.arrays import look_up
 from vidmine_db.algorithms.events.bursts import Usage
+from vidmine_db.algorithms.keywords.vocabulary import Vocabulary
 from vidmine_db.algorithms.sparse import Matrix, renumbered, sums
 from vidmine_db.db import Connection, bulk
 from vidmine_db.pipeline.events.tables import SQL
@@ -16,14 +17,18 @@ WINDOW_DAYS = 30
 FEWEST_WINDOWS = 8
 MOST_SAMPLED = 16_000
 PERIODS = 12
+# Rarer words are most of the index and tie few videos, so their counts are not read from it.
+FEWEST_USES = 4
 
 
-def load_usage(conn: Connection, keyword_ids: Ints) -> Usage:
+def load_usage(conn: Connection, vocabulary: Vocabulary) -> Usage:
     """The usage of some keywords, a row for each."""
+    keyword_ids = vocabulary.ids
     names = np.isin(keyword_ids, bulk.read_ids(conn, SQL["names_among"], [keyword_ids]))
     windows, videos = bulk.read(conn, SQL["dated_windows"], [], int, int)
     if videos.sum() ** 2 >= FEWEST_WINDOWS * max(np.sum(videos**2), 1):
-        words, held, counts = bulk.read_packed(conn, SQL["uses"], [keyword_ids], "i4", "i4", "i4")
+        asked = [keyword_ids[vocabulary.videos >= FEWEST_USES]]
+        words, held, counts = bulk.read_packed(conn, SQL["uses"], asked, "i4", "i4", "i4")
         periods = look_up(windows, np.arange(1, len(windows) + 1), held)
         entries = counts, (np.searchsorted(keyword_ids, words), periods)
         uses = Matrix(entries, (len(keyword_ids), len(windows) + 1), np.float32)[:, 1:]
