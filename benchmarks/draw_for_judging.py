@@ -15,7 +15,10 @@ import random
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from text_quality import Product, read_rows
+from harness import mined
+from text_quality import read_rows
+
+from vidmine_db.pipeline.keywords.stages import STAGES
 
 # For each sheet: how many rows, the heading of what is judged, and the query that gives it.
 SHEETS = {
@@ -34,13 +37,13 @@ def main() -> None:
     found: dict[str, dict[str, list[tuple[str, ...]]]] = {sheet: {} for sheet in SHEETS}
     for path in args.files:
         name = path.name.split(".")[0]
-        with Product.holding(read_rows(path)) as product:
+        with mined(read_rows(path), STAGES) as collection:
             for sheet, (_, column, source) in SHEETS.items():
-                rows = product.sql(f"""
+                rows = collection.sql(f"""
                     SELECT title, array_to_string(tags, ' | ') AS tags, {column}
                     FROM (SELECT * FROM {source}) t JOIN vidmine.videos v ON v.id = t.video_id
-                    ORDER BY v.external_id, {column}""")
-                found[sheet][name] = [(name, *row.values()) for row in rng.sample(rows, len(rows))]
+                    ORDER BY v.external_id, {column}""").rows
+                found[sheet][name] = [(name, *row) for row in rng.sample(rows, len(rows))]
 
     args.folder.mkdir(parents=True, exist_ok=True)
     for sheet, (count, column, _) in SHEETS.items():

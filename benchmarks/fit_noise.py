@@ -13,7 +13,7 @@ import random
 from pathlib import Path
 
 import numpy as np
-from harness import finish, scratch_collection
+from harness import mined
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from text_quality import Row, plant_spam, read_rows
@@ -29,12 +29,8 @@ SAMPLE = 20_000
 
 def examples(rows: list[Row], planted: set) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The names of the signs, their values for a sample of tags, and whether each was planted."""
-    with scratch_collection() as (home, collection):
-        conn, path = collection.conn, home.parent / "videos.jsonl"
-        path.write_text("\n".join(map(json.dumps, rows)))
-        collection.add(path)
-        for stage in STAGES[:2]:
-            finish(stage, conn)
+    with mined(rows, STAGES[:2]) as collection:
+        conn = collection.conn
         pool = load_pool(conn, bulk.read_ids(conn, "SELECT id FROM vidmine.videos", []))
         stored = conn.execute("SELECT id, external_id, tags FROM vidmine.videos")
         spam = {id_: [(name, tag) in planted for tag in tags] for id_, name, tags in stored}

@@ -3,6 +3,7 @@
 The scripts that make test data or score any tool's results do not import this, nor the product.
 """
 
+import json
 import resource
 import subprocess
 import sys
@@ -63,6 +64,17 @@ def finish(stage: Stage, conn: Connection) -> None:
     while parts := stage.pending(conn):
         for part in parts:
             stage.advance(conn, part)
+
+
+@contextmanager
+def mined(rows: Sequence[object], stages: Sequence[Stage]) -> Iterator[vidmine_db.Collection]:
+    """A scratch collection of some rows of metadata, with only some stages done."""
+    with scratch_collection() as (home, collection):
+        (path := home.parent / "videos.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        collection.add(path)
+        for stage in stages:
+            finish(stage, collection.conn)
+        yield collection
 
 
 def timings(

@@ -57,6 +57,14 @@ class DictionaryEntry:
     stop: bool
 
 
+@dataclass(frozen=True)
+class LearntWord:
+    """A word or name that was learnt from the collection, and is kept whole."""
+
+    word: str
+    uses: int
+
+
 class KeywordsApi(Session):
     """What videos are about."""
 
@@ -117,6 +125,10 @@ class KeywordsApi(Session):
                 conn.execute(sql["add_verdict"], said)
         if wait:
             supervisor.catch_up(self)
+
+    def learnt_words(self) -> list[LearntWord]:
+        """The words and names that were learnt from titles and tags, commonest first."""
+        return self._select(LearntWord, "vidmine.learnt_words ORDER BY uses DESC, word")
 
     def dictionary(self) -> list[DictionaryEntry]:
         """Your own names, phrases and stop words."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword
+from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword, LearntWord
 from vidmine_db.cli.options import VideoArgument, read_text
 from vidmine_db.cli.output import FormatOption, counted, print_records, say
 from vidmine_db.cli.program import app, collection
@@ -59,10 +59,18 @@ def dictionary(
     stop: Annotated[bool, typer.Option("--stop", help="Drop these words instead.")] = False,
     same: Annotated[bool, typer.Option("--same", help="Make these synonyms for search.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take these entries out.")] = False,
+    learnt: Annotated[
+        bool, typer.Option("--learnt", help="List the words that were learnt.")
+    ] = False,
     form: FormatOption = "table",
 ) -> None:
     """Show or change your own dictionary, stop list and synonyms."""
     given = [*(entries or []), *(read_text(file).splitlines() if file else [])]
+    if learnt:
+        if given or file or stop or same or remove:
+            raise UsageError("--learnt only lists. To overrule a learnt word, add a part of it.")
+        print_records(LearntWord, collection().learnt_words(), form, empty="None has been learnt.")
+        return
     if same and stop:
         raise UsageError("Give --same or --stop, not both.")
     if same:

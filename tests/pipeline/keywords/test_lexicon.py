@@ -48,6 +48,7 @@ def test_a_learnt_name_is_one_keyword_in_old_videos_too_unless_the_user_says_oth
     for title in about("迪丽热巴") + about("Silicon Valley"):
         insert(conn, title)
     work(conn)
+    assert {it.word for it in collection.learnt_words()} == {"迪丽热巴", "silicon valley"}
     assert "迪丽热巴" in own(collection, chinese)
     assert own(collection, english) == {"silicon valley", "bank"}
     for query, video in [("迪丽热巴", chinese), ("valley", english), ("silicon valley", english)]:

@@ -86,7 +86,7 @@ def test_a_channels_standing_tags_pass_no_subject_between_its_videos(collection,
     assert collection.related(ids[0])[0].video_id == other
 
 
-def test_noise_is_kept_as_uploaded_and_counts_nowhere(collection, conn):
+def test_noise_is_kept_as_uploaded_and_counts_only_in_search(collection, conn):
     for n in range(30):
         insert(conn, f"Sourdough bread loaf{n}", ["baking"])
     spammed = insert(conn, "Wimbledon final", ["tennis", "wimbledon", "final", "BAKING!"])
@@ -94,6 +94,7 @@ def test_noise_is_kept_as_uploaded_and_counts_nowhere(collection, conn):
 
     assert [noise.tag for noise in collection.noisy_tags(spammed)] == ["BAKING!"]
     assert spammed not in [hit.video_id for hit in collection.search("baking bread", 100)]
+    assert collection.search("baking", 100)[-1].video_id == spammed
     assert {k.keyword for k in collection.keywords(spammed)} == {"wimbledon", "final", "tennis"}
     assert scalar(conn, "SELECT tags[4] FROM vidmine.videos WHERE id = %s", [spammed]) == "BAKING!"
 
