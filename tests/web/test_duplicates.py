@@ -12,6 +12,7 @@ from tests.db.roles import as_new_role
 from tests.support.explorer import OUR_PAGE, serving
 from tests.support.footage import scene, write
 from tests.support.settling import settle
+from tests.web.test_browser import TIMES, browser, expect, visiting  # noqa: F401
 from tests.web.test_pages import text_of
 
 
@@ -21,7 +22,7 @@ def site(new_collection, tmp_path_factory):
     folder, clip = tmp_path_factory.mktemp("reviewed"), scene(1, 6)
     shutil.copy(write(folder / "good.mp4", clip, crf=18), folder / "good (1).mp4")
     write(folder / "small.mp4", clip, size=(160, 90))
-    write(folder / "logo.mp4", clip.branded())
+    write(folder / "logo.mp4", clip.cut(0, 3).then(clip.cut(3, 6).branded()))
     with new_collection() as collection, serving(collection.url) as client:
         settle(collection, folder)
         assert "still to compare" in text_of(client.get("/duplicates"))
@@ -76,11 +77,23 @@ def test_one_key_settles_a_pair_in_the_queue_and_one_undoes_it(site):
         return text_of(site.client.post(address, headers=OUR_PAGE, follow_redirects=True))
 
     queue = text_of(site.client.get("/review"))
-    assert "shows something else, at 0:00" in queue
+    assert "shows something else, at 0:03" in queue
     assert "256×144, h264, 8 bits" in queue
     assert "Nothing to review" in post("a")
     assert in_the_view(site)[site.logo] == "drop"
     assert "1 of 1" in post("undo")
+
+
+def test_the_queue_stops_both_files_where_they_differ_and_takes_keys(site, browser):  # noqa: F811
+    (moment,) = (it.differs_at for it in site.collection.duplicates(compare=False) if it.differs_at)
+    with visiting(browser, site.client) as page:
+        page.goto("/review")
+        page.wait_for_function(f"() => {TIMES}.every((time) => Math.abs(time - {moment}) < 0.05)")
+        page.keyboard.press("k")
+        expect(page.get_by_text("Nothing to review")).to_be_visible()
+        assert in_the_view(site)[site.logo] == "keep"
+        page.get_by_role("button", name="Undo").click()
+        expect(page.get_by_text("Which do you keep?")).to_be_visible()
 
 
 def test_the_page_of_a_pair_says_how_far_a_verdict_reaches(site):

@@ -93,9 +93,9 @@ class Matcher:
         distances = [apart(a) for a in window]
         # A still picture fits anywhere, so only frames that differ can fix the offset.
         self._locked |= min(distances) < CLEARLY_CLOSER * sorted(distances)[len(window) // 4]
-        if min(distances) > CLEARLY_CLOSER * expected:
-            return due
         a = window[distances.index(min(distances))]
+        if min(distances) > CLEARLY_CLOSER * expected or has_other_cell(a.cells, b.cells):
+            return due
         self.offset, self._usual, self._locked = a.seconds - b.seconds, min(distances), True
         return a
 
