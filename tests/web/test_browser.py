@@ -157,7 +157,7 @@ def test_the_graph_pans_zooms_and_leads_to_videos_and_links(page, mined):
 def test_no_page_is_wider_than_a_phone(page, mined):
     page.set_viewport_size({"width": 360, "height": 700})
     for address in [
-        *("/", "/search?q=rocket", "/links", "/duplicates", "/graph", "/topics"),
+        *("/", "/search?q=rocket", "/links", "/duplicates", "/review", "/graph", "/topics"),
         *(f"/videos/{mined.faster}", f"/links/{mined.launch}/{mined.faster}"),
         *("/sequences", f"/sequences/{mined.faster}"),
     ]:
