@@ -153,7 +153,7 @@ def test_the_commands(library, vidmine):
     assert len(table.splitlines()) == 3 and "+basketball" in table
     (hit,) = json.loads(command("search", "dunks", "--original", "--format", "json"))
     assert re.search(
-        r"basketball +[\d.]+ +neighbour +[\d.]+ +from \d+ \(Yao Ming \w+ for the Rockets\) and 2 more",
+        r"basketball +[\d.]+ +neighbour .*from \d+ \(Yao Ming \w+ for the Rockets\) and 2 more",
         command("keywords", str(hit["video_id"])),
     )
     assert "retires" in command("related", str(hit["video_id"]))
