@@ -74,18 +74,18 @@ CREATE OR REPLACE FUNCTION vidmine_data.direct_scores(
     ) m
 $$;
 
--- What some videos are about: the 15 heaviest keywords of their weighted sum, at unit length.
-CREATE OR REPLACE FUNCTION vidmine_data.subject(video_ids int[], weights float8[])
+-- What some videos are about: the 15 heaviest keywords of their sum, in which the best count most.
+CREATE OR REPLACE FUNCTION vidmine_data.subject(video_ids int[], scores float8[])
 RETURNS vidmine_data.query_keyword[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT (NULL, id, NULL, 'subject', weight / sqrt(sum(weight ^ 2) OVER ())
                )::vidmine_data.query_keyword
-        FROM (SELECT id, sum(share * weight) AS weight
-              FROM unnest(video_ids, weights) AS v (video, share),
+        FROM (SELECT id, sum(score ^ 2 * weight) AS weight
+              FROM unnest(video_ids, scores) AS v (video, score),
                    LATERAL (SELECT unnest(keyword_ids) AS id, unnest(propagated) AS weight
                             FROM vidmine_data.keyword_weights WHERE video_id = video) entries
-              WHERE weight > 0 AND share > 0 GROUP BY id ORDER BY 2 DESC, id LIMIT 15) heaviest);
+              WHERE weight > 0 AND score > 0 GROUP BY id ORDER BY 2 DESC, id LIMIT 15) heaviest);
 END
 $$;
 
@@ -106,11 +106,12 @@ $$;
 -- `leaders` and the best of the pool are about. A video without any of the query's keywords must
 -- be near enough, and `shared_id` is then its own keyword that brings it nearest.
 CREATE OR REPLACE FUNCTION vidmine_data.score_partial(
-    q vidmine_data.query, pool int[], leaders int[], folded boolean
+    q vidmine_data.query, pool int[], leaders int[], leaders_scores float8[], folded boolean
 ) RETURNS TABLE (video_id int, score float8, shared_id int) LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
 DECLARE
-    least_nearness constant float8 := 0.1;
+    -- A cosine. With a lower one, the list goes on to videos that are ever less like the first.
+    least_nearness constant float8 := 0.05;
     by_subject constant boolean := q.enriched AND NOT q.paper;
 BEGIN
     RETURN QUERY
@@ -118,8 +119,8 @@ BEGIN
         SELECT * FROM vidmine_data.direct_scores(q, pool, false)
     ), subject AS MATERIALIZED (
         SELECT id, weight FROM unnest((
-            SELECT vidmine_data.subject(array_agg(video_id), array_agg(score ^ 2))
-            FROM (SELECT unnest(leaders), 2 UNION ALL
+            SELECT vidmine_data.subject(array_agg(video_id), array_agg(score))
+            FROM (SELECT * FROM unnest(leaders, leaders_scores) UNION ALL
                   (SELECT video_id, score FROM direct
                    ORDER BY score DESC, published_at DESC, video_id
                    LIMIT 15 - cardinality(leaders))) best (video_id, score)

@@ -41,6 +41,8 @@ DECLARE
     fewest_for_subject constant int := 5;
     size int := 100;
     nominating vidmine_data.query := q;
+    -- The scores of the first 15 results, which tell the subject. All full matches count alike.
+    leading_scores float8[] := array_fill(2::float8, ARRAY[least(cardinality(shown), 15)]);
     pool int[];
     ids int[];
     scores float8[];
@@ -55,7 +57,7 @@ BEGIN
             WHERE folded AND own.video_id = ANY(shown)));
         SELECT array_agg(s.video_id), array_agg(s.score), array_agg(s.shared_id)
         INTO ids, scores, shared
-        FROM (SELECT * FROM vidmine_data.score_partial(q, pool, shown[:15], folded)
+        FROM (SELECT * FROM vidmine_data.score_partial(q, pool, shown[:15], leading_scores, folded)
               LIMIT CASE WHEN cardinality(pool) = size OR size = 100 THEN size / 4 END) s;
         scale := least(1, lowest / nullif(scores[1], 0));
         lowest := coalesce(scale * scores[cardinality(scores)], lowest);
@@ -63,12 +65,12 @@ BEGIN
                      FROM unnest(ids, scores, shared) AS s (id, it, keyword) LIMIT most;
         most := most - coalesce(cardinality(ids), 0);
         shown := shown || ids;
+        leading_scores := (leading_scores || scores)[:15];
         EXIT WHEN most <= 0 OR size > 100 AND (cardinality(pool) < size OR ids IS NULL);
         IF size = 100 AND q.enriched AND NOT q.paper
            AND cardinality(shown) >= fewest_for_subject
         THEN
-            nominating.keywords := q.keywords || vidmine_data.subject(
-                shown[:15], array_fill(1::float8, '{15}'));
+            nominating.keywords := q.keywords || vidmine_data.subject(shown[:15], leading_scores);
         END IF;
         size := 4 * size;
     END LOOP;
