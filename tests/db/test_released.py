@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import vidmine_db
+from tests.pipeline.keywords.videos import work
 from tests.support.sample import all_rows, links
 from tests.support.settling import settle
 from vidmine_db.db import due
@@ -163,3 +164,13 @@ def test_its_words_gain_their_kinds_before_they_are_read_again(collection, backu
     migrated = collection.conn.execute(words).fetchall()
     assert {field >> 24 for _, fields in migrated for field in fields} == {1, 2}
     assert due.earliest(collection.conn, "words")
+
+
+def test_its_words_are_stemmed_again_whichever_stemmer_made_them(collection, backup):
+    collection.restore(backup)
+    assert collection.search("volcano")[0].score > 1
+    stem = "SELECT stem FROM vidmine_data.vocabulary WHERE keyword = 'volcano'"
+    outdate = "UPDATE vidmine_data.vocabulary SET stem = 'vol' WHERE stem = 'volcano'"
+    collection.conn.execute(outdate)
+    work(collection.conn)
+    assert collection.conn.execute(stem).fetchall() == [("volcano",)]
