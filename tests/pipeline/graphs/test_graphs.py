@@ -236,3 +236,14 @@ def test_a_part_of_an_original_is_no_compilation_where_excerpts_end_at_its_cuts(
     planted.add("middle", (1, 12, 20), (2, 0, 6), (3, 0, 8))
     planted.add("other middle", (1, 15, 20), (2, 0, 4))
     assert planted.pairs(COMPILATIONS) == set()
+
+
+@pytest.mark.parametrize(("copies", "found"), [(1, {("odd",)}), (2, set())])
+def test_copies_that_show_no_cut_outvote_one_that_seems_to(planted, copies, found):
+    planted.add("odd", (1, 0, 10), (2, 0, 8))
+    for name in ("a", "b", "copy0", "copy1")[: 2 + copies]:
+        planted.add(name, {"a": (1, 0, 10), "b": (2, 0, 8)}.get(name, (3, 0, 18)))
+        if name.startswith("copy"):
+            for other in ("odd", "a", "b"):
+                planted.link(other, name, planted.shots["odd"])
+    assert planted.pairs(COMPILATIONS) == found

@@ -46,7 +46,7 @@ def analyse(
     """
     links = with_layers(links, has_border)
     overlaps = measure_overlaps(links, lengths)
-    compilations = find_compilations(links, lengths, cuts_at)
+    compilations = find_compilations(links, lengths, cuts_at, order)
     borrowers = {
         video
         for video, parts in compilations.items()
@@ -59,7 +59,7 @@ def analyse(
     if boilerplate:
         footage = [link for link in links if link not in boilerplate]
         overlaps = measure_overlaps(footage, lengths)
-        compilations = find_compilations(footage, lengths, cuts_at)
+        compilations = find_compilations(footage, lengths, cuts_at, order)
     versions = Versions(overlaps, compilations, order, apart)
 
     summaries: list[Row] = []

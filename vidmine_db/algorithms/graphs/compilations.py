@@ -41,17 +41,19 @@ class Part(NamedTuple):
 Compilations = Mapping[int, Sequence[Part]]
 
 
-def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: CutsAt) -> Compilations:
+def find_compilations(
+    links: Iterable[SpanLink], lengths: Lengths, cuts_at: CutsAt, order: Mapping[int, int]
+) -> Compilations:
     """A compilation has two or more parts, set off by cuts, which no single video supplies."""
     borrowed: dict[tuple[int, int], dict[Span, list[Span]]] = defaultdict(lambda: defaultdict(list))
     linked: dict[int, set[int]] = defaultdict(set)
-    longer: dict[int, set[int]] = defaultdict(set)
+    holders: dict[int, list[Span]] = defaultdict(list)
     for span, source, *_ in both_sides(links):
         linked[span.video].add(source.video)
         if span.start > EDGE_S or span.end < lengths[span.video] - EDGE_S:
             borrowed[span.video, span.layer][span].append(source)
-        elif not span.layer and lengths[source.video] - source.seconds > 2 * EDGE_S:
-            longer[span.video].add(source.video)
+        elif not span.layer:
+            holders[span.video].append(source)
 
     found = {}
     for (video, _), sources in sorted(borrowed.items()):
@@ -60,15 +62,19 @@ def find_compilations(links: Iterable[SpanLink], lengths: Lengths, cuts_at: Cuts
             if _has_unrelated(parts) and not _is_source_of_excerpts(parts, sources):
                 found[video] = parts
 
-    def is_excerpt_of_original(video: int) -> bool:
-        """A longer video holds it and is linked to its parts, and yet is no compilation."""
+    def is_outvoted(video: int) -> bool:
+        """Of the videos that hold it and are linked to its parts, most are no compilation, or a
+        longer one is none. Then it is a copy of an original, whose excerpts end at cuts by chance.
+        """
         parts = [{source.video for source in part.sources} for part in found[video]]
-        originals = (other for other in longer[video] if other not in found)
-        return any(all(part & linked[other] for part in parts) for other in originals)
+        voters = [it for it in holders[video] if all(part & linked[it.video] for part in parts)]
+        against = [it for it in voters if it.video not in found]
+        longer = any(lengths[it.video] - it.seconds > 2 * EDGE_S for it in against)
+        return longer or 2 * len(against) > len(voters) + 1
 
     # Longest first, so that each is judged after the videos that hold it.
-    for video in sorted(found, key=lambda video: -lengths[video]):
-        if is_excerpt_of_original(video):
+    for video in sorted(found, key=lambda video: (-lengths[video], order[video])):
+        if is_outvoted(video):
             del found[video]
     return found
 
