@@ -13,6 +13,7 @@ from psycopg.rows import kwargs_row
 from vidmine_db import arguments
 from vidmine_db.db.connection import Connection, open_connection, untimed_transaction
 from vidmine_db.errors import UsageError
+from vidmine_db.media.decoder import Decoder
 
 VideoRef: TypeAlias = int | str | Path
 """A video's id, its external id, or the path or name of its file."""
@@ -26,6 +27,7 @@ class Session:
     def __init__(self, url: str) -> None:
         self.url = url
         self._conn = open_connection(url)
+        self._decoder = Decoder()  # Its process starts with the first file that is matched.
 
     @property
     def conn(self) -> Connection:
@@ -36,6 +38,7 @@ class Session:
 
     def close(self) -> None:
         """Close the connection. An embedded server goes on running."""
+        self._decoder.close()
         self._conn.close()
 
     def __enter__(self) -> Self:

@@ -129,7 +129,7 @@ class SoundApi(Session):
             from vidmine_db.pipeline.copies import matching_sound
             from vidmine_db.pipeline.read.settings import limits
 
-            heard = matching_sound.match_sound(self.conn, path, limits(self.conn))
+            heard = matching_sound.match_sound(self.conn, self._decoder, path, limits(self.conn))
             theirs = [matching_sound.seconds_heard(self.conn, it.other_id) for it in pictures]
             ours = heard.seconds.tolist()
             unheard = scalar(self.conn, queries("sound")["unheard"]) if ours else 0

@@ -1,6 +1,5 @@
 """Look a file's sound up in the collection without adding it."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,14 +22,13 @@ class FileSound(NamedTuple):
     matches: list[FileMatch]
 
 
-def match_sound(conn: Connection, path: Path, limits: Limits) -> FileSound:
+def match_sound(conn: Connection, decoder: Decoder, path: Path, limits: Limits) -> FileSound:
     """Decode only a file's sound, so it need have no pictures, and find who shares it."""
     recipe = stored_recipe(conn, SOUND) or recipes(conn)[SOUND]
-    with closing(Decoder()) as decoder:
-        try:
-            signature = decoder.decode(path, [recipe.scheme], limits).signatures[recipe.scheme]
-        except UnreadableError as error:
-            raise UnreadableError(f"{path}: {error}") from None
+    try:
+        signature = decoder.decode(path, [recipe.scheme], limits).signatures[recipe.scheme]
+    except UnreadableError as error:
+        raise UnreadableError(f"{path}: {error}") from None
     if not len(signature.seconds):
         return FileSound(signature.seconds, [])
     footage = Footage(signature, float(signature.seconds[-1]) + 1)
