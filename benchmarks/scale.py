@@ -130,7 +130,7 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
 
 
 def pictures(args: argparse.Namespace) -> None:
-    real = RealFootage.read(args.collection, load_scheme("default-1"), args.cache)
+    real = RealFootage.read(args.collection, load_scheme("default-2"), args.cache)
     videos = DefaultVideos(real)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
     at_sizes(args.scratch, PICTURE, videos, args.hours)

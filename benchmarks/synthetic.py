@@ -25,9 +25,8 @@ VIDEO_S = 270
 PLANTED_EVERY = 10
 """Of so many videos, one is the source of a planted copy and one is that copy."""
 TIERS = 1 << 16
-ORIENTATION = np.uint64(1 << 8 | 1 << 1 | 1)
-"""The bits of a code that say how its point lies."""
-ACROSS_AND_DOWN = np.uint64(1 << 8 | 1 << 1)
+HANDED = np.uint64(1 << codes.HANDED)
+"""The bit of a code that says which mirror image its sentence is taken from."""
 
 Bits = NDArray[np.uint64]
 
@@ -114,7 +113,7 @@ class DefaultVideos(Videos):
 
         # The codes of one sentence are one code with noise, enough that the real share passes.
         flips = np.linspace(0, 0.5, 500)
-        passing = binom.cdf(real.scheme.check_distance, 61, 2 * flips * (1 - flips))
+        passing = binom.cdf(real.scheme.check_distance, 63, 2 * flips * (1 - flips))
         flip = flips[np.abs(passing - self.chance.passing).argmin()]
         self._noise = np.packbits(self._rng.random((1 << 18, 64)) < flip).view(np.uint64)
 
@@ -163,9 +162,7 @@ class DefaultVideos(Videos):
         rows = _keyframes(clip.signature).copy()
         sentence = rows["words"].astype(np.uint64) @ 256 ** np.arange(layout.WORDS, dtype=np.uint64)
         rows["words"] = _words(self._draw(scrambled(sentence ^ key)))
-        mask = np.unpackbits(np.array([key]).view(np.uint8)).reshape(8, 8)
-        symmetric = np.packbits(mask ^ mask.T, bitorder="little").view(np.uint64)[0]
-        rows["code"] ^= symmetric & ~ORIENTATION
+        rows["code"] ^= key & ~HANDED
         return Signature(clip.signature.seconds, _glocal(rows), clip.signature.trace)
 
     def reencoded(self, clip: Footage) -> Footage:
@@ -197,7 +194,7 @@ class DefaultVideos(Videos):
         code = self._random(count, layout.POINTS)
         noise = self._noise[code[:, : layout.SENTENCES] % np.uint64(len(self._noise))]
         code[:, : layout.SENTENCES] = scrambled(sentence) ^ noise
-        rows["code"] = code & ~codes.SWAPPED | ACROSS_AND_DOWN
+        rows["code"] = code & ~HANDED
         return rows
 
     def _draw(self, random: Bits) -> Bits:

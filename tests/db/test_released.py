@@ -124,15 +124,9 @@ def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(h
         assert [stage.name for stage in STAGES if stage.pending(collection.conn)] == []
 
 
-def test_a_run_in_that_home_does_what_was_left_and_decodes_only_sound_again(home, shown):
+def test_a_run_in_that_home_does_what_was_left_and_reads_its_files_again(home, shown):
     videos = shown["vidmine.videos"]
     files = {row["id"]: row["status"] for row in videos if row["path"]}
-    # With the same size and time a file counts as unchanged, but decoding it would now fail.
-    silent = [row for row in videos if files.get(row["id"]) == "ready" and not row["has_sound"]]
-    for path in (Path(row["path"]) for row in silent):
-        before = path.stat()
-        path.write_bytes(bytes(before.st_size))
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     (unplugged,) = (id_ for id_, status in files.items() if status == "missing")
     (waiting,) = (id_ for id_, status in files.items() if status == "pending")
 
@@ -142,7 +136,7 @@ def test_a_run_in_that_home_does_what_was_left_and_decodes_only_sound_again(home
         assert collection.search("glacier") == []
         reports = []
         collection.run(home.parent / "videos", workers=1, on_progress=reports.append)
-        assert any("2 of the stored files again" in (report.note or "") for report in reports)
+        assert any("describes pictures in a new way" in (report.note or "") for report in reports)
 
         assert collection.failures(["job", "unseen"]) == []
         assert {id_: collection.video(id_).status for id_ in files} == files | {waiting: "ready"}

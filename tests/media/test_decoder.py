@@ -85,14 +85,14 @@ def test_a_decoder_that_is_killed_once_does_not_fail_the_file(decoder, pipe, sam
 
 
 def test_one_child_serves_many_files_under_a_memory_cap(decoder, sample):
-    assert decoder.decode(sample / "storm.mp4", ["default-1"], LIMITS)[1].seconds == pytest.approx(
+    assert decoder.decode(sample / "storm.mp4", ["default-2"], LIMITS)[1].seconds == pytest.approx(
         8, 0.02
     )
     child = decoder._child.pid
     with pytest.raises(FileNotFoundError):
         decoder.digest(Path("/nowhere.mp4"), LIMITS)
     with pytest.raises(UnreadableError):
-        decoder.decode(sample / "videos.jsonl", ["default-1"], LIMITS)
+        decoder.decode(sample / "videos.jsonl", ["default-2"], LIMITS)
     assert decoder._child.pid == child
     if sys.platform == "linux":
         assert psutil.Process(child).rlimit(psutil.RLIMIT_DATA)[0] == LIMITS.memory_mb << 20

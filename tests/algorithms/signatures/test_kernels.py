@@ -12,17 +12,17 @@ from scipy import ndimage
 from tests.support.footage import scene, still
 from vidmine_db.algorithms.signatures.default import (
     codes,
-    geometry,
+    placements,
     points,
     timeline,
+    waves,
 )
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, find_box
 from vidmine_db.algorithms.signatures.default.extractor import shrink
-from vidmine_db.algorithms.signatures.default.insets import find_inset
+from vidmine_db.algorithms.signatures.default.insets import InsetFinder
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 
 PICTURE = scene(1).draw(0)
-WORD = st.integers(0, 2**64 - 1).map(np.uint64)
 RANDOM = st.integers(0, 2**32).map(np.random.default_rng)
 ROOTS = np.array(
     [
@@ -33,11 +33,6 @@ ROOTS = np.array(
     + [np.array(signs) / 2 for signs in product((1, -1), repeat=8) if np.prod(signs) > 0],
     np.float32,
 )
-
-
-@given(WORD, WORD)
-def test_distance(a, b):
-    assert codes.distance(a, b) == int(a ^ b).bit_count()
 
 
 def test_every_root_has_a_word_of_its_own():
@@ -53,20 +48,32 @@ def test_nearest_root(random):
     assert lead == pytest.approx(np.diff(np.sort(products))[-1], abs=1e-5)
 
 
-def described(patch):
-    slopes = patch[1:-1, 2:] - patch[1:-1, :-2], patch[2:, 1:-1] - patch[:-2, 1:-1]
-    return codes.describe(np.array(slopes, np.float32).reshape(1, -1))
+def described(seed, angle=0.0, side=1):
+    """Describe smooth patches that are mirrored, if `side` is -1, and then turned clockwise."""
+    random, across = np.random.default_rng(seed), np.linspace(-1, 1, waves.PATCH)
+    places = (across + 1j * across[:, None]) * np.exp(-1j * angle)
+    ripples = np.stack([side * places.real, places.imag], -1) @ random.normal(0, 3, (2, 60))
+    patches = np.cos(ripples + random.uniform(0, 7, 60)).reshape(*places.shape, 2, 30).sum(3)
+    patches = np.moveaxis(patches, 2, 0).astype(np.float32)
+    down, right = (slopes[:, 1:-1, 1:-1] for slopes in np.gradient(patches, axis=(1, 2)))
+    [direction], turned = waves.turned_back(np.stack([right, down], 1).reshape(1, 2, -1))
+    code, words, _ = codes.describe(turned)
+    return direction, code, words.tolist()
 
 
-@given(RANDOM, st.integers(0, 7))
-def test_turning_a_patch_turns_its_code_and_keeps_its_sentence(random, orientation):
-    patch = random.standard_normal((codes.PATCH, codes.PATCH))
-    turned = patch[:: -1 if orientation & 2 else 1, :: -1 if orientation & 1 else 1]
-    code, words, _ = described(patch)
-    turned_code, turned_words, _ = described(turned.T if orientation & 4 else turned)
-    assert codes.orient(code[0], orientation) == turned_code[0]
-    assert codes.upright(code) == codes.upright(turned_code)
-    assert words.tolist() == turned_words.tolist()
+@given(st.integers(0, 100), st.integers(0, 3))
+def test_a_mirror_flips_the_odd_bits_and_keeps_the_sentence(seed, turns):
+    _, code, words = described(seed)
+    _, mirrored, same_words = described(seed, turns * np.pi / 2, side=-1)
+    assert (mirrored ^ codes.MIRROR, same_words) == (code, words)
+    assert codes.unmirrored(mirrored) == codes.unmirrored(code)
+
+
+@given(st.integers(0, 100), st.floats(-3, 3))
+def test_a_turn_moves_the_direction_and_hardly_the_code(seed, angle):
+    (direction, code, _), (turned, turned_code, _) = described(seed), described(seed, angle)
+    assert np.cos(turned - direction - angle) > 0.95
+    assert np.bitwise_count(code ^ turned_code) <= 14
 
 
 def test_shrink():
@@ -95,10 +102,10 @@ def test_fit_recovers_a_placement_despite_an_outlier(random):
     a = random.uniform(-0.5, 0.5, (30, 2))
     b = a @ placement[:, :2].T + placement[:, 2]
     b[0] += 0.1
-    fitted = geometry.fit(np.c_[a, b, np.ones(30)], 0)
+    fitted = placements.fit(np.c_[a, b, np.ones(30)], False)
     assert fitted == pytest.approx(placement, abs=0.005)
-    there = geometry.place(fitted, 0.2, 0.1)
-    assert geometry.place(geometry.inverse(fitted), *there) == pytest.approx((0.2, 0.1))
+    there = placements.place(fitted, 0.2, 0.1)
+    assert placements.place(placements.inverse(fitted), *there) == pytest.approx((0.2, 0.1))
 
 
 @given(RANDOM)
@@ -106,10 +113,10 @@ def test_best_stretch_has_the_greatest_sum(random):
     steps = np.zeros((20, 6))
     steps[:, timeline.APPEARANCE] = random.uniform(0, 1, 20)
     votes = [
-        timeline.evidence(*np.float32([x, 0, 0, 0]), timeline.LEAST)
+        timeline.evidence(*np.float32([x, 0, 0, 0]), (0.0, 0.42))
         for x in steps[:, timeline.APPEARANCE]
     ]
-    first, end = timeline.best_stretch(steps, 99.0, timeline.LEAST)
+    first, end = timeline.best_stretch(steps, 99.0, (0.0, 0.42))
     best = max(sum(votes[i:j]) for i in range(21) for j in range(i, 21))
     assert sum(votes[first:end]) == pytest.approx(best)
 
@@ -118,7 +125,7 @@ def test_bars_and_insets():
     assert find_box(shrink(PICTURE), WHOLE) == WHOLE
     assert find_box(shrink(scene(1).padded(x=128).draw(0)), WHOLE) == (17, 0, 47, 64)
     inset = scene(1).over(scene(2).graded(gain=0.4)).draw(0)
-    assert find_inset(inset) == pytest.approx((12, 8, 140, 80), abs=1)
+    assert InsetFinder().find(inset) == pytest.approx((12, 8, 140, 80), abs=1)
 
 
 def test_a_still_scene_posts_each_sentence_once_in_thirty_seconds(sign):

@@ -12,6 +12,8 @@ from vidmine_db.algorithms.copies.lists import Longs
 
 NEARBY_KEYFRAMES = 12
 """Two shared sentences support each other when they lie within this many keyframes."""
+LONE = 1.0
+"""A content's lone collisions are verified if it has at most this many for each keyframe."""
 WINDOW_KEYFRAMES = 16
 """Crowds are counted in windows this long, so that each part of a compilation has its own."""
 CROWD = 32
@@ -36,18 +38,24 @@ def _sorted(candidates: Candidates, least: int) -> Candidates:
 
 
 def supported(candidates: Candidates) -> Candidates:
-    """Keep the pairs that share two sentences at about the same offset in time.
+    """Keep the pairs that share two sentences at about the same offset in time, and a few others.
 
-    Lone collisions grow with the square of the collection, and nearly all of them are chance.
+    Lone collisions grow with the square of the collection, and in a large one nearly all are
+    chance. So they are kept only for the contents that have few, which bounds their cost.
     """
-    rows = _sorted(candidates, 2)
+    own = candidates[:, 1]
+    keyframes = np.zeros(own.max(initial=0) + 1, np.int32)
+    np.maximum.at(keyframes, own, candidates[:, 3] + NEARBY_KEYFRAMES)
+    rows = _sorted(candidates, 1)
     pair = _pair_keys(rows[:, 0], rows[:, 1])
     seconded = np.zeros(len(rows), np.bool_)
     for lag in (1, 2, 3):
         step_a, step_b = (rows[lag:, 2:] - rows[:-lag, 2:]).T
         near = (step_b <= NEARBY_KEYFRAMES) & (np.abs(step_a - step_b) <= 2 + step_b / 2)
         seconded[lag:] |= near & (pair[lag:] == pair[:-lag])
-    return rows[np.isin(pair, pair[seconded])]
+    kept = np.isin(pair, pair[seconded])
+    lone = np.bincount(rows[~kept, 1], minlength=len(keyframes))
+    return rows[kept | (lone <= LONE * keyframes)[rows[:, 1]]]
 
 
 def distinct(candidates: Candidates, least: int) -> Candidates:

@@ -25,7 +25,7 @@ class Registration(NamedTuple):
 
 # A name changes whenever old and new signatures could not be compared.
 SCHEMES = {
-    "default-1": Registration(".default.scheme:DefaultScheme", PICTURE, "default"),
+    "default-2": Registration(".default.scheme:DefaultScheme", PICTURE, "default"),
     "paper-1-h8": Registration(".paper.scheme:PaperScheme", PICTURE, "paper", 8),
     "paper-1-h9": Registration(".paper.scheme:PaperScheme", PICTURE, "paper", 9),
     "sound-1": Registration(".sound.scheme:SoundScheme", SOUND),

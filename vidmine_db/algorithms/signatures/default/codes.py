@@ -1,85 +1,71 @@
-"""From a patch to its 64-bit code and its sentence.
+"""From a patch's waves to its 64-bit code and its sentence.
 
-A patch's slopes are projected on 8×8 cosines, and bit 8i + j of the code is the sign for i waves
-down and j across. Mirroring or turning a patch only flips and swaps those bits, so one stored code
-serves all eight orientations. An orientation is a number: 1 flips x, 2 flips y, and 4 then swaps x
-with y. Sentences are taken in the orientation that the two slowest waves single out.
+A letter is a blend of waves that differs much between patches and little between copies of one.
+The blends, in letters.txt, were fitted by benchmarks/fit_letters.py and are part of the stored
+format. Bit i of a code is the sign of letter i. The even letters blend real parts and the odd ones
+imaginary parts, so a mirror flips just the odd bits. The first 34 letters describe the point's own
+patch, the steadiest first, and make its sentence. The others tell what its wide patch adds, which
+is how the join drops most collisions between points that merely look alike.
 """
+
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.compiled import kernel, popcount
+from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.default.layout import WORDS, Bytes, Floats
+from vidmine_db.algorithms.signatures.default.waves import WAVES
 
-PATCH = 16
-"""Samples along a patch's side."""
-NOISE = 0.8
-"""How far a wave's strength moves in a copy. More indexes bold points, less well-settled ones."""
+NOISE = 0.4
+"""How far a letter moves in a copy. More indexes bold points, less well-settled ones."""
+STEADY = 1.8
+"""The strength of a patch's direction at which a copy loses it as often as it keeps it."""
 
 Codes = NDArray[np.uint64]
 
-ODD_ACROSS = np.uint64(0xAAAAAAAAAAAAAAAA)
-ODD_DOWN = np.uint64(0xFF00FF00FF00FF00)
-SWAPPED = np.uint64(1)
-"""The constant wave says nothing, so its bit tells whether the upright orientation swaps axes."""
+MIRROR = np.uint64(0xAAAAAAAAAAAAAAAA)
+HANDED = 1
+"""Sentences are taken from the mirror image in which this letter is negative."""
+SPELLING = np.delete(np.arange(64), HANDED)[: 8 * WORDS].reshape(8, WORDS).T.copy()
+"""The eight letters of each word."""
 
 
-def _window(spread: float) -> NDArray[np.float64]:
-    across = (np.arange(PATCH - 2) + 0.5) / (PATCH - 2) * 2 - 1
-    return np.asarray(np.exp(-(across[:, None] ** 2 + across**2) / (2 * spread**2)))
+def _blends() -> tuple[Floats, Floats]:
+    """A column of weights for each letter, and the letters' means."""
+    rows = np.loadtxt(Path(__file__).with_name("letters.txt"), np.float32)
+    weights = np.zeros((2, 2, WAVES, 64), np.float32)  # By patch, real or imaginary part, and wave.
+    for part in (0, 1):
+        weights[:, part, :, part::2] = rows[part::2, 1:].T.reshape(2, WAVES, -1)
+    return weights.reshape(-1, 64), rows[:, 0]
 
 
-def _basis() -> Floats:
-    """Slopes of the cosines under a window, orthonormal in the way that keeps their symmetries."""
-    waves = np.arange(8)[:, None]
-    phase = np.pi * waves * (np.arange(PATCH - 2) + 0.5) / (PATCH - 2)
-    level, slope = np.cos(phase), waves * np.sin(phase)
-    fields = [np.einsum("iy,jx->yxij", *pair) for pair in ((level, slope), (slope, level))]
-    columns = (np.stack(fields) * _window(1.2)[..., None, None]).reshape(-1, 64)[:, 1:]
-    left, _, right = np.linalg.svd(columns / np.linalg.norm(columns, axis=0), full_matrices=False)
-    # Faster waves are weaker in real pictures; the gain evens them out within a word.
-    gain = np.hypot(waves, waves.T).ravel() ** 0.5
-    return np.asarray(np.pad(left @ right, ((0, 0), (1, 0))) * gain, np.float32)
+WEIGHTS, MEANS = _blends()
 
 
-BASIS = _basis()
-FOCUS = _window(0.6).ravel().astype(np.float32)
-_SLOWEST = np.argsort(np.add.outer(np.arange(8) ** 2, np.arange(8) ** 2).ravel(), kind="stable")
-LETTERS = np.ascontiguousarray(_SLOWEST[3 : 3 + 8 * WORDS].reshape(8, WORDS).T)
-"""The eight waves of each word: the slowest, after those that chose the orientation."""
-
-
-def describe(slopes: Floats) -> tuple[Codes, Bytes, Floats]:
-    """Each patch's code, its words, and how far it is from having other words."""
-    return quantise(slopes @ BASIS)
+def describe(waves: Floats) -> tuple[Codes, Bytes, Floats]:
+    """Each patch's code, its words, and the chance that a copy has the same words."""
+    codes, words, sureness = _spell(waves.reshape(len(waves), -1) @ WEIGHTS - MEANS)
+    strength = waves[:, 0, 0]
+    return codes, words, sureness * strength**2 / (strength**2 + STEADY**2)
 
 
 @kernel
-def quantise(waves: Floats) -> tuple[Codes, Bytes, Floats]:
-    codes = np.zeros(len(waves), np.uint64)
-    words = np.empty((len(waves), WORDS), np.uint8)
-    margins = np.ones(len(waves), np.float32)
-    letters = np.empty(8, np.float32)
-    for point in range(len(waves)):
-        across, down = waves[point, 1], waves[point, 8]
-        swap = abs(down) > abs(across)
-        code = np.uint64(swap)
-        for wave in range(1, 64):
-            code |= np.uint64(waves[point, wave] > 0) << np.uint64(wave)
-        codes[point] = code
-        margin = _sure(min(abs(across), abs(down))) * _sure(abs(abs(across) - abs(down)) / 1.41)
-        for word in range(WORDS):
-            for letter in range(8):
-                i, j = divmod(LETTERS[word, letter], 8)
-                if swap:
-                    i, j = j, i
-                flipped = (j % 2 == 1 and across <= 0) != (i % 2 == 1 and down <= 0)
-                letters[letter] = -waves[point, 8 * i + j] if flipped else waves[point, 8 * i + j]
-            words[point, word], lead = nearest_root(letters)
-            margin *= _sure(lead / 1.41)
-        margins[point] = margin
-    return codes, words, margins
+def _spell(letters: Floats) -> tuple[Codes, Bytes, Floats]:
+    codes = np.zeros(len(letters), np.uint64)
+    words = np.empty((len(letters), WORDS), np.uint8)
+    sureness = np.empty(len(letters), np.float32)
+    word = np.empty(8, np.float32)
+    for point, own in enumerate(letters):
+        for bit in range(64):
+            codes[point] |= np.uint64(own[bit] > 0) << np.uint64(bit)
+        sureness[point] = _sure(abs(own[HANDED]))
+        for number in range(WORDS):
+            for place, at in enumerate(SPELLING[number]):
+                word[place] = -own[at] if at % 2 and own[HANDED] > 0 else own[at]
+            words[point, number], lead = nearest_root(word)
+            sureness[point] *= _sure(lead / 1.41)
+    return codes, words, sureness
 
 
 @kernel
@@ -128,33 +114,6 @@ def nearest_root(letters: Floats) -> tuple[int, float]:
     return root, first + second - max(first + third, halves)
 
 
-@kernel
-def orient(code: np.uint64, orientation: int) -> np.uint64:
-    """The code that the patch would have if it were flipped and swapped so."""
-    if orientation & 1:
-        code ^= ODD_ACROSS
-    if orientation & 2:
-        code ^= ODD_DOWN
-    if orientation & 4:
-        # The usual three steps that transpose a matrix of 8×8 bits.
-        for shift, mask in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0)):
-            moved = (code ^ (code >> np.uint64(shift))) & np.uint64(mask)
-            code ^= moved ^ (moved << np.uint64(shift))
-        code ^= SWAPPED
-    return code
-
-
-@kernel
-def upright(codes: Codes) -> Codes:
-    """Codes in the orientation of their sentences, which copies share however they are turned."""
-    turned = np.empty(len(codes), np.uint64)
-    for point, code in enumerate(codes):
-        across, down = code & np.uint64(1 << 1), code & np.uint64(1 << 8)
-        turned[point] = orient(code, (across == 0) + 2 * (down == 0) + 4 * (code & SWAPPED != 0))
-    return turned
-
-
-@kernel
-def distance(a: np.uint64, b: np.uint64) -> int:
-    """Bits that differ."""
-    return popcount(a ^ b)
+def unmirrored(codes: Codes) -> Codes:
+    """Codes as their sentences have them, which copies share whether mirrored or not."""
+    return codes ^ (codes >> np.uint64(HANDED) & np.uint64(1)) * MIRROR

@@ -10,7 +10,7 @@ import numpy as np
 from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default import layout
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, Box, find_box
-from vidmine_db.algorithms.signatures.default.insets import find_inset
+from vidmine_db.algorithms.signatures.default.insets import InsetFinder
 from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, CELLS, RATE, Bytes, Floats
 from vidmine_db.algorithms.signatures.default.points import describe_picture, scaled_picture
 from vidmine_db.algorithms.signatures.scheme import Signature
@@ -51,6 +51,7 @@ class DefaultExtractor:
         self._seconds: list[float] = []
         self._rows = bytearray()
         self._trace = _Trace()
+        self._insets = InsetFinder()
 
     def feed(self, seconds: float, luma: Bytes) -> None:
         self._hold(seconds)
@@ -108,7 +109,7 @@ class DefaultExtractor:
         self._keyframe, self._box = sample, box
         picture = scaled_picture(sample.luma, box)
         self._describe(sample.seconds, picture, box, moved)
-        if any(inset := find_inset(picture)):
+        if inset := self._insets.find(picture):
             box = _within(box, inset, picture.shape)
             self._describe(sample.seconds, scaled_picture(sample.luma, box), box, moved)
 

@@ -7,20 +7,32 @@ follow and which of the matches to believe.
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.signatures.default import geometry
-from vidmine_db.algorithms.signatures.default.geometry import Placement
-from vidmine_db.algorithms.signatures.default.layout import RATE, Unpacked
-from vidmine_db.algorithms.signatures.default.matches import (
+from vidmine_db.algorithms.signatures.default.judging import (
+    BETTER,
+    SETTLED_CHANGE,
+    SHORTEST_S,
+    STILL,
+    STILL_S,
+    SURE_CHANGE,
+    verify,
+)
+from vidmine_db.algorithms.signatures.default.layout import RATE, Unpacked, backwards
+from vidmine_db.algorithms.signatures.default.matches import Match, Seed
+from vidmine_db.algorithms.signatures.default.placements import apart
+from vidmine_db.algorithms.signatures.default.walk import (
+    FAINT,
+    PLAIN,
     SLACK,
+    TRACKED,
     WINDOW,
     Interval,
-    Match,
-    Seed,
-    follow_seed,
+    Way,
 )
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
@@ -32,32 +44,59 @@ DROPPED_COST = 0.1
 """A candidate that is dropped on its points alone uses this much of a try."""
 SAME_PLACEMENT = 0.04
 """Placements that differ by less, in units of the frame, would give the same comparison."""
-
-OUTGROWN = 1.2
-"""A match may run into what is linked already if that makes it worth so many times as much."""
-
-SHORTEST_S = 1.2
-"""A shorter match counts only if it is nearly all of a video."""
-BRIEF_S, BRIEF_SIMILARITY = 2.5, 0.4
-"""A brief match needs a keyframe pair this similar: a gesture that is repeated looks much alike."""
-APPEARANCE = 0.5
-"""The least mean correlation of two moving pictures."""
-CHANGE, CHANGE_SECONDS = 0.4, 0.6
-"""Their changes must correlate by the first plus the second over the match's length, since a short
-match is more easily chance. With lower values, a scene is linked to its other moments."""
-SURE_CHANGE = 0.75
-"""From here on, one keyframe pair is enough, and the placement needs no second try."""
-STILL = 0.25
-"""Below this `Match.motion` the footage counts as still, and its changes as noise."""
-STILL_APPEARANCE, STILL_SIMILARITY = 0.93, 0.7
-"""What a still must reach. With lower values, different slides on one template are linked, and so
-are test cards with other captions."""
-STILL_S = 4.0
-"""A shorter still counts only if it is nearly all of a video, or every pause would be a link."""
+FEWEST_BACKWARDS = 6
+"""If this many candidates are left unexplained, b is also tried backwards."""
+BACKWARDS_TRIES = 0.3
+"""The share of the usual tries that this gets."""
 
 
 def find_matches(
     a: Unpacked, b: Unpacked, candidates: NDArray[np.int32], thresholds: Thresholds
+) -> list[Match]:
+    """The matches that some candidates lead to, the best first and none in another's way."""
+    matches = _follow(a, b, candidates, thresholds)
+    left = candidates
+    for match in matches:
+        if match.change >= SURE_CHANGE or match.motion < STILL or match.seconds > 0.9 * a.length:
+            times = a.seconds[left[:, 0]]
+            left = left[(times < match.in_a[0]) | (times > match.in_a[1])]
+    if len(left) >= FEWEST_BACKWARDS:
+        matches += _follow_backwards(a, b, left, thresholds)
+    kept: list[Match] = []
+    for match in sorted(matches, key=lambda match: -match.worth):
+        if _adds_to(match, kept):
+            kept.append(match)
+    return kept
+
+
+def _follow_backwards(
+    a: Unpacked, b: Unpacked, candidates: NDArray[np.int32], thresholds: Thresholds
+) -> list[Match]:
+    """Much that moves also moves back, so only a sure match of some length is believed."""
+    end = len(b.moments) / RATE
+
+    def flipped(pairs: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.column_stack([pairs[:, 0], len(b.seconds) - 1 - pairs[:, 1]])
+
+    return [
+        replace(
+            match,
+            in_b=(end - match.in_b[1], min(end - match.in_b[0], b.length)),
+            slope=-match.slope,
+            pairs=flipped(match.pairs),
+        )
+        for match in _follow(a, backwards(b), flipped(candidates), thresholds, (), BACKWARDS_TRIES)
+        if match.change >= SETTLED_CHANGE and match.seconds >= STILL_S
+    ]
+
+
+def _follow(
+    a: Unpacked,
+    b: Unpacked,
+    candidates: NDArray[np.int32],
+    thresholds: Thresholds,
+    ways: Iterable[Way] = (FAINT, TRACKED),
+    share: float = 1.0,
 ) -> list[Match]:
     """Follow the candidates that share most sentences first, skipping what is settled."""
     votes = Counter(map(tuple, candidates.tolist()))
@@ -65,15 +104,15 @@ def find_matches(
     matches: list[Match] = []
     failed: list[Seed] = []
     covered_a, covered_b = _Covered(a.length), _Covered(b.length)
-    tries = TRIES + TRIES_A_MINUTE * (a.length + b.length) / 60
+    tries = share * (TRIES + TRIES_A_MINUTE * (a.length + b.length) / 60)
     for _, i, j in sorted((-count, i, j) for (i, j), count in votes.items()):
         free_a, free_b = covered_a.free_around(times_a[i]), covered_b.free_around(times_b[j])
         if not (free_a or free_b):
             continue
         if tries <= 0:
             break
-        agreeing, similarity, orientation, placement = geometry.propose(a, b, i, j)
-        seed = Seed(times_a[i], times_b[j], orientation, placement)
+        agreeing, similarity, placement = geometry.propose(a, b, i, j)
+        seed = Seed(times_a[i], times_b[j], placement, similarity)
         # With one side already linked, this is a replay or, more likely, a scene at rest.
         replay = not (free_a and free_b)
         if (
@@ -83,7 +122,8 @@ def find_matches(
         ):
             tries -= DROPPED_COST
             continue
-        match = _verify(a, b, seed, free_a or (0, a.length), free_b or (0, b.length), thresholds)
+        within = free_a or (0, a.length), free_b or (0, b.length)
+        match = verify(a, b, seed, within, thresholds, () if replay else ways)
         if match and matches:
             match = _unhindered(a, b, seed, match, thresholds)
         if match and _adds_to(match, matches):
@@ -93,12 +133,7 @@ def find_matches(
         else:
             failed.append(seed)
             tries -= 1
-
-    kept: list[Match] = []
-    for match in sorted(matches, key=lambda match: -match.worth):
-        if _adds_to(match, kept):
-            kept.append(match)
-    return kept
+    return matches
 
 
 def can_seed(a: Unpacked, b: Unpacked) -> bool:
@@ -106,49 +141,15 @@ def can_seed(a: Unpacked, b: Unpacked) -> bool:
     return any(geometry.propose(*sides, 0, 0)[0] >= FEWEST_AGREEING for sides in ((a, b), (b, a)))
 
 
-def _verify(
-    a: Unpacked, b: Unpacked, seed: Seed, in_a: Interval, in_b: Interval, thresholds: Thresholds
-) -> Match | None:
-    match = follow_seed(a, b, seed, in_a, in_b, thresholds)
-    if match is None:
-        return None
-    # Keyframes of different moments mistake the camera's movement for a shift of the picture.
-    if match.change < SURE_CHANGE and _apart(match.placement, seed.placement) > SAME_PLACEMENT / 3:
-        again = follow_seed(a, b, seed._replace(placement=match.placement), in_a, in_b, thresholds)
-        if again and again.worth > match.worth:
-            match = again
-    return match if _is_copy(match, min(a.length, b.length)) else None
-
-
 def _unhindered(
     a: Unpacked, b: Unpacked, seed: Seed, match: Match, thresholds: Thresholds
 ) -> Match:
     """In footage that repeats itself, a lesser match may have come first and be in the way."""
-    whole = _verify(a, b, seed, (0, a.length), (0, b.length), thresholds)
-    if whole and whole.worth > OUTGROWN * match.worth:
+    whole = verify(a, b, seed, ((0, a.length), (0, b.length)), thresholds, {match.way} - {PLAIN})
+    if whole and whole.worth > BETTER * match.worth and whole.change > match.change - 0.02:
         shares = _share(match.in_a, [whole.in_a]), _share(match.in_b, [whole.in_b])
         return whole if min(shares) > 0.9 else match
     return match
-
-
-def _is_copy(match: Match, shorter_video: float) -> bool:
-    nearly_all = 0.8 * shorter_video
-    if not len(match.pairs) or match.seconds < min(SHORTEST_S, nearly_all):
-        return False
-    if match.seconds < BRIEF_S and match.best_similarity < BRIEF_SIMILARITY:
-        return False
-    if match.change >= SURE_CHANGE:
-        return match.appearance > APPEARANCE
-    if match.motion < STILL:
-        # What faint change the two share makes up for some points that they do not.
-        similar = match.best_similarity + max(match.change, 0) / 2 > STILL_SIMILARITY
-        return (
-            similar
-            and match.appearance > STILL_APPEARANCE
-            and match.seconds >= min(STILL_S, nearly_all)
-        )
-    alike = match.change > CHANGE + CHANGE_SECONDS / match.seconds
-    return alike and match.appearance > APPEARANCE and len(match.pairs) > 1
 
 
 def _adds_to(match: Match, others: list[Match]) -> bool:
@@ -173,12 +174,8 @@ def _covers(searched: Seed, seed: Seed) -> bool:
     return (
         abs(later_a) < 0.75 * WINDOW / RATE
         and abs(later_b - later_a) < 0.75 * SLACK / RATE
-        and _apart(searched.placement, seed.placement) < SAME_PLACEMENT
+        and apart(searched.placement, seed.placement) < SAME_PLACEMENT
     )
-
-
-def _apart(one: Placement, other: Placement) -> float:
-    return float(np.abs(one - other).max())
 
 
 class _Covered:

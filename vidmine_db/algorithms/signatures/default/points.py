@@ -1,7 +1,7 @@
-"""A keyframe's points: blobs in scale space, and the patch of picture around each."""
+"""A keyframe's points: blobs in scale space, ranked and described."""
 
 import math
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from vidmine_db.algorithms.compiled import f32, i32, kernel
 from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.default.bars import Box
-from vidmine_db.algorithms.signatures.default.codes import PATCH
 from vidmine_db.algorithms.signatures.default.layout import (
     BOX_STEPS,
     POINTS,
@@ -17,17 +16,17 @@ from vidmine_db.algorithms.signatures.default.layout import (
     Bytes,
     Floats,
 )
+from vidmine_db.algorithms.signatures.default.patches import DEPTH, REACH, cut_patches, survey
+from vidmine_db.algorithms.signatures.default.waves import turned_back
 
-OCTAVES, LEVELS = 3, 3
+OCTAVES, LEVELS = 3, DEPTH - 2
 FINEST = 1.55
 """σ of the smallest blobs, in pixels. Smaller ones do not survive recompression."""
 FAINTEST = 0.5
 """The least response of a blob, in grey levels. Lower finds points in dark footage and in noise."""
-REACH = 6.0
-"""A patch's radius, in σ. Wider is more distinctive, and is more often cut by a logo or crop."""
 BORDER = 2.0
 """Blobs nearer than this many σ to the picture's edge are dropped."""
-SHORTLIST = 64
+SHORTLIST = 80
 """The strongest blobs, which are ranked again by their contrast against their surroundings."""
 CONTRAST_FLOOR, CONTRAST_POWER = 5.0, 0.75
 """A blob's rank is divided by (floor + contrast) ** power. A lower power favours captions."""
@@ -38,7 +37,6 @@ FEWEST_POINTS = 4
 """A picture with fewer is blank, and is no keyframe."""
 
 SIGMAS = FINEST * 2 ** (np.arange(-1, LEVELS + 1) / LEVELS)
-DEPTH = len(SIGMAS)
 _BELLS = np.exp(-(np.arange(5) ** 2) / (2 * np.diff(SIGMAS**2, prepend=0.25)[:, None]))
 BLURS = (_BELLS / (2 * _BELLS.sum(1, keepdims=True) - 1)).astype(np.float32)
 """From each level to the next: the weights at 0 to 4 pixels from the middle."""
@@ -58,33 +56,47 @@ def scaled_picture(luma: Bytes, box: Box) -> Bytes:
     return cast(Bytes, cv2.resize(picture, size))
 
 
-def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
-    """A row of `layout.KEYFRAME`, or nothing for a blank picture.
+class Points(NamedTuple):
+    """A picture's points, as parallel arrays."""
 
-    `moved` is how much each 64th of the frame has changed since the last keyframe.
-    """
+    blobs: Floats
+    """Rows of (x, y, σ) in the picture's pixels."""
+    rank: Floats
+    direction: Floats
+    waves: Floats
+    """As (point, patch, wave)."""
+
+
+def find_points(picture: Bytes, box: Box, moved: Bytes) -> Points:
+    """`moved` is how much each 64th of the frame has changed since the last keyframe."""
     pyramid, blobs = scale_space(picture)
-    if len(blobs) < FEWEST_POINTS:
-        return b""
     height, width = picture.shape
     favour_moving(blobs, width, height, box, moved)
     blobs = blobs[np.argsort(-blobs[:, 3])[:SHORTLIST]]
-    _, shapes = cut_patches(pyramid, width, height, blobs, np.ones(len(blobs), np.float32))
-    rank = blobs[:, 3] / (shapes[:, 0] + CONTRAST_FLOOR) ** CONTRAST_POWER
+    contrast, ellipses = survey(pyramid, width, height, blobs)
+    rank = blobs[:, 3] / (contrast + CONTRAST_FLOOR) ** CONTRAST_POWER
     best = np.argsort(-rank)[:POINTS]
-    blobs = blobs[best]
-    # Stretching a patch until it slopes as much in x as in y undoes a changed aspect ratio.
-    slopes, _ = cut_patches(pyramid, width, height, blobs, np.sqrt(shapes[best, 1]))
-    code, words, sureness = codes.describe(slopes)
-    order = np.argsort(-rank[best] * sureness)
+    blobs, ellipses = blobs[best], ellipses[best]
+    direction, waves = turned_back(cut_patches(pyramid, width, height, blobs, ellipses))
+    (xx, xy, yy), x, y = ellipses.T, np.cos(direction), np.sin(direction)
+    return Points(blobs[:, :3], rank[best], np.arctan2(xy * x + yy * y, xx * x + xy * y), waves)
 
-    count = len(order)
-    blobs = blobs[order]
+
+def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
+    """A row of `layout.KEYFRAME`, or nothing for a blank picture."""
+    points = find_points(picture, box, moved)
+    if len(points.rank) < FEWEST_POINTS:
+        return b""
+    code, words, sureness = codes.describe(points.waves)
+    order = np.argsort(-points.rank * sureness)
+    count, blobs = len(order), points.blobs[order]
+    height, width = picture.shape
     row = np.zeros((), layout.KEYFRAME)
     row["code"][:count] = code[order]
     row["x"][:count] = (blobs[:, 0] + 0.5) * (256 / width)
     row["y"][:count] = (blobs[:, 1] + 0.5) * (256 / height)
     row["scale"][:count] = np.log2(blobs[:, 2]) * layout.SCALE_STEPS + 0.5
+    row["direction"][:count] = np.rint(points.direction[order] * (128 / np.pi)) % 256
     row["words"][:count] = words[order[:SENTENCES]]
     row["box"], row["count"] = box, count
     return row.tobytes()
@@ -215,61 +227,3 @@ def favour_moving(blobs: Floats, width: int, height: int, box: Box, moved: Bytes
             for u in range(max(x - 1, 0), min(x + 2, BOX_STEPS)):
                 change += max(i32(moved[v, u]) - 1, 0)  # One level is coding noise.
         blobs[blob, 3] *= FIXED + (1 - FIXED) * min(1.0, change / (9 * MOVED))
-
-
-@kernel
-def cut_patches(
-    pyramid: Floats, width: int, height: int, blobs: Floats, stretch: Floats
-) -> tuple[Floats, Floats]:
-    """Each blob's field of slopes, evened in strength, and rows of (contrast, elongation)."""
-    inner = PATCH - 2
-    slopes = np.empty((len(blobs), 2 * inner * inner), np.float32)
-    shapes = np.empty((len(blobs), 2), np.float32)
-    patch = np.empty((PATCH, PATCH), np.float32)
-    columns, shares = np.empty(PATCH, np.uint32), np.empty(PATCH, np.float32)
-    steepness = np.empty(inner * inner, np.float32)
-    for point in range(len(blobs)):
-        octave, level = divmod(int(blobs[point, 4]), DEPTH)
-        start, w, h = 0, width, height
-        for _ in range(octave):
-            start, w, h = start + DEPTH * w * h, (w + 1) // 2, (h + 1) // 2
-        start += level * w * h
-        zoom = 0.5**octave
-        step = blobs[point, 2] * zoom * 2 * REACH / (PATCH - 1)
-        for u in range(PATCH):
-            x = blobs[point, 0] * zoom + (u - (PATCH - 1) / 2) * step * stretch[point]
-            x = min(max(x, 0.0), w - 1.001)
-            columns[u], shares[u] = int(x), x - int(x)
-        total = square = f32(0)
-        for v in range(PATCH):
-            y = blobs[point, 1] * zoom + (v - (PATCH - 1) / 2) * step / stretch[point]
-            y = min(max(y, 0.0), h - 1.001)
-            line, down = np.uint32(start + int(y) * w), f32(y - int(y))
-            for u in range(PATCH):
-                at = line + columns[u]
-                under, one = at + np.uint32(w), np.uint32(1)
-                upper = pyramid[at] + (pyramid[at + one] - pyramid[at]) * shares[u]
-                lower = pyramid[under] + (pyramid[under + one] - pyramid[under]) * shares[u]
-                value = upper + (lower - upper) * down
-                patch[v, u] = value
-                total, square = total + value, square + value * value
-        shapes[point, 0] = math.sqrt(max(square / PATCH**2 - (total / PATCH**2) ** 2, 0.0))
-
-        across, down_ = slopes[point, : inner * inner], slopes[point, inner * inner :]
-        for v in range(inner):
-            for u in range(inner):
-                across[v * inner + u] = patch[v + 1, u + 2] - patch[v + 1, u]
-                down_[v * inner + u] = patch[v + 2, u + 1] - patch[v, u + 1]
-        total, sideways, upward = f32(0), f32(1e-3), f32(1e-3)
-        for at in range(inner * inner):
-            steepness[at] = np.sqrt(across[at] * across[at] + down_[at] * down_[at])
-            total += steepness[at]
-            sideways += codes.FOCUS[at] * across[at] * across[at]
-            upward += codes.FOCUS[at] * down_[at] * down_[at]
-        shapes[point, 1] = min(max(math.sqrt(upward / sideways), 0.36), 2.8)
-        floor = f32(0.2 * total / inner**2 + 1e-6)
-        for at in range(inner * inner):
-            gain = f32(1) / (steepness[at] + floor)
-            across[at] *= gain
-            down_[at] *= gain
-    return slopes, shapes

@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
-from vidmine_db.algorithms.signatures.default.geometry import inverse, shown
 from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Unpacked
 from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
 from vidmine_db.algorithms.signatures.default.matches import Match
+from vidmine_db.algorithms.signatures.default.overlap import box_around, overlap
+from vidmine_db.algorithms.signatures.default.placements import angle_of, determinant, inverse
+from vidmine_db.algorithms.signatures.repeats import first_in_stretch
 from vidmine_db.algorithms.signatures.scheme import (
     KeyframeRow,
     Postings,
@@ -17,20 +19,16 @@ from vidmine_db.algorithms.signatures.scheme import (
     Thresholds,
 )
 
-REPEAT_S = 30.0
-"""A sentence is indexed once in each stretch this long, or a still scene would flood its bucket."""
-
-MIRRORED = False, True, True, False, True, False, False, True
-ANGLES = 0.0, 0.0, 180.0, 180.0, -90.0, -90.0, 90.0, 90.0
-"""Each orientation of `codes` as a mirror and then clockwise degrees."""
+LEAST_TILT = 1.5
+"""Degrees. An angle this near a quarter turn is within the error of a fit, and is rounded to it."""
 
 
 class DefaultScheme:
     """Sentences of one point each, verified by the points' places and by the traces."""
 
-    thresholds = Thresholds(similarity=0.1, gap=5.0, jitter=0.8, length=1)
+    thresholds = Thresholds(similarity=0.05, gap=5.0, jitter=0.8, length=1)
     # Of 64 bits. Each two more double the chance collisions, and find a few more hard copies.
-    check_distance = 16
+    check_distance = 14
     bucket_cap = 64
 
     def extractor(self) -> DefaultExtractor:
@@ -43,15 +41,9 @@ class DefaultScheme:
         # Sorting both in one number is several times as fast as a stable argsort.
         packed = np.sort(sentences[indexed].astype(np.int64) << 31 | indexed)
         sentence, (keyframe, point) = packed >> 31, np.divmod(packed & (2**31 - 1), SENTENCES)
-        first = np.ones(len(packed), np.bool_)
-        first[1:] = sentence[1:] != sentence[:-1]
-        # Stretches count from a sentence's first keyframe. At a fixed border it would be indexed
-        # on both sides, and one chance collision would seem to be two.
-        seconds = signature.seconds[keyframe]
-        stretch = ((seconds - seconds[first][first.cumsum() - 1]) / REPEAT_S).astype(np.int32)
-        first[1:] |= stretch[1:] != stretch[:-1]
+        first = first_in_stretch(sentence, signature.seconds[keyframe])
         keyframe, point = keyframe[first], point[first]
-        check = codes.upright(rows["code"][keyframe, point]).view(np.int64)
+        check = codes.unmirrored(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)
 
     def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
@@ -75,15 +67,21 @@ class DefaultScheme:
 
 
 def _link(a: Unpacked, b: Unpacked, match: Match) -> SequenceLink:
-    middle_a, middle_b = sum(match.in_a) / 2, sum(match.in_b) / 2
+    at_a, at_b = a.moment_at(sum(match.in_a) / 2), b.moment_at(sum(match.in_b) / 2)
+    in_a = overlap(a, b, match.placement, at_a, at_b, to_bars=True)
+    in_b = overlap(b, a, inverse(match.placement), at_b, at_a, to_bars=True)
+    angle = angle_of(match.placement)
+    square = float(90 * round(angle / 90))
     return SequenceLink(
         *match.in_a,
         *match.in_b,
         speed=1 / match.slope,
-        mirrored=MIRRORED[match.orientation],
-        angle=ANGLES[match.orientation],
-        shown_a=shown(a, b, match.placement, middle_a, middle_b),
-        shown_b=shown(b, a, inverse(match.placement), middle_b, middle_a),
+        mirrored=determinant(match.placement) < 0,
+        angle=square if abs(angle - square) < LEAST_TILT else angle,
+        shown_a=in_a.share_a,
+        shown_b=in_b.share_a,
+        box_a=box_around(in_a.outline, a),
+        box_b=box_around(in_b.outline, b),
         keyframes_a=match.pairs[:, 0],
         keyframes_b=match.pairs[:, 1],
         similarity=match.similarity,

@@ -15,8 +15,6 @@ APPEARANCE_WORTH = 0.25
 APPEARANCE_YIELD = 0.6
 """The share of that evidence which is lost where things move. With a lower value, a link runs on
 into other footage from the same studio."""
-SAME_CHANGE = 0.42
-"""Changes that correlate less than this count against a match."""
 AS_USUAL = 0.68
 """Changes also count against it below this share of their correlation elsewhere in the match."""
 APPEARANCE_DIP, APPEARANCE_SLACK = 0.08, 3.0
@@ -31,10 +29,21 @@ PLAIN_SPEED_BONUS = 1.04
 """The first slope that is tried wins unless another is this much better."""
 SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
 """What moving a line must add to its mean correlation. With less, noise gives a still a speed."""
+STAIRS_SLOPE = 0.35
+"""A line within this share of the plain slope may really be plain pieces, with cuts or pauses."""
+SHIFTS = np.arange(-10, 10.1, 1 / 3)
+"""Moments by which such pieces may lie off the line."""
+LEAST_JUMP = 1.0
+"""Moments. A smaller slip comes from which frames were sampled."""
+JUMP_COST = 0.8
+"""What a jump must add to the summed correlations. A line at another slope is charged it once."""
+FLAWLESS = 0.93
+"""A plain line whose changes correlate this well has no jump to look for."""
+RIVALS = np.array([-12, -10, -8, -6, -4, 4, 6, 8, 10, 12])
+"""Moments by which the lines that a match must stand out from are shifted."""
 
 Needed = tuple[float, float]
 """The correlations of appearance and of change from which a moment speaks for a match."""
-LEAST: Needed = 0.0, SAME_CHANGE
 
 Steps = NDArray[np.float64]
 """A row for each moment of a along a line, with these columns:"""
@@ -55,7 +64,12 @@ def evidence(
 
 @kernel
 def best_line(
-    table: Comparison, slopes: NDArray[np.float64], row: int, column: float, slack: float
+    table: Comparison,
+    slopes: NDArray[np.float64],
+    row: int,
+    column: float,
+    slack: float,
+    least: Needed,
 ) -> tuple[float, float]:
     """The slope and the column at `row` of the line with most evidence, within `slack` columns."""
     rows, columns = table.appearance.shape
@@ -63,7 +77,7 @@ def best_line(
     for i in range(rows):
         for j in range(columns):
             motion_a, motion_b = table.motion_a[i], table.motion_b[j]
-            vote = evidence(table.appearance[i, j], table.change[i, j], motion_a, motion_b, LEAST)
+            vote = evidence(table.appearance[i, j], table.change[i, j], motion_a, motion_b, least)
             votes[i, j] = max(vote, f32(0)) ** 2
 
     lowest = math.ceil(column - slack)
@@ -123,6 +137,87 @@ def _fit(
 
 
 @kernel
+def _refine(
+    table: Comparison,
+    slope: float,
+    plain: float,
+    row: int,
+    column: float,
+    rows: tuple[int, int],
+    steps: Steps,
+) -> tuple[float, float, float]:
+    """Shift and tilt a line that was found in whole moments. Gives its slope, column and `_fit`."""
+    best, half = _fit(table, slope, row, column, rows, steps), max(4, (rows[1] - rows[0]) / 2)
+    for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
+        for sign in (-1, 1):
+            moved, tilted = column + sign * shift, slope + sign * tilt / half
+            score = _fit(table, tilted, row, moved, rows, steps)
+            if score > best + (TILT_GAIN if tilt else SHIFT_GAIN):
+                best, column, slope = score, moved, tilted
+                break
+    score = _fit(table, plain, row, column, rows, steps)
+    if abs(slope - plain) < 0.12 and score > best - PLAIN_SPEED_LOSS:
+        return plain, column, score
+    return slope, column, best
+
+
+@kernel
+def staircase(
+    table: Comparison,
+    slope: float,
+    row: int,
+    column: float,
+    rows: tuple[int, int],
+    steps: Steps,
+) -> tuple[NDArray[np.float64], float]:
+    """The best path that keeps to a slope but for jumps, as cuts and pauses make them (Viterbi).
+
+    Gives each row's shift from the line, and the sum of the products less the cost of the jumps.
+    """
+    totals = np.zeros((rows[1] - rows[0] + 1, len(SHIFTS)))
+    for state, shift in enumerate(SHIFTS):
+        for step in steps[: along(table, slope, row, column + shift, rows, steps)]:
+            totals[int(step[AT_A]) - rows[0] + 1, state] = step[APPEARANCE] + step[CHANGE]
+    came_from = np.empty(totals.shape, np.int64)
+    leader = 0
+    for i in range(1, len(totals)):
+        previous = leader
+        for state in range(len(SHIFTS)):
+            far = abs(SHIFTS[state] - SHIFTS[previous]) >= LEAST_JUMP
+            jumps = far and totals[i - 1, previous] - JUMP_COST > totals[i - 1, state]
+            came_from[i, state] = previous if jumps else state
+            totals[i, state] += totals[i - 1, came_from[i, state]] - JUMP_COST * jumps
+            leader = state if not state or totals[i, state] > totals[i, leader] else leader
+    shifts, score = np.empty(len(totals) - 1), totals[-1, leader]
+    for i in range(len(shifts), 0, -1):
+        shifts[i - 1], leader = SHIFTS[leader], came_from[i, leader]
+    return shifts, score
+
+
+@kernel
+def rivalry(table: Comparison, steps: Steps, slope: float) -> float:
+    """How well the changes agree on the best line that runs a second or more beside this one."""
+    rows, beside, best = (int(steps[0, AT_A]), int(steps[-1, AT_A]) + 1), np.empty_like(steps), 0.0
+    for shift in RIVALS:
+        count = along(table, slope, rows[0], steps[0, AT_B] + shift, rows, beside)
+        if 2 * count > len(steps):
+            best = max(best, agreement(beside[:count])[1])
+    return best
+
+
+@kernel
+def agreement(steps: Steps) -> tuple[float, float, float]:
+    """The mean appearance, the correlation of the changes, and the livelier side's mean motion."""
+    appearance = change = motion_a = motion_b = 0.0
+    for step in steps:
+        appearance, change = appearance + step[APPEARANCE], change + step[CHANGE]
+        motion_a, motion_b = motion_a + step[MOTION_A], motion_b + step[MOTION_B]
+    # The constant keeps a few faint flickers in a still picture from counting as a correlation.
+    correlation = change / math.sqrt((motion_a + 0.25) * (motion_b + 0.25))
+    return appearance / len(steps), correlation, max(motion_a, motion_b) / len(steps)
+
+
+@kernel
 def best_stretch(steps: Steps, gap: float, needed: Needed) -> tuple[int, int]:
     """The run of steps with most evidence that has no `gap` steps in a row against it."""
     first = best_first = best_end = against = 0
@@ -145,7 +240,7 @@ def best_stretch(steps: Steps, gap: float, needed: Needed) -> tuple[int, int]:
 
 
 @kernel
-def _as_usual(steps: Steps) -> Needed:
+def _as_usual(steps: Steps, same_change: float) -> Needed:
     """What to ask of a match, going by the moments at which its changes agree."""
     appearance, total, weight = 0.0, 0.0, 0.05
     for index in range(len(steps)):
@@ -154,7 +249,7 @@ def _as_usual(steps: Steps) -> Needed:
         total += change * change
         weight += change * (steps[index, MOTION_A] + steps[index, MOTION_B]) / 2
     least_appearance = 1 - APPEARANCE_DIP - APPEARANCE_SLACK * (1 - appearance / (total + 0.05))
-    return least_appearance, max(SAME_CHANGE, AS_USUAL * total / weight)
+    return least_appearance, max(same_change, AS_USUAL * total / weight)
 
 
 @kernel
@@ -165,39 +260,50 @@ def follow(
     column: float,
     slack: float,
     gap: float,
+    same_change: float,
 ) -> tuple[Steps, float]:
-    """The steps of the best stretch of the best line, and its slope."""
-    slope, column = best_line(table, slopes, row, column, slack)
+    """The steps of the best stretch of the best line, and its slope.
+
+    Changes that correlate less than `same_change` count against a match.
+    """
+    least, seed = (0.0, same_change), row
+    slope, column = best_line(table, slopes, row, column, slack, least)
     steps = np.empty((len(table.appearance), 6))
     count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap, LEAST)
+    first, end = best_stretch(steps[:count], gap, least)
     if end == 0:
         return steps[:0], slope
 
-    # The search went by whole moments. Shift and tilt the line about the stretch's middle.
     middle = (first + end) // 2
-    row, column, half = int(steps[middle, AT_A]), steps[middle, AT_B], max(4, (end - first) / 2)
+    row, column = int(steps[middle, AT_A]), steps[middle, AT_B]
     rows = int(steps[first, AT_A]), int(steps[end - 1, AT_A]) + 1
-    best = _fit(table, slope, row, column, rows, steps)
-    for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
-        for sign in (-1, 1):
-            moved, tilted = column + sign * shift, slope + sign * tilt / half
-            score = _fit(table, tilted, row, moved, rows, steps)
-            if score > best + (TILT_GAIN if tilt else SHIFT_GAIN):
-                best, column, slope = score, moved, tilted
-                break
-    if abs(slope - slopes[0]) < 0.12 and (
-        _fit(table, slopes[0], row, column, rows, steps) > best - PLAIN_SPEED_LOSS
-    ):
-        slope = slopes[0]
-    count = along(table, slope, row, column, (0, len(steps)), steps)
-    first, end = best_stretch(steps[:count], gap, LEAST)
-    first, end = best_stretch(steps[:count], gap, _as_usual(steps[first:end]))
+    slope, column, best = _refine(table, slope, slopes[0], row, column, rows, steps)
+    piece = 0, len(steps)
+    plain = slope == slopes[0]
+    flawless = (
+        plain and agreement(steps[: along(table, slope, row, column, rows, steps)])[1] > FLAWLESS
+    )
+    if abs(slope / slopes[0] - 1) < STAIRS_SLOPE and not flawless:
+        shifts, score = staircase(table, slopes[0], row, column, rows, steps)
+        if score + JUMP_COST * (not plain) > best * len(shifts) and shifts.min() < shifts.max():
+            start = stop = min(max(seed - rows[0], 0), len(shifts) - 1)
+            while start > 0 and shifts[start - 1] == shifts[stop]:
+                start -= 1
+            while stop < len(shifts) and shifts[stop] == shifts[start]:
+                stop += 1
+            slope, column = slopes[0], column + shifts[start]
+            piece = (
+                rows[0] + start if start else 0,
+                rows[0] + stop if stop < len(shifts) else piece[1],
+            )
+    count = along(table, slope, row, column, piece, steps)
+    first, end = best_stretch(steps[:count], gap, least)
+    first, end = best_stretch(steps[:count], gap, _as_usual(steps[first:end], same_change))
     if end == 0:
         return steps[:0], slope
 
     # The change at a stretch's last moments reaches past a cut, so there only appearance counts.
-    sure = max(SAME_APPEARANCE, 0.75 * steps[first:end, APPEARANCE].mean())
+    sure = max(SAME_APPEARANCE, 0.85 * steps[first:end, APPEARANCE].mean())
     for _ in range(2):
         first -= first > 0 and steps[first - 1, APPEARANCE] > sure
         end += end < count and steps[end, APPEARANCE] > sure

@@ -1,0 +1,51 @@
+"""The part of the picture that two videos both show, and where it lies in each."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.algorithms.signatures.default.geometry import box_of
+from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Unpacked
+from vidmine_db.algorithms.signatures.default.placements import Placement, determinant, inverse
+from vidmine_db.algorithms.signatures.scheme import Box
+
+CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+Outline = NDArray[np.float32]
+"""Rows of (x, y) around a convex shape."""
+
+
+class Overlap(NamedTuple):
+    """What two pictures have in common, as the first of them has it."""
+
+    outline: Outline
+    share_a: float
+    """Of the first picture, bars aside."""
+    share_b: float
+
+
+def overlap(
+    a: Unpacked, b: Unpacked, placement: Placement, at_a: int, at_b: int, *, to_bars: bool = False
+) -> Overlap:
+    """At one moment of each. A box lies up to a step inside its bars, which `to_bars` adds to b."""
+    half_a, half_b = box_of(a.moments[at_a], a.width), box_of(b.moments[at_b], b.width)
+    margin = (b.moments[at_b, :2] > 0) * (b.width, 1 / b.width) / BOX_STEPS * to_bars
+    back = inverse(placement)
+    other = (CORNERS * (half_b + margin)) @ back[:, :2].T + back[:, 2]
+    # OpenCV fails on sides that coincide, as those of a plain copy do, so one is a little larger.
+    own = CORNERS * half_a * 1.0003
+    area, outline = cv2.intersectConvexConvex(own.astype(np.float32), other.astype(np.float32))
+    if outline is None or not area > 0:
+        return Overlap(np.zeros((1, 2), np.float32), 0.0, 0.0)
+    share_a = area / (4 * half_a[0] * half_a[1])
+    share_b = area * abs(determinant(placement)) / (4 * half_b[0] * half_b[1])
+    return Overlap(np.asarray(outline, np.float32).reshape(-1, 2), min(share_a, 1.0), share_b)
+
+
+def box_around(outline: Outline, video: Unpacked) -> Box:
+    """An outline's bounds, as shares of the video's whole frame."""
+    shares = np.clip(outline * (1 / video.width, video.width) + 0.5, 0, 1)
+    (left, top), (right, bottom) = shares.min(0).tolist(), shares.max(0).tolist()
+    return left, top, right, bottom

@@ -1,0 +1,116 @@
+"""Keeping the grid on a picture that moves in its frame, as a filmed screen or a slow zoom does."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.signatures.default.layout import Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.placements import compose
+from vidmine_db.algorithms.signatures.default.views import ACROSS, DOWN, GRID, View, sample
+
+ROUNDS = 3
+"""Steps of Lucas and Kanade's method at each moment."""
+LOST = 0.3
+"""Where the two pictures' details correlate less than this, the grid stays as it was."""
+STIFFNESS = 0.003
+"""Holds back a step in the directions about which the picture says little."""
+
+
+def track(moving: View, steady: View, moments: NDArray[np.int64], at: NDArray[np.int64]) -> None:
+    """Move the window of each of `moments` until it shows what the steady view does `at` its own.
+
+    The first of them starts from its present window, and each other from the one before it.
+    """
+    cells = moving.cells(moments)
+    _track(moving.video, cells, moments, steady.read(at), moving.inside, moving.windows)
+
+
+@kernel
+def _track(
+    video: Unpacked,
+    cells: Floats,
+    moments: NDArray[np.int64],
+    wanted: Floats,
+    inside: Floats,
+    windows: NDArray[np.float64],
+) -> None:
+    grey, window = np.empty(GRID * GRID, np.float32), windows[moments[0]].copy()
+    for row, at in enumerate(moments):
+        target, moved, likeness = _details(wanted[row], inside), window, 0.0
+        flows = camera_flows(target, inside)
+        for _ in range(ROUNDS):
+            sample(cells[row], video.moments[at], video.width, moved, grey)
+            seen = _details(grey, inside)
+            likeness = (seen * target).sum()
+            step = explain(target * f32(likeness) - seen, flows).reshape(2, 3)
+            step /= max(likeness, 0.5)
+            step[0, 0] += 1
+            step[1, 1] += 1
+            moved = compose(step, moved)
+        if likeness > LOST:
+            window = moved
+        for index in range(6):
+            windows[at, index // 3, index % 3] = window[index // 3, index % 3]
+
+
+@kernel
+def _details(grey: Floats, inside: Floats) -> Floats:
+    """A picture less its local mean and with its contrast evened, as a vector of length 1."""
+    details, strength = np.zeros(GRID * GRID, np.float32), f32(1e-3)
+    for spot in range(GRID * GRID):
+        y, x = divmod(spot, GRID)
+        around = grey[spot - min(x, 2)] + grey[spot + min(GRID - 1 - x, 2)]
+        around += grey[spot - min(y, 2) * GRID] + grey[spot + min(GRID - 1 - y, 2) * GRID]
+        step = grey[spot] - around * f32(0.25)
+        details[spot] = inside[spot] * step / np.sqrt(f32(4) + abs(step))
+        strength += details[spot] * details[spot]
+    return details * (f32(1) / np.sqrt(strength))
+
+
+@kernel
+def camera_flows(grey: Floats, inside: Floats) -> Floats:
+    """How a picture changes with each of the six entries of its window."""
+    flows = np.empty((6, GRID * GRID), np.float32)
+    for spot in range(GRID * GRID):
+        y, x = divmod(spot, GRID)
+        left, right, up, down = min(x, 1), min(GRID - 1 - x, 1), min(y, 1), min(GRID - 1 - y, 1)
+        gain = inside[spot] * f32((GRID - 1) / 2)
+        by_x = (grey[spot + right] - grey[spot - left]) * gain / f32(left + right)
+        by_y = (grey[spot + down * GRID] - grey[spot - up * GRID]) * gain / f32(up + down)
+        flows[0, spot], flows[1, spot], flows[2, spot] = (
+            by_x * ACROSS[spot],
+            by_x * DOWN[spot],
+            by_x,
+        )
+        flows[3, spot], flows[4, spot], flows[5, spot] = (
+            by_y * ACROSS[spot],
+            by_y * DOWN[spot],
+            by_y,
+        )
+    return flows
+
+
+@kernel
+def explain(change: Floats, flows: Floats) -> NDArray[np.float64]:
+    """The amounts of the flows that come closest to a change, by Gauss and Jordan's elimination."""
+    system = np.zeros((6, 7))
+    for i in range(6):
+        for j in range(i, 7):
+            total, other = f32(0), flows[j] if j < 6 else change
+            for spot in range(GRID * GRID):
+                total += flows[i, spot] * other[spot]
+            system[i, j] = total
+            if j < 6:
+                system[j, i] = total
+    stiffness = STIFFNESS * (system[2, 2] + system[5, 5]) + 1e-6
+    for i in range(6):
+        system[i, i] += stiffness
+    for i in range(6):
+        for j in range(6):
+            share = system[j, i] / system[i, i] * (i != j)
+            for k in range(7):
+                system[j, k] -= share * system[i, k]
+    amounts = np.empty(6)
+    for i in range(6):
+        amounts[i] = system[i, 6] / system[i, i]
+    return amounts
