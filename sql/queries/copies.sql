@@ -257,3 +257,14 @@ WHERE v.content_id = ANY (%(contents)b::int[] || ARRAY(SELECT id FROM own))
       SELECT FROM own, vidmine_data.verdicts d
       WHERE (d.content_a, d.content_b) = (least(own.id, v.content_id), greatest(own.id, v.content_id))
         AND own.id <> v.content_id AND NOT d.same);
+
+-- name: videos_against
+-- The videos that lie in a folder or are of a channel, each with its content or else 0.
+SELECT id, coalesce(content_id, 0) FROM vidmine_data.videos
+WHERE starts_with(path, %(folder)s) OR lower(channel) = lower(%(channel)s);
+
+-- name: unmatchable
+-- How many videos were read, and yet are not in the pictures' lists.
+SELECT count(*) FROM vidmine_data.videos v
+WHERE content_id IS NOT NULL AND NOT EXISTS (
+    SELECT FROM vidmine_data.current_signatures s WHERE s.content_id = v.content_id AND s.indexed);

@@ -10,6 +10,7 @@ from vidmine_db.api.demo import DemoApi
 from vidmine_db.api.events_edits import EventEditsApi
 from vidmine_db.api.graphs import GraphsApi
 from vidmine_db.api.keywords import KeywordsApi
+from vidmine_db.api.matching import MatchingApi
 from vidmine_db.api.running import RunningApi
 from vidmine_db.api.search import SearchApi
 from vidmine_db.api.sound import SoundApi
@@ -23,6 +24,7 @@ class Collection(
     KeywordsApi,
     SearchApi,
     CopiesApi,
+    MatchingApi,
     SoundApi,
     EventEditsApi,
     ClassesApi,

@@ -1,4 +1,4 @@
-"""The calls on shared footage: stored links, a list of videos, and a file from outside.
+"""The calls on shared footage: stored links, and a list of videos.
 
 Times are seconds, as a player shows them.
 """
@@ -133,17 +133,6 @@ class CopiesApi(Session):
         query = f"vidmine.link_sides WHERE video_id = %s {SIDE_ORDER}"
         return self._select(SharedSequence, query, [self.video_id(video)])
 
-    def match(self, file: str | Path) -> list[SharedSequence]:
-        """What a file shares with the videos that have been mined. The file is not added."""
-        path = existing_file(file)
-        with reading_signatures("Matching a file"):
-            from vidmine_db.pipeline.copies.matching import match_file
-            from vidmine_db.pipeline.read.settings import limits
-
-            matches = match_file(self.conn, path, limits(self.conn))
-        shared = [_shared_sequence(*match) for match in matches]
-        return sorted(shared, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
-
     def rerank(
         self,
         videos: VideoRef | Iterable[VideoRef],
@@ -183,7 +172,7 @@ class CopiesApi(Session):
         miner = OnlineMiner(self.conn, ids)
         mined = miner.links(bucket_cap)
         links = [
-            Link(None, a, b, path_a, path_b, *_times(found), found.kind, **_measures(found))
+            Link(None, a, b, path_a, path_b, *times_of(found), found.kind, **measures_of(found))
             for (a, path_a), (b, path_b), found in mined
         ]
         linked = {(link.video_a, link.video_b) for link in links}
@@ -210,11 +199,11 @@ def existing_file(file: str | Path) -> Path:
     return path
 
 
-def _times(found: "Found") -> tuple[float, float, float, float]:
+def times_of(found: "Found") -> tuple[float, float, float, float]:
     return found.link.start_a, found.link.end_a, found.link.start_b, found.link.end_b
 
 
-def _measures(found: "Found", box_a: str = "box_a", box_b: str = "box_b") -> dict[str, Any]:
+def measures_of(found: "Found", box_a: str = "box_a", box_b: str = "box_b") -> dict[str, Any]:
     """The last fields of a `Link` or `SharedSequence` that was mined in memory."""
     link, names = found.link, ("min_similarity", "mean_similarity", "max_similarity")
     return {
@@ -223,17 +212,6 @@ def _measures(found: "Found", box_a: str = "box_a", box_b: str = "box_b") -> dic
         box_a: link.box_a and list(link.box_a),
         box_b: link.box_b and list(link.box_b),
     }
-
-
-def _shared_sequence(
-    video_id: int, path: str | None, seconds: float, found: "Found | None"
-) -> SharedSequence:
-    other = None, video_id, path
-    if found is None:
-        times = 0.0, seconds, 0.0, seconds
-        return SharedSequence(*other, *times, "identical", 1.0, False, 0, 1.0, 1.0, 1.0)
-    kind = KIND_FROM_A.get(found.kind, found.kind)
-    return SharedSequence(*other, *_times(found), kind, **_measures(found, "box", "other_box"))
 
 
 @contextmanager

@@ -16,7 +16,7 @@ __all__ = ["app", "main"]
 
 # Importing a module adds its commands to `app`, and the help lists them in this order.
 for _name in (
-    *("running", "status", "search", "keywords", "copies", "events", "classes"),
+    *("running", "status", "search", "keywords", "copies", "matching", "events", "classes"),
     *("duplicates", "graphs", "web", "database"),
 ):
     import_module(f"{__name__}.{_name}")

@@ -1,9 +1,8 @@
-"""`vidmine copies`, `match` and `rerank`."""
+"""`vidmine copies` and `rerank`."""
 
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +10,6 @@ import typer
 from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.api import Collection
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
-from vidmine_db.api.sound import SoundMatch
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say, short_names
 from vidmine_db.cli.program import app, collection
@@ -20,7 +18,6 @@ from vidmine_db.cli.sound import (
     print_shared_sound,
     print_sound_alone,
     print_sound_links,
-    print_sound_match,
     sound_column,
 )
 from vidmine_db.formats.results.times import time_span
@@ -60,27 +57,8 @@ def _copies_of(
         print_shared_sound(heard[:limit], form)
         return
     shared = [row for row in opened.links_of(video) if kind in (None, row.kind)][:limit]
-    _print_shared(shared, form, "That video has no such link.", opened.link_sounds(shared))
+    print_shared(shared, form, "That video has no such link.", opened.link_sounds(shared))
     print_sound_alone(heard, form, limit)
-
-
-@app.command()
-def match(
-    file: Annotated[Path, typer.Argument(help="A video file. It is not added.")],
-    sound: SoundOnly = False,
-    form: FormatOption = "table",
-) -> None:
-    """Show what a file shares with the collection, without adding it."""
-    opened = collection()
-    if sound:
-        print_sound_match(opened.match_sound(file), form)
-        return
-    shared = opened.match(file)
-    heard = opened.match_sound(file, shared) if form == "table" else SoundMatch([], [], 0)
-    _print_shared(shared, form, "It shares no footage with the collection.", heard.link_sounds)
-    print_sound_match(heard, form, alone=True)
-    if not opened.sql("SELECT vidmine.is_mined(NULL)").rows[0][0]:
-        say("Some videos are not mined yet, and may have been missed. `vidmine run` mines them.")
 
 
 @app.command()
@@ -123,12 +101,12 @@ def _print_links(links: Sequence[Link], form: Format, sounds: Sequence[str | Non
     def cells(link: Link) -> dict[str, object]:
         a = {"a": names[link.path_a], "in a": time_span(link.start_a, link.end_a)}
         b = {"b": names[link.path_b], "in b": time_span(link.start_b, link.end_b)}
-        return {**a, **b, "kind": link.kind, **_likeness(link, link.end_a - link.start_a, "b is")}
+        return {**a, **b, "kind": link.kind, **likeness_of(link, link.end_a - link.start_a, "b is")}
 
     print_records(Link, links, form, table=cells, empty="No links.", also=sound_column(sounds))
 
 
-def _print_shared(
+def print_shared(
     shared: Sequence[SharedSequence], form: Format, empty: str, sounds: Sequence[str | None] = ()
 ) -> None:
     names = short_names([row.other_path for row in shared], form)
@@ -138,14 +116,14 @@ def _print_shared(
             time_span(row.start_seconds, row.end_seconds),
             time_span(row.other_start, row.other_end),
         )
-        likeness = _likeness(row, row.end_seconds - row.start_seconds, "it is")
+        likeness = likeness_of(row, row.end_seconds - row.start_seconds, "it is")
         other = {"id": row.other_id, "other": names[row.other_path], "there": there}
         return {"here": here, "kind": row.kind, **other, **likeness}
 
     print_records(SharedSequence, shared, form, table=cells, empty=empty, also=sound_column(sounds))
 
 
-def _likeness(link: Link | SharedSequence, seconds: float, heading: str) -> dict[str, str]:
+def likeness_of(link: Link | SharedSequence, seconds: float, heading: str) -> dict[str, str]:
     similarity = "verdict" if link.mean_similarity is None else f"{link.mean_similarity:.2f}"
     changes = Edits(link.speed, link.mirrored, link.angle).words(seconds)
     return {"similarity": similarity, heading: ", ".join(changes)}

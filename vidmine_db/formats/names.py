@@ -15,6 +15,7 @@ VIDEOS = suffixes(
     m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mts mxf ogm ogv qt rm rmvb tod trp ts vob vro webm wmv wtv
     xvid y4m"""
 )
+IMAGES = suffixes("avif bmp heic heif jfif jpe jpeg jpg png tif tiff webp")
 # Music and source code have these suffixes too. A video has the given bytes near its start.
 VIDEO_MARKS = {".ogg": b"\x80theora", ".ogx": b"\x80theora", ".mod": b"\0\0\1\xba"}
 # Read as metadata when they are named, and not when they lie in a folder.

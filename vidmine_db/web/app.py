@@ -29,6 +29,7 @@ from vidmine_db.web.pages import (
     search,
     sequences,
     sound,
+    stills,
     videos,
 )
 from vidmine_db.web.render import problem, templates
@@ -50,7 +51,7 @@ def create_app(url: str, *, token: str, mounts: Mounts | None = None) -> FastAPI
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.site = site
-    footage = videos, links, sound, duplicates, review, graphs, sequences, media
+    footage = videos, links, sound, stills, duplicates, review, graphs, sequences, media
     for part in (overview, search, keywords, events, *footage):
         app.include_router(part.router)
     app.add_api_route("/health", _health)

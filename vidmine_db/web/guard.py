@@ -13,6 +13,7 @@ from vidmine_db.web.peers import peer_uid
 from vidmine_db.web.render import problem, render
 
 LONGEST_BODY = 1 << 16  # Bytes. A body is read before its sender is known.
+UPLOAD_PATH, LARGEST_IMAGE = "/still", 20 << 20  # Only one who is signed in may send that much.
 OPEN_PATHS = ("/health", "/static/explorer.css", "/static/icon.svg")
 """These tell nothing of the collection, and the sign-in page or a health check needs them."""
 
@@ -51,20 +52,22 @@ class Guard:
             await self._app(scope, receive, send)
             return
         request = Request(scope)
-        body = await _read_body(receive)
+        uploading = scope["path"] == UPLOAD_PATH and self._is_signed_in(request)
+        longest = LARGEST_IMAGE if uploading else LONGEST_BODY
+        body = await _read_body(receive, longest)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
-        answer = self._answer_instead(request, body) or self._app
+        answer = self._answer_instead(request, body, longest) or self._app
         await answer(scope, receive_again, send_with_headers)
 
-    def _answer_instead(self, request: Request, body: bytes) -> Response | None:
+    def _answer_instead(self, request: Request, body: bytes, longest: int) -> Response | None:
         """A sign-in or a refusal, or None if the request may go on to its page."""
-        if len(body) > LONGEST_BODY:
+        if len(body) > longest:
             return problem(request, 413, "The request is too long.")
-        form = parse_qs(body.decode(errors="replace"))
+        form = parse_qs(body[:LONGEST_BODY].decode(errors="replace"))
         typed = form["token"][0] if "token" in form else request.query_params.get("token")
         if typed is not None and _same(typed, self._token):
             return self._sign_in(request)
@@ -93,13 +96,14 @@ class Guard:
         return response
 
 
-async def _read_body(receive: Receive) -> bytes:
+async def _read_body(receive: Receive, longest: int) -> bytes:
     """A request's body, or as much of it as shows that it is too long."""
-    body, more = b"", True
-    while more and len(body) <= LONGEST_BODY:
+    body, more = bytearray(), True
+    while more and len(body) <= longest:
         message = await receive()
-        body, more = body + message.get("body", b""), message.get("more_body", False)
-    return body
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    return bytes(body)
 
 
 def _cookie_name(request: Request) -> str:

@@ -24,7 +24,7 @@ def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer]) -> Longs:
     return b.astype(np.int64) << 32 | a
 
 
-def _sorted(candidates: Candidates, least: int) -> Candidates:
+def in_order(candidates: Candidates, least: int = 1) -> Candidates:
     """Order by pair and then by time, without the pairs of fewer than `least` rows."""
     pair = _pair_keys(candidates[:, 0], candidates[:, 1])
     order = np.argsort(pair)
@@ -46,7 +46,7 @@ def supported(candidates: Candidates) -> Candidates:
     own = candidates[:, 1]
     keyframes = np.zeros(own.max(initial=0) + 1, np.int32)
     np.maximum.at(keyframes, own, candidates[:, 3] + NEARBY_KEYFRAMES)
-    rows = _sorted(candidates, 1)
+    rows = in_order(candidates)
     pair = _pair_keys(rows[:, 0], rows[:, 1])
     seconded = np.zeros(len(rows), np.bool_)
     for lag in (1, 2, 3):
@@ -60,10 +60,10 @@ def supported(candidates: Candidates) -> Candidates:
 
 def distinct(candidates: Candidates, least: int) -> Candidates:
     """Keep each keyframe pair once, and the pairs of contents that have `least` of them."""
-    rows = _sorted(candidates, least)
+    rows = in_order(candidates, least)
     repeated = np.zeros(len(rows), np.bool_)
     repeated[1:] = (rows[1:] == rows[:-1]).all(axis=1)
-    return _sorted(rows[~repeated], least)
+    return in_order(rows[~repeated], least)
 
 
 def thin_crowds(

@@ -1,18 +1,18 @@
 """Look a file up in the collection without adding it."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import Buckets
+from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
 from vidmine_db.algorithms.copies.partners import by_pair
+from vidmine_db.algorithms.signatures.registry import SCHEMES
 from vidmine_db.db import Connection, bulk, queries
-from vidmine_db.errors import UnreadableError
+from vidmine_db.errors import VidmineError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.pipeline.copies.contents import Contents, Footage
 from vidmine_db.pipeline.copies.recipe import Recipe, chosen_recipe, stored_recipe
@@ -20,6 +20,9 @@ from vidmine_db.pipeline.copies.verifying import Found, link_pair, worth_verifyi
 
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""
+
+Among = Mapping[int, int] | None
+"""The only videos to look in, each with its content; or None for all."""
 
 
 class FileMatch(NamedTuple):
@@ -32,45 +35,66 @@ class FileMatch(NamedTuple):
     """The file is side a. None if the video has the file's very bytes."""
 
 
-def match_file(conn: Connection, path: Path, limits: Limits) -> list[FileMatch]:
-    """Decode a file as a worker would, and find what it shares with the indexed videos."""
+def searched_recipe(conn: Connection) -> Recipe:
+    """What the pictures' lists are built under, if this release can search them."""
     recipe = stored_recipe(conn) or chosen_recipe(conn)
-    with closing(Decoder()) as decoder:
-        try:
-            signatures, facts = decoder.decode(path, [recipe.scheme], limits)
-            digest = decoder.digest(path, limits)
-        except UnreadableError as error:
-            raise UnreadableError(f"{path}: {error}") from None
+    if recipe.scheme not in SCHEMES:
+        raise VidmineError(
+            "Nothing can be matched yet: this release describes pictures in a new way. "
+            "`vidmine run` reads the stored files again, and keeps their links and verdicts."
+        )
+    return recipe
+
+
+def match_file(
+    conn: Connection, decoder: Decoder, path: Path, limits: Limits, among: Among = None
+) -> list[FileMatch]:
+    """Decode a file as a worker would, and find what it shares with the indexed videos."""
+    recipe = searched_recipe(conn)
+    signatures, facts = decoder.decode(path, [recipe.scheme], limits)
     assert facts
-    return match_footage(conn, recipe, Footage(signatures[recipe.scheme], facts.seconds), digest)
+    footage = Footage(signatures[recipe.scheme], facts.seconds)
+    return match_footage(conn, recipe, footage, decoder.digest(path, limits), among)
+
+
+def _links(contents: Contents, footage: Footage, candidates: Candidates) -> Iterator[Found]:
+    pairs = by_pair(worth_verifying(contents, candidates))
+    for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
+        yield from link_pair(contents, OUTSIDER, other, footage, theirs, keyframes[:, ::-1].copy())
 
 
 def match_footage(
-    conn: Connection, recipe: Recipe, footage: Footage, digest: bytes = b""
+    conn: Connection,
+    recipe: Recipe,
+    footage: Footage,
+    digest: bytes = b"",
+    among: Among = None,
+    verify: Callable[[Contents, Footage, Candidates], Iterator[Found]] = _links,
 ) -> list[FileMatch]:
-    """Find what a signature shares with the indexed videos. It reads only its own buckets."""
+    """Find what a signature shares with the indexed videos. It reads only its own buckets.
+
+    The candidates that `verify` gets have the signature as their side b.
+    """
     sql = queries("copies")
     with conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         conn.execute(sql["plan_for_blocks"])
+        contents = Contents(conn, recipe)
+        contents.admit(OUTSIDER, footage.signature)
+        filed = lists.file_postings([(OUTSIDER, contents.scheme.postings(footage.signature))])
+        stored = _look_up(conn, recipe, filed)
+        if among is not None:
+            stored = stored[np.isin(lists.contents_of(stored[:, 1]), list(among.values()))]
         found: dict[int, list[Found]] = {}
-        for one in _links(Contents(conn, recipe), footage):
+        for one in verify(contents, footage, contents.mine(Buckets.of(filed, stored))):
             found.setdefault(one.content_b, []).append(one)
         videos = conn.execute(sql["matched_videos"], {"contents": list(found), "digest": digest})
         return [
             FileMatch(id_, path, footage.seconds, one)
             for id_, path, content, identical in videos
+            if among is None or id_ in among
             for one in ([None] if identical else found[content])
         ]
-
-
-def _links(contents: Contents, footage: Footage) -> Iterator[Found]:
-    contents.admit(OUTSIDER, footage.signature)
-    filed = lists.file_postings([(OUTSIDER, contents.scheme.postings(footage.signature))])
-    buckets = Buckets.of(filed, _look_up(contents.conn, contents.recipe, filed))
-    pairs = by_pair(worth_verifying(contents, contents.mine(buckets)))
-    for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
-        yield from link_pair(contents, OUTSIDER, other, footage, theirs, keyframes[:, ::-1].copy())
 
 
 def _look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:

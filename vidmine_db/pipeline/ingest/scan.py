@@ -31,6 +31,8 @@ class Scan:
     videos: list[str] = field(default_factory=list)
     metadata: dict[str, bool] = field(default_factory=dict)
     """For each file, whether the user named it."""
+    images: list[str] = field(default_factory=list)
+    """Those in the folders. They also count as other files."""
     other_files: Counter[str] = field(default_factory=Counter)
     """How many files in the folders were none of these, by suffix."""
     subtitles: dict[str, bool] = field(default_factory=dict)
@@ -131,6 +133,8 @@ class Scan:
                 self.subtitles.setdefault(entry.path, False)
             else:
                 self.other_files[names.shown(names.suffix(entry.name))] += 1
+                if names.suffix(entry.name) in names.IMAGES:
+                    self.images.append(entry.path)
 
     def _refuse(self, path: str, cause: str) -> None:
         self.problems.append(refusal(path, cause))

@@ -11,13 +11,16 @@ from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 SHORTEST_S = 1.2
 """A shorter match counts only if it is nearly all of a video."""
-BRIEF_S, BRIEF_SIMILARITY = 2.5, 0.35
+BRIEF_S, BRIEF_SIMILARITY = 2.5, 0.4
 """A brief match needs a keyframe pair this similar: a gesture that is repeated looks much alike."""
 APPEARANCE = 0.5
 """The least mean correlation of two moving pictures."""
 CHANGE, CHANGE_SECONDS = 0.4, 0.6
 """Their changes must correlate by the first plus the second over the match's length, since a short
 match is more easily chance. With lower values, a scene is linked to its other moments."""
+CLEAN_SIMILARITY, CLEAN_CHANGE = 0.5, 0.15
+"""A match with a keyframe pair this similar, and no overlay, has no excuse for changes that differ.
+They must correlate by up to so much more."""
 SURE_CHANGE = 0.75
 """From here on, one keyframe pair is enough, and the placement needs no second try."""
 STILL = 0.25
@@ -33,12 +36,13 @@ that are filmed with the same shake are linked."""
 PAN, PAN_SIMILARITY = 0.25, 0.25
 """Changes that agree within the first value as well out of step are a steady pan, which any other
 pan resembles. Short of a sure change, it needs a keyframe pair as similar as the second."""
-ECHO, LEAD, LEAD_SECONDS = 0.7, 0.35, 1.15
+ECHO, LEAD, LEAD_SECONDS = 0.55, 0.33, 1.1
 """Under an overlay, the echo must reach the first value. It must lead the rivalry by the second,
 and by the third over the root of the match's length."""
-OVERLAID_APPEARANCE = 0.55, 0.9
-"""Below this range, two videos may share only a moving sticker. Above it, nothing explains why
-their changes differ."""
+IMBALANCE = 0.35
+"""An overlay makes its side livelier by this much. Two moments of one scene are about as lively."""
+OVERLAID_APPEARANCE = 0.55
+"""Below this, two videos may share only a moving sticker."""
 OVERLAID_SIMILARITY, OVERLAID_S = 0.15, 4.0
 """Such a match needs a keyframe pair this similar, and must last this long."""
 SETTLED_CHANGE = 0.9
@@ -116,7 +120,9 @@ def _is_copy(match: Match, shorter_video: float) -> bool:
         )
     if match.change - match.rivalry < PAN and match.best_similarity < PAN_SIMILARITY:
         return _is_overlaid(match)
-    alike = match.way != FAINT and match.change > CHANGE + CHANGE_SECONDS / match.seconds
+    clean = match.best_similarity > CLEAN_SIMILARITY and match.imbalance < IMBALANCE
+    needed = CHANGE + CHANGE_SECONDS / match.seconds + clean * CLEAN_CHANGE * match.motion
+    alike = match.way != FAINT and match.change > needed
     return (alike and len(match.pairs) > 1) or _is_overlaid(match)
 
 
@@ -124,7 +130,8 @@ def _is_overlaid(match: Match) -> bool:
     """Whether one side shows the other's changes at just the right time, among its own."""
     return (
         match.echo > max(ECHO, match.rivalry + max(LEAD, LEAD_SECONDS / math.sqrt(match.seconds)))
-        and OVERLAID_APPEARANCE[0] < match.appearance < OVERLAID_APPEARANCE[1]
+        and match.imbalance > IMBALANCE
+        and match.appearance > OVERLAID_APPEARANCE
         and match.best_similarity > OVERLAID_SIMILARITY
         and match.seconds >= OVERLAID_S
         and len(match.pairs) > 2

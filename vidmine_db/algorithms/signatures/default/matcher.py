@@ -44,6 +44,9 @@ DROPPED_COST = 0.1
 """A candidate that is dropped on its points alone uses this much of a try."""
 SAME_PLACEMENT = 0.04
 """Placements that differ by less, in units of the frame, would give the same comparison."""
+SLIP_S, SAME_SPEED, DRIFTED = 0.27, 0.12, 0.4
+"""One match continues another if their lines meet within the first value, their slopes differ by
+less than the second share, and their placements by less than the third."""
 FEWEST_BACKWARDS = 6
 """If this many candidates are left unexplained, b is also tried backwards."""
 BACKWARDS_TRIES = 0.3
@@ -53,7 +56,7 @@ BACKWARDS_TRIES = 0.3
 def find_matches(
     a: Unpacked, b: Unpacked, candidates: NDArray[np.int32], thresholds: Thresholds
 ) -> list[Match]:
-    """The matches that some candidates lead to, the best first and none in another's way."""
+    """The matches that some candidates lead to, none of them in another's way."""
     matches = _follow(a, b, candidates, thresholds)
     left = candidates
     for match in matches:
@@ -66,7 +69,35 @@ def find_matches(
     for match in sorted(matches, key=lambda match: -match.worth):
         if _adds_to(match, kept):
             kept.append(match)
-    return kept
+    return _joined(kept, thresholds.gap)
+
+
+def _joined(matches: list[Match], gap: float) -> list[Match]:
+    """Make one of the matches that continue each other, as the parts of a long zoom do."""
+    joined: list[Match] = []
+    for match in sorted(matches, key=lambda match: match.in_a):
+        if joined and _continues(joined[-1], match, gap):
+            first = joined.pop()
+            match = replace(
+                max(first, match, key=lambda it: it.worth),
+                in_a=(first.in_a[0], match.in_a[1]),
+                in_b=(first.in_b[0], match.in_b[1]),
+                pairs=np.vstack([first.pairs, match.pairs]),
+                similarity=np.r_[first.similarity, match.similarity],
+            )
+        joined.append(match)
+    return joined
+
+
+def _continues(first: Match, second: Match, gap: float) -> bool:
+    between_a, between_b = second.in_a[0] - first.in_a[1], second.in_b[0] - first.in_b[1]
+    return (
+        -1 / RATE <= between_a < min(gap, SHORTEST_S)
+        and first.slope > 0
+        and abs(second.slope / first.slope - 1) < SAME_SPEED
+        and abs(between_b - between_a * first.slope) < SLIP_S
+        and apart(first.placement, second.placement) < DRIFTED
+    )
 
 
 def _follow_backwards(

@@ -10,7 +10,14 @@ from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.default import geometry, placements
 from vidmine_db.algorithms.signatures.default.layout import POINTS, RATE, Floats, Unpacked
 from vidmine_db.algorithms.signatures.default.placements import Placement
-from vidmine_db.algorithms.signatures.default.timeline import AT_A, AT_B, Steps, agreement
+from vidmine_db.algorithms.signatures.default.timeline import (
+    AT_A,
+    AT_B,
+    MOTION_A,
+    MOTION_B,
+    Steps,
+    agreement,
+)
 from vidmine_db.algorithms.signatures.default.views import Windows, shared_views
 from vidmine_db.algorithms.signatures.default.walk import Interval, Walk, Way
 from vidmine_db.algorithms.signatures.linking import chain
@@ -50,6 +57,8 @@ class Match:
     """The best correlation of their changes a second or more out of step."""
     echo: float
     """See `trace.echo`."""
+    imbalance: float
+    """How much more one side changes than the other: the mean log of the ratio of energies."""
     way: Way
 
     def __post_init__(self) -> None:
@@ -84,8 +93,15 @@ def follow_seed(
     if in_a[0] >= in_a[1] or in_b[0] >= in_b[1]:
         return None
     pairs, similarity = pairs[chained], similarity[chained]
-    measures = *agreement(steps), line.rivalry, line.echo
+    measures = *agreement(steps), line.rivalry, line.echo, _imbalance(steps)
     return Match(in_a, in_b, slope, placement, pairs, similarity, *measures, way)
+
+
+def _imbalance(steps: Steps) -> float:
+    motion = steps[:, [MOTION_A, MOTION_B]]
+    # Energies in units of the noise. The constants bound the ratio at either extreme.
+    in_a, in_b = np.log(motion / (1.0005 - motion) + 0.3).mean(0)
+    return float(abs(in_a - in_b))
 
 
 @kernel

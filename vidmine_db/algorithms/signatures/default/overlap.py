@@ -1,6 +1,6 @@
 """The part of the picture that two videos both show, and where it lies in each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -8,9 +8,16 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.signatures.default.geometry import box_of
 from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Unpacked
-from vidmine_db.algorithms.signatures.default.placements import Placement, determinant, inverse
+from vidmine_db.algorithms.signatures.default.placements import (
+    Placement,
+    angle_of,
+    determinant,
+    inverse,
+)
 from vidmine_db.algorithms.signatures.scheme import Box
 
+LEAST_TILT = 1.5
+"""Degrees. An angle this near a quarter turn is within the error of a fit, and is rounded to it."""
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 Outline = NDArray[np.float32]
@@ -44,7 +51,25 @@ def overlap(
     return Overlap(np.asarray(outline, np.float32).reshape(-1, 2), min(share_a, 1.0), share_b)
 
 
-def box_around(outline: Outline, video: Unpacked) -> Box:
+def link_fields(
+    a: Unpacked, b: Unpacked, placement: Placement, at_a: int, at_b: int
+) -> dict[str, Any]:
+    """What a `SequenceLink` says of how b shows a's picture at these moments."""
+    in_a = overlap(a, b, placement, at_a, at_b, to_bars=True)
+    in_b = overlap(b, a, inverse(placement), at_b, at_a, to_bars=True)
+    angle = angle_of(placement)
+    square = 90 * round(angle / 90)
+    return {
+        "mirrored": determinant(placement) < 0,
+        "angle": float(square) if abs(angle - square) < LEAST_TILT else angle,
+        "shown_a": in_a.share_a,
+        "shown_b": in_b.share_a,
+        "box_a": _box_around(in_a.outline, a),
+        "box_b": _box_around(in_b.outline, b),
+    }
+
+
+def _box_around(outline: Outline, video: Unpacked) -> Box:
     """An outline's bounds, as shares of the video's whole frame."""
     shares = np.clip(outline * (1 / video.width, video.width) + 0.5, 0, 1)
     (left, top), (right, bottom) = shares.min(0).tolist(), shares.max(0).tolist()

@@ -8,8 +8,7 @@ from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
 from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Unpacked
 from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
 from vidmine_db.algorithms.signatures.default.matches import Match
-from vidmine_db.algorithms.signatures.default.overlap import box_around, overlap
-from vidmine_db.algorithms.signatures.default.placements import angle_of, determinant, inverse
+from vidmine_db.algorithms.signatures.default.overlap import link_fields
 from vidmine_db.algorithms.signatures.repeats import first_in_stretch
 from vidmine_db.algorithms.signatures.scheme import (
     KeyframeRow,
@@ -18,9 +17,6 @@ from vidmine_db.algorithms.signatures.scheme import (
     Signature,
     Thresholds,
 )
-
-LEAST_TILT = 1.5
-"""Degrees. An angle this near a quarter turn is within the error of a fit, and is rounded to it."""
 
 
 class DefaultScheme:
@@ -68,20 +64,11 @@ class DefaultScheme:
 
 def _link(a: Unpacked, b: Unpacked, match: Match) -> SequenceLink:
     at_a, at_b = a.moment_at(sum(match.in_a) / 2), b.moment_at(sum(match.in_b) / 2)
-    in_a = overlap(a, b, match.placement, at_a, at_b, to_bars=True)
-    in_b = overlap(b, a, inverse(match.placement), at_b, at_a, to_bars=True)
-    angle = angle_of(match.placement)
-    square = float(90 * round(angle / 90))
     return SequenceLink(
         *match.in_a,
         *match.in_b,
         speed=1 / match.slope,
-        mirrored=determinant(match.placement) < 0,
-        angle=square if abs(angle - square) < LEAST_TILT else angle,
-        shown_a=in_a.share_a,
-        shown_b=in_b.share_a,
-        box_a=box_around(in_a.outline, a),
-        box_b=box_around(in_b.outline, b),
+        **link_fields(a, b, match.placement, at_a, at_b),
         keyframes_a=match.pairs[:, 0],
         keyframes_b=match.pairs[:, 1],
         similarity=match.similarity,
@@ -96,7 +83,7 @@ def _seen_from_b(link: SequenceLink) -> SequenceLink:
         end_b=link.end_a,
         speed=1 / link.speed,
         mirrored=link.mirrored,
-        angle=link.angle if link.mirrored else -link.angle,
+        angle=link.angle if link.mirrored else 0 - link.angle,
         shown_a=link.shown_b,
         shown_b=link.shown_a,
         box_a=link.box_b,

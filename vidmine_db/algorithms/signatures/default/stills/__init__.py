@@ -1,0 +1,1 @@
+"""Finding a single image, such as a screenshot, among the signatures of videos."""
