@@ -16,7 +16,7 @@ from vidmine_db.errors import UnreadableError
 MAX_PIXELS = 8192 * 4352
 """The largest frame: 8K, and the most that any level of H.264 or HEVC allows."""
 MAX_SECONDS = 24 * 3600
-"""The longest video. Its signature is about 200 MB."""
+"""The longest video. Its signature is about 330 MB."""
 LONGEST_PAUSE_S = 10.0
 """In a broadcast stream, a longer jump of the time stamps is a splice, which players close up."""
 SLOWEST_RATE, FEWEST_FRAMES = 2, 5

@@ -129,11 +129,12 @@ def test_a_block_splits_into_two_neighbours(values, depth, count):
         assert lists.blocks_of(partition, depth + 1, count).index(half) // 2 == position
 
 
-def test_a_pair_needs_two_sentences_at_one_offset():
+def test_a_pair_needs_two_sentences_at_one_offset_unless_chance_collisions_are_few():
     lone, scattered = [(1, 2, 5, 5)], [(1, 3, 0, 0), (1, 3, 40, 1), (1, 3, 90, 90)]
-    aligned = [(1, 4, 10, 3), (1, 4, 16, 8), (1, 4, 70, 60)]
-    kept = partners.supported(np.array(scattered + aligned[::-1] + lone, np.int32))
-    assert list(map(tuple, kept.tolist())) == aligned
+    aligned = [(4, 3, 10, 3), (4, 3, 16, 8), (4, 3, 70, 60)]
+    chance = [(other, 3, 0, 0) for other in range(5, 200)]
+    kept = partners.supported(np.array(scattered + chance + aligned[::-1] + lone, np.int32))
+    assert list(map(tuple, kept.tolist())) == lone + aligned
 
 
 def thinned(rows, linked=()):

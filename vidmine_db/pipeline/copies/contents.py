@@ -73,14 +73,14 @@ class Contents:
         self._precedence[content] = np.iinfo(np.int64).max
         self._add_bit_sets([(content, signature)])
 
-    def mine(self, buckets: Buckets, cap: int | None = None) -> Candidates:
-        """Find the candidates in buckets, screened as the scheme asks."""
+    def mine(self, buckets: Buckets, cap: int | None = None, leeway: int = 0) -> Candidates:
+        """Find the candidates in buckets, screened as the scheme asks but for `leeway` bits."""
         if not len(buckets.place):
             return np.zeros((0, 4), np.int32)
         if self.scheme.check_distance is None:
             screen = PairFilter.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:
-            screen = PairFilter.by_check(buckets.check, self.scheme.check_distance)
+            screen = PairFilter.by_check(buckets.check, self.scheme.check_distance + leeway)
         return mine_buckets(buckets, self.precedence(buckets.contents), screen, cap or self.cap)
 
     def load(self, contents: Iterable[int], *, traces: bool = True) -> dict[int, Footage]:

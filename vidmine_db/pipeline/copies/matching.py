@@ -70,10 +70,12 @@ def match_footage(
     digest: bytes = b"",
     among: Among = None,
     verify: Callable[[Contents, Footage, Candidates], Iterator[Found]] = _links,
+    leeway: int = 0,
 ) -> list[FileMatch]:
     """Find what a signature shares with the indexed videos. It reads only its own buckets.
 
-    The candidates that `verify` gets have the signature as their side b.
+    The candidates that `verify` gets have the signature as their side b. `leeway` is that of
+    `Contents.mine`.
     """
     sql = queries("copies")
     with conn.transaction():
@@ -86,7 +88,9 @@ def match_footage(
         if among is not None:
             stored = stored[np.isin(lists.contents_of(stored[:, 1]), list(among.values()))]
         found: dict[int, list[Found]] = {}
-        for one in verify(contents, footage, contents.mine(Buckets.of(filed, stored))):
+        for one in verify(
+            contents, footage, contents.mine(Buckets.of(filed, stored), leeway=leeway)
+        ):
             found.setdefault(one.content_b, []).append(one)
         videos = conn.execute(sql["matched_videos"], {"contents": list(found), "digest": digest})
         return [

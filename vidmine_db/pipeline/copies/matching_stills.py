@@ -27,6 +27,8 @@ from vidmine_db.pipeline.copies.verifying import Found
 
 SCREENED, KEYFRAMES_SCREENED = 500, 6
 """Of the contents that share most sentences, so many are judged by so many keyframes each."""
+LEEWAY = 6
+"""Further bits in which two checks may differ, since an image is up to half a second off."""
 MOST_CONTENTS = 50
 """Of those that pass, so many are fetched whole. It bounds the time, and the list of matches."""
 
@@ -37,7 +39,9 @@ def match_image(conn: Connection, data: bytes, among: Among = None) -> list[File
     if SCHEMES[recipe.scheme].method != "default":
         raise UsageError("Images can be matched only while the setting copies.method is default.")
     still = Footage(describe_image(image), 0.0)
-    return match_footage(conn, recipe, still, among=among, verify=partial(_moments, image))
+    return match_footage(
+        conn, recipe, still, among=among, verify=partial(_moments, image), leeway=LEEWAY
+    )
 
 
 def _moments(

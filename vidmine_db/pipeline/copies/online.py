@@ -21,7 +21,7 @@ from vidmine_db.pipeline.graphs.viewer import Viewer
 from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
-"""Of footage in one list. An hour takes 2 to 4 MB of memory."""
+"""Of footage in one list. An hour takes 3 to 6 MB of memory."""
 BATCH_CONTENTS = 32
 """Signatures are fetched, and their postings partitioned, this many at a time."""
 

@@ -21,6 +21,9 @@ NEAREST_S = 0.45
 """Keyframes are at least this far apart."""
 FURTHEST_S = 1.15
 """Without a minimum of motion for this long, a keyframe is taken anyway."""
+RESTLESS = 18.0
+"""Mean grey levels of difference past which few points are left of the last keyframe, and a new
+one is taken early. Lower finds more screenshots of fast footage, at a keyframe each."""
 OPENING_S, OPENING_FURTHEST_S = 2.5, 0.55
 """Keyframes are denser at first, so that a very short video has a few."""
 UNCHANGED = 1.5
@@ -98,7 +101,9 @@ class DefaultExtractor:
             waited = sample.seconds - last.seconds
             opening = sample.seconds < OPENING_S
             furthest = OPENING_FURTHEST_S if opening else FURTHEST_S
-            if waited < (NEAREST_S if calmest else furthest):
+            if waited < NEAREST_S:
+                return
+            if not calmest and waited < furthest and _difference(last, sample) < RESTLESS:
                 return
             settled = not opening and waited < UNCHANGED_FURTHEST_S
             if settled and _difference(last, sample) < UNCHANGED:

@@ -45,6 +45,8 @@ SAME_DIRECTION = 0.8
 """The cosine of how much they may disagree about their direction."""
 ZOOM = 6.0
 """The greatest change of scale between copies."""
+FEWEST_AGREEING = 3
+"""Points that must agree on a placement before the traces are compared."""
 FEWEST_SHARED = 24
 """Dice is taken over at least this many points, so that two of three is no high similarity."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from vidmine_db.algorithms.signatures.default.layout import Unpacked
 from vidmine_db.algorithms.signatures.default.matches import Match, Seed, follow_seed
 from vidmine_db.algorithms.signatures.default.placements import apart
-from vidmine_db.algorithms.signatures.default.walk import FAINT, PLAIN, Interval, Way
+from vidmine_db.algorithms.signatures.default.walk import AT_REST, FAINT, PLAIN, Interval, Way
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 SHORTEST_S = 1.2
@@ -67,10 +67,10 @@ def verify(
     """
     shorter = min(a.length, b.length)
     plain = follow_seed(a, b, seed, within, limits, PLAIN)
-    if plain and plain.motion < STILL and _room_left(plain, within):
+    if plain and plain.motion < STILL and plain.change < CHANGE and _room_left(plain, within):
         # Any moment of a still matches any other, so prefer the line that leaves least over.
         starts = seed._replace(seconds_a=within[0][0], seconds_b=within[1][0])
-        plain = _better(plain, follow_seed(a, b, starts, within, limits, PLAIN), 1)
+        plain = _better(plain, follow_seed(a, b, starts, within, limits, AT_REST), 1)
     # Keyframes of different moments mistake the camera's movement for a shift of the picture.
     if plain and plain.change < SURE_CHANGE and apart(plain.placement, seed.placement) > MOVED:
         again = seed._replace(placement=plain.placement)
@@ -114,7 +114,7 @@ def _is_copy(match: Match, shorter_video: float) -> bool:
         similar = match.best_similarity + max(match.change, 0) / 2 > STILL_SIMILARITY
         return (
             similar
-            and match.way == PLAIN
+            and match.way in (PLAIN, AT_REST)
             and match.appearance > STILL_APPEARANCE
             and match.seconds >= min(STILL_S, nearly_all)
         )
@@ -129,7 +129,8 @@ def _is_copy(match: Match, shorter_video: float) -> bool:
 def _is_overlaid(match: Match) -> bool:
     """Whether one side shows the other's changes at just the right time, among its own."""
     return (
-        match.echo > max(ECHO, match.rivalry + max(LEAD, LEAD_SECONDS / math.sqrt(match.seconds)))
+        match.echo > ECHO + CLEAN_CHANGE * (match.best_similarity > CLEAN_SIMILARITY)
+        and match.echo > (match.rivalry + max(LEAD, LEAD_SECONDS / math.sqrt(match.seconds)))
         and match.imbalance > IMBALANCE
         and match.appearance > OVERLAID_APPEARANCE
         and match.best_similarity > OVERLAID_SIMILARITY

@@ -36,8 +36,6 @@ from vidmine_db.algorithms.signatures.default.walk import (
 )
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
-FEWEST_AGREEING = 3
-"""Points that must agree on a placement before the traces are compared."""
 TRIES, TRIES_A_MINUTE = 4, 3
 """Comparisons of traces that may fail for a pair of videos. It bounds the cost of fixed cameras."""
 DROPPED_COST = 0.1
@@ -147,7 +145,7 @@ def _follow(
         # With one side already linked, this is a replay or, more likely, a scene at rest.
         replay = not (free_a and free_b)
         if (
-            agreeing < FEWEST_AGREEING
+            agreeing < geometry.FEWEST_AGREEING
             or (replay and similarity < min(match.best_similarity for match in matches) * 0.9)
             or any(_covers(other, seed) for other in failed)
         ):
@@ -169,7 +167,9 @@ def _follow(
 
 def can_seed(a: Unpacked, b: Unpacked) -> bool:
     """Whether `find_matches` would follow the first keyframes of these, whichever is its side a."""
-    return any(geometry.propose(*sides, 0, 0)[0] >= FEWEST_AGREEING for sides in ((a, b), (b, a)))
+    return any(
+        geometry.propose(*sides, 0, 0)[0] >= geometry.FEWEST_AGREEING for sides in ((a, b), (b, a))
+    )
 
 
 def _unhindered(

@@ -22,7 +22,7 @@ WIDE_REACH, WIDE_LEVELS = 9.0, 2
 levels more blurred it is."""
 SKETCH, SKETCH_REACH = 10, 5.5
 """Samples along the side of the quick look that gives contrast and ellipse, and its radius."""
-ROUNDNESS = 0.5
+ROUNDNESS = 0.3
 """More keeps ellipses nearer to circles: steadier under noise, and less proof against a stretch."""
 EVENNESS = 0.6
 """Slopes steeper than this share of a patch's mean count nearly alike. Lower suits grading."""

@@ -37,6 +37,8 @@ LEAST_JUMP = 1.0
 """Moments. A smaller slip comes from which frames were sampled."""
 JUMP_COST = 0.8
 """What a jump must add to the summed correlations. A line at another slope is charged it once."""
+UNRELATED = 0.7
+"""Moments whose two correlations add up to less are all as bad, so no jump is made for them."""
 FLAWLESS = 0.93
 """A plain line whose changes correlate this well has no jump to look for."""
 RIVALS = np.array([-12, -10, -8, -6, -4, 4, 6, 8, 10, 12])
@@ -145,8 +147,8 @@ def _refine(
     column: float,
     rows: tuple[int, int],
     steps: Steps,
-) -> tuple[float, float, float]:
-    """Shift and tilt a line that was found in whole moments. Gives its slope, column and `_fit`."""
+) -> tuple[float, float]:
+    """Shift and tilt a line that was found in whole moments. Gives its slope and column."""
     best, half = _fit(table, slope, row, column, rows, steps), max(4, (rows[1] - rows[0]) / 2)
     for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
         for sign in (-1, 1):
@@ -157,8 +159,16 @@ def _refine(
                 break
     score = _fit(table, plain, row, column, rows, steps)
     if abs(slope - plain) < 0.12 and score > best - PLAIN_SPEED_LOSS:
-        return plain, column, score
-    return slope, column, best
+        return plain, column
+    return slope, column
+
+
+@kernel
+def _gains(steps: Steps) -> NDArray[np.float64]:
+    gains = np.empty(len(steps))
+    for index, step in enumerate(steps):
+        gains[index] = max(step[APPEARANCE] + step[CHANGE] - UNRELATED, 0.0)
+    return gains
 
 
 @kernel
@@ -172,12 +182,13 @@ def staircase(
 ) -> tuple[NDArray[np.float64], float]:
     """The best path that keeps to a slope but for jumps, as cuts and pauses make them (Viterbi).
 
-    Gives each row's shift from the line, and the sum of the products less the cost of the jumps.
+    Gives each row's shift from the line, and its summed gains less the cost of the jumps.
     """
     totals = np.zeros((rows[1] - rows[0] + 1, len(SHIFTS)))
     for state, shift in enumerate(SHIFTS):
-        for step in steps[: along(table, slope, row, column + shift, rows, steps)]:
-            totals[int(step[AT_A]) - rows[0] + 1, state] = step[APPEARANCE] + step[CHANGE]
+        count = along(table, slope, row, column + shift, rows, steps)
+        for index, gain in enumerate(_gains(steps[:count])):
+            totals[int(steps[index, AT_A]) - rows[0] + 1, state] = gain
     came_from = np.empty(totals.shape, np.int64)
     leader = 0
     for i in range(1, len(totals)):
@@ -277,7 +288,7 @@ def follow(
     middle = (first + end) // 2
     row, column = int(steps[middle, AT_A]), steps[middle, AT_B]
     rows = int(steps[first, AT_A]), int(steps[end - 1, AT_A]) + 1
-    slope, column, best = _refine(table, slope, slopes[0], row, column, rows, steps)
+    slope, column = _refine(table, slope, slopes[0], row, column, rows, steps)
     piece = 0, len(steps)
     plain = slope == slopes[0]
     flawless = (
@@ -285,7 +296,8 @@ def follow(
     )
     if abs(slope / slopes[0] - 1) < STAIRS_SLOPE and not flawless:
         shifts, score = staircase(table, slopes[0], row, column, rows, steps)
-        if score + JUMP_COST * (not plain) > best * len(shifts) and shifts.min() < shifts.max():
+        straight = _gains(steps[: along(table, slope, row, column, rows, steps)]).sum()
+        if score + JUMP_COST * (not plain) > straight and shifts.min() < shifts.max():
             start = stop = min(max(seed - rows[0], 0), len(shifts) - 1)
             while start > 0 and shifts[start - 1] == shifts[stop]:
                 start -= 1

@@ -34,12 +34,16 @@ class Way(NamedTuple):
     """Changes that correlate less than this count against a match."""
     tracked: bool
     """Whether one picture may move in the other."""
+    pinned: bool = False
+    """Whether the line must pass through the seed, at plain speed."""
 
 
 PLAIN = Way(0.42, tracked=False)
 FAINT = Way(0.12, tracked=False)
 """For footage that is blended with other footage, or lies under moving stickers."""
 TRACKED = Way(0.2, tracked=True)
+AT_REST = PLAIN._replace(pinned=True)
+"""For a still, in which noise alone would choose among the lines."""
 
 
 class Line(NamedTuple):
@@ -124,6 +128,8 @@ class Walk:
         expected: float = 1.0,
     ) -> Line | None:
         """The best stretch of a's moments from `first` to `end`, on a line near (row, column)."""
+        if self._way.pinned:
+            slopes, slack = SLOPES[:1], 0.5
         first, end = max(first, self._rows[0]), min(end, self._rows[1])
         low = max(self._columns[0], math.floor(column + slopes[0] * (first - row) - slack) - 4)
         high = min(self._columns[1], math.ceil(column + slopes[0] * (end - row) + slack) + 4)

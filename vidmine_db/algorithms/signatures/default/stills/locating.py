@@ -27,11 +27,9 @@ from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature
 
 TRIED, COMPARED = 24, 4
 """So many candidates are asked for a placement, and the best so many are tried on the trace."""
-FEWEST_AGREEING = 5
-"""Points that must agree on a placement."""
 LEAST_SHOWN = 0.25
 """The image must show this share of the video's cells."""
-LIKENESS = 0.75
+LIKENESS = 0.62
 """The least correlation of the two pictures' slopes. Lower takes a logo that they share."""
 SLOPE_FLOOR = 3.0
 """Grey levels at which a slope counts half."""
@@ -54,10 +52,18 @@ def locate(
     a, b = layout.unpack(still), layout.unpack(video)
     pairs = [pair for pair, _ in Counter(map(tuple, candidates.tolist())).most_common(TRIED)]
     proposals = [(*geometry.propose(a, b, i, j), i, j) for i, j in pairs]
+    most, _, _, part, keyframe = max(proposals, key=lambda proposal: proposal[0])
+    if most < geometry.FEWEST_AGREEING:
+        return None
+    # A sentence is indexed only where it first occurs, so a later keyframe may fit better.
+    nearby = np.flatnonzero(np.abs(b.seconds - b.seconds[keyframe]) < SLACK / RATE).tolist()
+    proposals += [
+        (*geometry.propose(a, b, part, j), part, j) for j in nearby if (part, j) not in pairs
+    ]
     proposals.sort(key=lambda proposal: -proposal[0])
     found = []
     for agreeing, dice, placement, i, j in proposals[:COMPARED]:
-        if agreeing >= FEWEST_AGREEING:
+        if agreeing >= geometry.FEWEST_AGREEING:
             moment = _best_moment(image, a.width, b, inverse(placement), b.moment_at(b.seconds[j]))
             if moment and moment.likeness >= LIKENESS:
                 found.append((moment, dice, placement, i, j))
@@ -124,7 +130,7 @@ def _misfits(seen: Floats, cells: Floats, shown: NDArray[np.bool_]) -> Floats:
     grey = cells[:, shown]
     rest = grey - grey @ basis @ basis.T
     # The constant keeps a blank moment, which anything explains, from fitting best.
-    return np.asarray((np.abs(rest).mean(1) + 0.5) / (grey.std(1) + 0.5), np.float32)
+    return np.asarray((np.abs(rest).mean(1) + 0.1) / (grey.std(1) + 0.1), np.float32)
 
 
 def _likeness(seen: Floats, cells: Floats, shown: NDArray[np.bool_]) -> float:
