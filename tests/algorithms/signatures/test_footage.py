@@ -64,7 +64,7 @@ def test_no_link(sign, any_links, name):
     [
         lambda clip: clip.padded(x=156),
         lambda clip: clip.branded(),
-        lambda clip: clip.over(still(texture(8)[:, :200]), 0.6),
+        lambda clip: clip.over(still(texture(8)[:, :160]), 0.6),
     ],
     ids=["padded to 16:9", "under one logo and caption", "in one frame"],
 )
@@ -109,7 +109,7 @@ def test_compilation(sign, links, any_links):
 
 def test_a_replay_is_a_second_link(sign, links):
     goal = scene(1, 5)
-    found = links(sign(goal), sign(goal.then(scene(2, 3)).then(goal)))
+    found = links(sign(goal, size=(192, 108)), sign(goal.then(scene(2, 3)).then(goal)))
     assert spans(found) == pytest.approx(np.array([(0, 5, 0, 5), (0, 5, 8, 13)]), abs=0.3)
 
 

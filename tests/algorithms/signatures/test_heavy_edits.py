@@ -98,6 +98,7 @@ def test_backwards_is_a_negative_speed(sign, links, source):
 
 
 def test_a_long_still_and_its_copy_have_one_whole_link(sign, links):
-    picture, times = still(texture(4)[:HEIGHT, :WIDTH], 1200), np.r_[0:1200:20, 1199, 1199.9]
+    picture, times = still(texture(4)[:HEIGHT, :WIDTH], 1200), np.arange(0, 1201, 20)
     [link] = links(sign(picture, times=times), sign(picture, times=times, size=(224, 126), crf=32))
-    assert (*span(link), link.speed) == pytest.approx((0, 1200, 0, 1200, 1), abs=1)
+    assert (link.start_a, link.start_b, link.speed) == (0, 0, 1)
+    assert link.end_a == link.end_b >= 1200

@@ -47,8 +47,9 @@ OVERLAID_SIMILARITY, OVERLAID_S = 0.15, 4.0
 """Such a match needs a keyframe pair this similar, and must last this long."""
 SETTLED_CHANGE = 0.9
 """Changes that agree this well show that the picture does not move in its frame."""
-MOVED = 0.013
-"""A placement that its keyframe pairs move by this much, in units of the frame, is tried again."""
+MOVED, REFITS = 0.013, 3
+"""A placement that its keyframe pairs move by this much, in units of the frame, is tried again, up
+to so many times."""
 BETTER = 1.2
 """A match replaces one that is believed already if it is worth so many times as much."""
 
@@ -72,9 +73,18 @@ def verify(
         starts = seed._replace(seconds_a=within[0][0], seconds_b=within[1][0])
         plain = _better(plain, follow_seed(a, b, starts, within, limits, AT_REST), 1)
     # Keyframes of different moments mistake the camera's movement for a shift of the picture.
-    if plain and plain.change < SURE_CHANGE and apart(plain.placement, seed.placement) > MOVED:
+    for _ in range(REFITS):
+        if (
+            not plain
+            or plain.change >= SURE_CHANGE
+            or apart(plain.placement, seed.placement) < MOVED
+        ):
+            break
         again = seed._replace(placement=plain.placement)
-        plain = _better(plain, follow_seed(a, b, again, within, limits, PLAIN), 1)
+        first, plain = plain, _better(plain, follow_seed(a, b, again, within, limits, PLAIN), 1)
+        if plain is first:
+            break
+        seed = again
 
     best = plain if plain and _is_copy(plain, shorter) else None
     for way in ways:

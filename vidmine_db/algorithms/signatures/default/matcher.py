@@ -146,7 +146,7 @@ def _follow(
         replay = not (free_a and free_b)
         if (
             agreeing < geometry.FEWEST_AGREEING
-            or (replay and similarity < min(match.best_similarity for match in matches) * 0.9)
+            or (replay and similarity < min(match.best_similarity for match in matches) * 0.6)
             or any(_covers(other, seed) for other in failed)
         ):
             tries -= DROPPED_COST

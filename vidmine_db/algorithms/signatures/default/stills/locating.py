@@ -29,8 +29,10 @@ TRIED, COMPARED = 24, 4
 """So many candidates are asked for a placement, and the best so many are tried on the trace."""
 LEAST_SHOWN = 0.25
 """The image must show this share of the video's cells."""
-LIKENESS = 0.62
+LIKENESS = 0.65
 """The least correlation of the two pictures' slopes. Lower takes a logo that they share."""
+FEW, LIKENESS_FOR_FEW = 5, 0.8
+"""The same, when no more than so many points agree, as they may by chance."""
 SLOPE_FLOOR = 3.0
 """Grey levels at which a slope counts half."""
 SAMPLES = 8
@@ -65,7 +67,7 @@ def locate(
     for agreeing, dice, placement, i, j in proposals[:COMPARED]:
         if agreeing >= geometry.FEWEST_AGREEING:
             moment = _best_moment(image, a.width, b, inverse(placement), b.moment_at(b.seconds[j]))
-            if moment and moment.likeness >= LIKENESS:
+            if moment and moment.likeness >= (LIKENESS if agreeing > FEW else LIKENESS_FOR_FEW):
                 found.append((moment, dice, placement, i, j))
     if not found:
         return None
