@@ -85,8 +85,8 @@ def survey(pyramid: Floats, width: int, height: int, blobs: Floats) -> tuple[Flo
     for point, blob in enumerate(blobs):
         _sample(pyramid, (width, height), blob, 0, disc, IN_SKETCH, sketch, places)
         total, square, xx, xy, yy = f32(0), f32(0), f32(1e-3), f32(0), f32(1e-3)
-        for grey in sketch:
-            total, square = total + grey, square + grey * grey
+        for at in range(SKETCH**2):
+            total, square = total + sketch[at], square + sketch[at] * sketch[at]
         contrast[point] = math.sqrt(max(square / SKETCH**2 - (total / SKETCH**2) ** 2, 0.0))
         for at in range(SKETCH, SKETCH**2 - SKETCH):
             across, down = (

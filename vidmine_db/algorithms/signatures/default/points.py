@@ -74,7 +74,7 @@ def find_points(picture: Bytes, box: Box, moved: Bytes) -> Points:
     favour_moving(blobs, width, height, box, moved)
     blobs = blobs[np.argsort(-blobs[:, 3])[:SHORTLIST]]
     contrast, ellipses = survey(pyramid, width, height, blobs)
-    rank = blobs[:, 3] / (contrast + CONTRAST_FLOOR) ** CONTRAST_POWER
+    rank = cast(Floats, blobs[:, 3] / (contrast + CONTRAST_FLOOR) ** CONTRAST_POWER)
     best = np.argsort(-rank)[:POINTS]
     blobs, ellipses = blobs[best], ellipses[best]
     direction, waves = turned_back(cut_patches(pyramid, width, height, blobs, ellipses))

@@ -64,7 +64,8 @@ def _details(grey: Floats, inside: Floats) -> Floats:
         step = grey[spot] - around * f32(0.25)
         details[spot] = inside[spot] * step / np.sqrt(f32(4) + abs(step))
         strength += details[spot] * details[spot]
-    return details * (f32(1) / np.sqrt(strength))
+    details *= f32(1) / np.sqrt(strength)
+    return details
 
 
 @kernel
