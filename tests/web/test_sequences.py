@@ -24,6 +24,10 @@ def site(new_collection):
         planted.link("clip1", "stray", mirrored=True)
         planted.add("reaction", (2, 0, 20), linked=False)
         planted.link("clip2", "reaction", shown=(1, 0.1))
+        planted.add("grid", (20, 0, 9))
+        for name in ("left", "right"):
+            planted.add(name, (20, 0, 9), published="2020-01-01", channel=name, linked=False)
+            planted.link(name, "grid", shown=(1, 0.25))
         planted.rows("SELECT")
         with serving(collection.url) as client:
             yield client, planted.ids
@@ -57,3 +61,10 @@ def test_an_inset_is_not_called_a_copy(site):
     clip, reaction = ids["clip2"], ids["reaction"]
     assert "reaction Shows this with other footage" in text_of(client.get(f"/videos/{clip}"))
     assert "A shows B with other footage" in text_of(client.get(f"/links/{reaction}/{clip}"))
+
+
+def test_each_pane_of_a_grid_leads_to_its_own_history(site):
+    client, ids = site
+    pages = targets(client.get(f"/videos/{ids['grid']}"), r'/sequences/[^"]*')
+    firsts = [re.search(r"First known from (\w+)", text_of(client.get(it)))[1] for it in pages]
+    assert sorted(firsts) == ["left", "right"]

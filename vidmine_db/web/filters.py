@@ -12,7 +12,7 @@ MOST_RESULTS = 1000
 """Of a search: as many as can be drawn as a graph."""
 
 TimeCode = Annotated[float | None, Query(ge=0, le=1e9)]
-VideoId = Annotated[int | None, Query(ge=0, lt=2**63)]
+AnyId = Annotated[int | None, Query(ge=0, lt=2**63)]
 # A form sends its empty fields too.
 Day = Annotated[date | None, BeforeValidator(lambda text: text or None)]
 

@@ -29,7 +29,8 @@ FROM (SELECT passage_id FROM vidmine.occurrences
       WHERE video_id = %(id)s::bigint AND NOT boilerplate
         AND start_seconds <= coalesce(%(end)s::real, 'infinity')
         AND end_seconds >= coalesce(%(start)s::real, 0)
-      ORDER BY abs(start_seconds - coalesce(%(start)s::real, 0))
+      ORDER BY passage_id <> %(passage)s::bigint,
+               abs(start_seconds - coalesce(%(start)s::real, 0))
                + abs(end_seconds - coalesce(%(end)s::real, 1e6)), passage_id
       LIMIT 1) chosen
 JOIN vidmine.reused_sequences r USING (passage_id)

@@ -14,7 +14,7 @@ from vidmine_db.api import Collection
 from vidmine_db.api.graphs import Edge, GraphKind, Vertex
 from vidmine_db.db import queries
 from vidmine_db.formats.results.export import one_line
-from vidmine_db.web.filters import MOST_RESULTS, Filtered, VideoId
+from vidmine_db.web.filters import MOST_RESULTS, AnyId, Filtered
 from vidmine_db.web.layout import Pair, lay_out
 from vidmine_db.web.render import address, clock, render
 from vidmine_db.web.rows import Page, PageNumber, Row, page_of, rows
@@ -35,7 +35,7 @@ def graph(
     site: Here,
     filters: Filtered,
     kind: GraphKind = "videos",
-    video: VideoId = None,
+    video: AnyId = None,
     page: PageNumber = 1,
 ) -> Response:
     found: Page[Row] = Page([], page, more=False)
@@ -50,7 +50,7 @@ def drawing(
     site: Here,
     filters: Filtered,
     kind: GraphKind = "videos",
-    video: VideoId = None,
+    video: AnyId = None,
     page: PageNumber = 1,
     aspect: Annotated[float, Query(ge=0.1, le=10)] = 1.4,
 ) -> Response:

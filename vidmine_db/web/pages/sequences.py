@@ -6,7 +6,7 @@ A page is named by a video and two time codes. A passage's id would change with 
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from vidmine_db.api import Collection
-from vidmine_db.web.filters import TimeCode, VideoId
+from vidmine_db.web.filters import AnyId, TimeCode
 from vidmine_db.web.media import player_for
 from vidmine_db.web.render import render
 from vidmine_db.web.rows import PageNumber, Row, page_of, required, row, rows
@@ -19,9 +19,7 @@ router = APIRouter()
 
 
 @router.get("/sequences")
-def sequences(
-    request: Request, site: Here, video: VideoId = None, page: PageNumber = 1
-) -> Response:
+def sequences(request: Request, site: Here, video: AnyId = None, page: PageNumber = 1) -> Response:
     """The most reused sequences, or those of one video."""
     with site.reading() as db:
         of = None if video is None else required(db, "video", video)
@@ -36,11 +34,15 @@ def sequence(
     video_id: Id,
     start: TimeCode = None,
     end: TimeCode = None,
+    passage: AnyId = None,
     page: PageNumber = 1,
 ) -> Response:
-    """Of a video's sequences, the one that starts and ends nearest to these time codes."""
+    """Of a video's sequences, the one that starts and ends nearest to these time codes.
+
+    A grid shows several at once, and `passage` then says which.
+    """
     with site.reading() as db:
-        found = row(db, "sequences.nearest", id=video_id, start=start, end=end)
+        found = row(db, "sequences.nearest", id=video_id, start=start, end=end, passage=passage)
         if not found:
             raise HTTPException(404, f"Video {video_id} shares no sequence there.")
         uploads = page_of(db, "sequences.uploads", page, passage=found["passage_id"])
