@@ -27,6 +27,8 @@ GRAIN_MARGIN, GRAIN_LEAD = 0.1, 1.1
 """Added grain gives a lead of up to 1, and no more in the middle band than in the fine one."""
 SHARPENED, SHARPENED_FINE = 0.033, 0.02
 """Strong edges that are stronger by these shares in both bands may have been sharpened."""
+SHARPENING_LEAD = 4.0
+"""Sharpening gives leads about this many times as large as compression does."""
 HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 3.5
 """A picture that was once smaller has lost its fine band, where a sharpened one has only scaled it.
 Its source has this many times the energy there, with a lead under this, and gains this many times
@@ -35,9 +37,13 @@ REAL_FINEST, REAL_STEEP = 2.4, 8.5
 """Enlarging halves the finest detail, and sharpening hardly makes up for that. A larger picture is
 no enlargement if its edges have this many times the energy there, and this power of their ratio in
 the middle band."""
+BLOCKIER, BLOCK_STEP = 1.13, 12
+"""A picture whose grid of blocks stands out this many times more than the other's replaces nothing.
+Steps of more grey levels than this are real edges, and count no more."""
 FINEST = np.array([[1, -6, 15, -20, 15, -6, 1]], np.float32) / 64
 
 LESS_DETAIL = "has more detail than the kept file"
+LESS_BLOCKY = "is less blocky than the kept file"
 UNDECIDED = "may be the original of the kept file"
 MAY_BE_SHARPENED = "is softer, but the kept file may be a sharpened copy of it"
 
@@ -107,6 +113,8 @@ class Generations:
     fine: Band = NOTHING
     middle: Band = NOTHING
     finest: Band = NOTHING
+    grids: NDArray[np.float64] = field(default_factory=lambda: np.full((2, 2), EQUAL_ENERGY))
+    """For a and for b, the steps between pixels on the edges of blocks, and within them."""
     samples: int = 0
     most_apart: tuple[float, float] = (0.0, 0.0)
     """The greatest energy of the difference at any one time, and that time."""
@@ -115,6 +123,7 @@ class Generations:
 
     def feed(self, seconds: float, a: Levels, b: Levels) -> None:
         """Take the same frame from both files, each at its own size."""
+        self.grids += [_grid(a), _grid(b)]
         self.larger = int(np.sign(a.size - b.size))
         if a.shape != b.shape:
             large, small = (a, b) if self.larger > 0 else (b, a)
@@ -142,6 +151,7 @@ class Generations:
             fine=self.fine.reversed(),
             middle=self.middle.reversed(),
             finest=self.finest.reversed(),
+            grids=self.grids[::-1],
             best_moments=self.best_moments[::-1],
         )
 
@@ -152,15 +162,19 @@ class Generations:
 
     @property
     def lead(self) -> float:
-        """Above 0 if b seems to be made from a. Sharpening counts for nothing."""
-        sharpened = self._sharpened or self.reversed()._sharpened
+        """Above 0 if b seems to be made from a, whether by compressing or by sharpening."""
+        if self._sharpened or self.reversed()._sharpened:
+            return -self.middle.lead / SHARPENING_LEAD
         a, b, apart = (self.fine if self.larger else self.middle).typical
-        return 0.0 if sharpened else float((a - b) / (apart + EQUAL_ENERGY))
+        blocks = self.reversed()._blockier - self._blockier
+        return float((a - b) / (apart + EQUAL_ENERGY)) + blocks
 
     def a_lacks(self) -> Finding | None:
         """Why a is not shown to have all the quality of b."""
         if self.equal:
             return None
+        if self._blockier:
+            return Finding(LESS_BLOCKY, self.most_apart[1])
         advantage, seconds = self.best_moments[1]
         if not self._leads:
             clear = self.reversed()._leads and not self.reversed()._sharpened
@@ -177,6 +191,11 @@ class Generations:
         if self.larger:
             return fine > CLEAR_FINE_LEAD and middle > CLEAR_LEAD
         return middle > max(CLEAR_LEAD, min(fine + GRAIN_MARGIN, GRAIN_LEAD))
+
+    @property
+    def _blockier(self) -> bool:
+        a, b = self.grids[:, 0] / self.grids[:, 1]
+        return bool(a > BLOCKIER * b)
 
     @property
     def _sharpened(self) -> bool:
@@ -203,3 +222,13 @@ def _bands(picture: Levels) -> tuple[Levels, Levels]:
 def _finest(picture: Levels) -> Levels:
     """Its structure at two pixels, which is the finest that it can show."""
     return cast(Levels, cv2.filter2D(picture, -1, FINEST) + cv2.filter2D(picture, -1, FINEST.T))
+
+
+def _grid(picture: Levels) -> tuple[float, float]:
+    """The mean step between pixels at the strongest of a block's eight places, and at the weak."""
+    steps = np.zeros(BLOCK)
+    pairs = (picture[:, 1:], picture[:, :-1]), (picture[1:], picture[:-1])
+    for axis, pair in enumerate(pairs if min(picture.shape) > BLOCK else ()):
+        lines = np.minimum(cv2.absdiff(*pair), BLOCK_STEP).mean(axis)
+        steps += np.sort(lines[: len(lines) // BLOCK * BLOCK].reshape(-1, BLOCK).mean(0))
+    return float(steps[-1]), float(steps[:-2].mean())

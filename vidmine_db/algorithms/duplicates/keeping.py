@@ -7,6 +7,7 @@ chain can add up to a loss. A comparison that is needed and missing shows as adv
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from vidmine_db.algorithms.duplicates.candidates import Candidates, Content, ReadyFile
@@ -16,7 +17,7 @@ from vidmine_db.algorithms.duplicates.wording import Advice, Member, advice_on_g
 MOST_MISSES = 12
 """A content is compared no further once so many keepers have turned out not to hold it."""
 LIKELY_SOURCE = 0.5
-"""A content with such a lead over a would-be keeper is tried in its place."""
+"""A lead from which one content is taken for the source of another, even on a brief look."""
 
 Pair = tuple[int, int]
 
@@ -78,26 +79,40 @@ class Adviser:
         return first.standing, self._contents[content].size, len(first.location), first.location
 
     def _find_keeper(self, content: int) -> tuple[int, dict[int, float]]:
-        """Move on to a better copy until there is none. Give it, and the candidates around it."""
-        tried = {content}
+        """Try each likelier source in turn. Give the best, and the candidates around it."""
+        tried: dict[int, dict[int, float]] = {}
         while True:
             around = self._candidates.around(content).items()
             others = {it: offset for it, offset in around if self._worth_comparing(content, it)}
+            tried[content] = others
             better = [
                 it
                 for it in others
                 if it not in tried and self._may_keep(it) and self._is_better(it, content)
             ]
-            if not better:
+            if better:
+                content = min(better, key=partial(self._promise, content=content))
+            elif any((content, it) not in self._outcomes for it in others):
                 return content, others
-            content = min(better, key=lambda it: self._promise(it, content))
-            tried.add(content)
+            else:
+                # A lead is only a hint. An original shows itself by how much it holds.
+                best = max(reversed(tried), key=lambda it: self._merit(it, tried[it]))
+                return best, tried[best]
+
+    def _merit(self, content: int, others: Collection[int]) -> tuple[bool, int]:
+        holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]
+        unbeaten = not any(self._is_better(it, content) for it in holders)
+        return unbeaten, sum(self._holds(content, it) for it in others)
 
     def _worth_comparing(self, keeper: int, other: int) -> bool:
         if other not in self._undecided:
             return False
         if {(keeper, other), (other, keeper)} & set(self._choices.one):
             return True
+        # What may be a worsened copy of an earlier keeper, blocky or sharpened, replaces nothing.
+        outcomes = (self._outcomes[earlier, keeper] for earlier in self._missed_by[keeper])
+        if any(it.alike and it.lead > -LIKELY_SOURCE for it in outcomes):
+            return False
         # What looks like one keeper cannot look like another that differs from the first.
         # It would seem to only because its noise hides the difference.
         return len(self._missed_by[other]) < MOST_MISSES and not any(
@@ -116,7 +131,8 @@ class Adviser:
             preferred = self._preference(other) < self._preference(content)
             return self._holds(other, content) and preferred
         as_long = round(self._contents[other].seconds) >= round(self._contents[content].seconds)
-        return self._holds(other, content) or (as_long and outcome.lead > LIKELY_SOURCE)
+        likely = outcome.lead > (0 if outcome.alike else LIKELY_SOURCE)
+        return self._holds(other, content) or (as_long and likely)
 
     def _promise(self, other: int, content: int) -> tuple[object, ...]:
         chosen = (other, content) in self._choices.one
