@@ -168,3 +168,15 @@ def test_its_words_are_stemmed_again_whichever_stemmer_made_them(collection, bac
     collection.conn.execute(outdate)
     work(collection.conn)
     assert collection.conn.execute(stem).fetchall() == [("volcano",)]
+
+
+def test_its_events_find_their_topics_again_and_are_named(collection, backup):
+    collection.restore(backup)
+    assert due.earliest(collection.conn, "topics")
+    settle(collection)
+    assert not due.earliest(collection.conn, "topics")
+    named = [it for it in collection.topics(min_size=3) if it.name != it.title]
+    assert named
+    assert sum(it.size for it in collection.topics(limit=None)) == sum(
+        it.size for it in collection.events(limit=None)
+    )

@@ -163,3 +163,16 @@ def test_no_page_is_wider_than_a_phone(page, mined):
     ]:
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+
+
+def test_a_chart_zooms_by_the_keyboard_and_by_dragging_and_keeps_the_words(page):
+    page.goto("/topics?q=fireworks")
+    bars = page.locator(".chart .bars a[href]")
+    bars.first.focus()
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("q=fireworks&since=2025-03-01&until=2025-03-02"))
+    page.wait_for_load_state()
+    bars.nth(1).drag_to(bars.nth(2))
+    expect(page.get_by_label("To", exact=True)).to_have_value("2025-03-03")
+    expect(page.get_by_label("From", exact=True)).to_have_value("2025-03-02")

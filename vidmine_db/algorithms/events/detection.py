@@ -43,7 +43,8 @@ DENSE_SIZE = 2.5
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
     """Give each unit the number of its event. `features` maps words to what is compared."""
-    groups, dated = np.zeros(len(units), np.int64), np.isfinite(units.first)
+    groups: Ints = np.zeros(len(units), np.int64)
+    dated = np.isfinite(units.first)
     for rows in map(np.flatnonzero, (dated, ~dated)):
         if len(rows):
             groups[rows] = groups.max() + 1 + _detect(units[rows], features, reach, threshold)

@@ -18,7 +18,8 @@ MOST_TITLES = {"events": 20, "topics": 60}
 def name_some(conn: Connection) -> None:
     """Name a batch of the events that lack a name, and one of the topics."""
     for table, each in MOST_TITLES.items():
-        keywords = dict(conn.execute(SQL["unnamed"].format(table=table), [MOST_NAMED]).fetchall())
+        unnamed = conn.execute(SQL["unnamed"].format(table=table), [MOST_NAMED])
+        keywords: dict[int, list[int]] = dict(unnamed.fetchall())
         members = conn.execute(SQL[f"titles_of_{table}"], [each, list(keywords)]).fetchall()
         titles, grouped = _titles(conn, {id_: text for _, id_, text in members}), defaultdict(list)
         for group, video, _ in members:

@@ -90,7 +90,8 @@ def pinned_topics(conn: Connection, event_ids: Ints, video_ids: Ints, events: In
     `events` is the event of each of `video_ids`, which are not stored in it yet.
     """
     asked = {"stored": event_ids, "videos": video_ids, "events": events}
-    return look_up(*bulk.read(conn, SQL["pinned"], asked, int, int), event_ids)
+    holders, topics = bulk.read(conn, SQL["pinned"], asked, int, int)
+    return look_up(holders, topics, event_ids)
 
 
 def _load_pool(
