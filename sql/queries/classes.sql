@@ -48,10 +48,12 @@ DELETE FROM vidmine_data.due_marks WHERE stage = 'classes';
 INSERT INTO vidmine_data.classifiers (method, paper, neighbours, sharpness) VALUES (%s, %s, %s, %s);
 
 -- name: classifier
--- The model's kind, and the bias of each category.
-SELECT method, paper, neighbours, sharpness,
-       ARRAY(SELECT bias FROM vidmine_data.categories ORDER BY number)
-FROM vidmine_data.classifiers;
+-- The model's kind, the bias of each category, its accuracy, and the labels a category.
+SELECT method, paper, neighbours, sharpness, c.*
+FROM vidmine_data.classifiers,
+     (SELECT array_agg(bias ORDER BY number), sum(correct)::float8 / sum(labelled),
+             avg(labelled)::float8
+      FROM vidmine_data.categories) c;
 
 -- name: keyword_weights
 -- The linear model's rows for some keywords.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from vidmine_db.algorithms.arrays import Floats, Ints
 from vidmine_db.algorithms.sparse import (
@@ -25,6 +26,8 @@ CHANNEL_WORDS = 60
 # The power of the inverse frequency that is taken out again. Rare words tell events apart, but a
 # category shows in common ones such as `trailer`.
 FLATTENING = 0.75
+# The labels a category with which a model is trusted with half of its claim to beat its accuracy.
+HALF_TRUSTED_LABELS = 15
 # Kernel values held at once.
 KERNEL_CELLS = 8_000_000
 
@@ -40,6 +43,17 @@ def blend(original: Matrix, propagated: Matrix, idf: Floats, channels: Ints) -> 
     sizes = np.bincount(channels)
     totals = sums(own, channels, len(sizes), CHANNEL_WORDS)
     return unit_rows(own + scale_rows(totals, CHANNEL_WEIGHT * (sizes > 1) / sizes)[channels])
+
+
+def confidences(scores: Floats, accuracy: float, labels_a_category: float) -> Floats:
+    """The chance that each row's highest score is right.
+
+    A few labels show how often a model is right, but not how far its boldest scores can be trusted.
+    """
+    chances = softmax(scores, axis=1).max(axis=1)
+    doubt = HALF_TRUSTED_LABELS / (HALF_TRUSTED_LABELS + labels_a_category)
+    tempered: Floats = chances - doubt * np.maximum(chances - accuracy, 0)
+    return tempered
 
 
 def rbf_kernel(vectors: Matrix, examples: Matrix) -> Floats:

@@ -1,13 +1,19 @@
 """Label videos with the stored model."""
 
 import numpy as np
-from scipy.special import softmax
 
 from vidmine_db.algorithms.arrays import Ints, look_up, numbered
 from vidmine_db.algorithms.classes.familiarity import LEAST_FAMILIARITY, familiarity
-from vidmine_db.algorithms.classes.models import Model, blend
+from vidmine_db.algorithms.classes.models import Model, blend, confidences
 from vidmine_db.algorithms.keywords.vocabulary import inverse_frequency
-from vidmine_db.algorithms.sparse import Matrix, narrowed, renumbered, stacked, unpacked
+from vidmine_db.algorithms.sparse import (
+    Matrix,
+    keep_entries,
+    narrowed,
+    renumbered,
+    stacked,
+    unpacked,
+)
 from vidmine_db.db import Connection, bulk, due, queries
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.keywords.loading import load_vectors, load_vocabulary
@@ -25,6 +31,10 @@ def vectors_of(conn: Connection, video_ids: Ints, paper: bool) -> Matrix:
     ids, channels = bulk.read(conn, SQL["with_channels"], asked, np.int32, np.int64)
     loaded = load_vectors(conn, ids)
     both, words = load_vocabulary(conn, stacked(loaded.original, loaded.propagated))
+    # A name of several words is there by its parts too. Counted twice, it outweighs the subject.
+    both = keep_entries(
+        both, np.array([" " not in stem for stem in words.stems], bool)[both.indices]
+    )
     idf = inverse_frequency(words.videos, words.total)
     blended = blend(both[: len(ids)], both[len(ids) :], idf, numbered(channels))
     blended = blended[np.searchsorted(ids, video_ids)]
@@ -42,7 +52,9 @@ def label_due(conn: Connection) -> None:
 
 def label(conn: Connection, video_ids: Ints) -> None:
     """Store predictions for some videos, in the caller's transaction."""
-    ((method, paper, neighbours, sharpness, bias),) = conn.execute(SQL["classifier"])
+    ((method, paper, neighbours, sharpness, bias, accuracy, labels),) = conn.execute(
+        SQL["classifier"]
+    )
     vectors = vectors_of(conn, video_ids, paper)
     reasons = [None] * len(video_ids) if paper else _reasons_for_no_class(conn, vectors)
 
@@ -56,7 +68,11 @@ def label(conn: Connection, video_ids: Ints) -> None:
     weights = np.frombuffer(b"".join(row[1] for row in rows), "<f4").reshape(-1, len(bias))
     model = Model(method, examples, weights, np.array(bias), neighbours)
     scores = model.scores(vectors)
-    predictions = video_ids, scores.argmax(axis=1), softmax(sharpness * scores, axis=1).max(axis=1)
+    predictions = (
+        video_ids,
+        scores.argmax(axis=1),
+        confidences(sharpness * scores, accuracy, labels),
+    )
     bulk.upsert(conn, "predictions", SQL["new_predictions"], [*predictions, reasons])
 
 
