@@ -31,6 +31,11 @@ def test_names_are_learnt_and_neither_their_fragments_nor_phrases():
     assert set(learn_words(texts)) == {"迪丽热巴", "silicon valley", "game of thrones"}
 
 
+def test_a_number_may_follow_a_name_but_leaves_a_fragment_after_it():
+    texts = background() + about("流浪地球2") + about("8岁女孩")
+    assert set(learn_words(texts)) == {"流浪地球"}
+
+
 def test_holders_are_found_in_any_spelling():
     texts = ["迪麗熱巴", "SILICON  VALLEY", "valley silicon", ""]
     assert holders(texts, ["迪丽热巴", "silicon valley"]) == [True, True, False, False]

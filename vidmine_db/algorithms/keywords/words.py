@@ -105,8 +105,11 @@ def stem_of(text: str) -> str:
 
 
 def han_runs(texts: Iterable[str]) -> str:
-    """The folded Han characters of some texts. A number becomes 0, and any other break a null."""
-    text = re.sub(r"\d+", "0", "\n".join(_normalise(text) for text in texts if not text.isascii()))
+    """The folded Han characters of some texts, with a null for each break.
+
+    A number starts a run, as 0. So 岁女孩 is a fragment of 8岁女孩, but 流浪地球2 leaves a name.
+    """
+    text = re.sub(r"\d+", " 0", "\n".join(_normalise(text) for text in texts if not text.isascii()))
     return fold("\0".join(re.findall(f"[0{HAN}]+", text)))
 
 
