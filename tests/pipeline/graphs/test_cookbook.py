@@ -50,12 +50,15 @@ def analysed(new_collection):
                 " VALUES (%s, %s, %s, %s, %s)",
                 [
                     " ".join(words[:3]),
-                    words[3:] + ["penalty"] * (number == 2),
+                    words[3:],
                     f"Channel {number % 20}",
                     category if number < 60 else None,
                     f"2024-03-0{1 + number % 4}",
                 ],
             )
+        planted.settle()
+        planted.compare()
+        collection.judge_keyword(again, "tsunami", "reject")
         planted.settle()
         collection.classify()
         yield collection
