@@ -72,7 +72,10 @@ class SharedSequence:
     other_start: float
     other_end: float
     kind: str
-    """identical, whole, inside (this one lies in the other), contains or partial."""
+    """identical, whole, inside (this one lies in the other), contains or partial.
+
+    From `match` it is missing, if the other video's file was gone at the last scan.
+    """
     speed: float
     """This, `mirrored`, `turns` and `angle` say how the other video shows the sequence."""
     mirrored: bool

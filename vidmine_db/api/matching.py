@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -116,13 +116,20 @@ class MatchingApi(Session):
         shared = [
             _shared(*it) for it in match_file(self.conn, decoder, path, limits(self.conn), among)
         ]
+        shared = self._with_missing(shared)
         return sorted(shared, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
 
     def _match_image(self, data: bytes, among: "Among") -> list[SharedSequence]:
         from vidmine_db.pipeline.copies.matching_stills import match_image
 
-        shared = [_shared(*match) for match in match_image(self.conn, data, among)]
+        shared = self._with_missing([_shared(*it) for it in match_image(self.conn, data, among)])
         return sorted(shared, key=lambda row: (-(row.max_similarity or 0), row.other_id))
+
+    def _with_missing(self, shared: list[SharedSequence]) -> list[SharedSequence]:
+        """Nobody may take a video whose file is gone for a copy that they still have."""
+        query = "SELECT id FROM vidmine.videos WHERE id = ANY (%s::int[]) AND status = 'missing'"
+        gone = {id_ for (id_,) in self.conn.execute(query, [[row.other_id for row in shared]])}
+        return [replace(row, kind="missing") if row.other_id in gone else row for row in shared]
 
 
 def _files_in(given: str) -> list[Path]:

@@ -147,3 +147,10 @@ def test_the_file_with_its_subtitles_or_its_still_is_the_keeper(collection, vide
     assert dropped(collection) == 2
     (videos / "clip.JPG").write_bytes(b"a still")
     assert collection.droppable().paths == [downloads / ODD_NAME]
+
+
+def test_match_says_when_the_only_copy_is_missing(collection, videos, tmp_path):
+    shutil.rmtree(videos / "Downloads")
+    outside = (videos / "clip.mp4").rename(tmp_path / "clip.mp4")
+    settle(collection, videos)
+    assert {row.kind for row in collection.match(outside)} == {"missing"}

@@ -23,6 +23,12 @@ CASES = {
     "camera-tags": (TAGGED, "-c:v copy -b:a 128k"),
     "raw-clip-in-edit": (f"-t 4.5 {TAGGED}", "-c copy"),
 }
+CROWD = {
+    "sharpened": "-vf unsharp=5:5:0.6 -crf 18",
+    "blocky": "-preset ultrafast -crf 27",
+    "smaller": "-vf scale=128:72 -crf 26",
+    "compressed": "-crf 32",
+}
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +43,9 @@ def advice(new_collection, tmp_path_factory):
         outputs = zip(options, ("original", "copy"), strict=True)
         outputs = (f"-preset veryfast {it} {case}/{name}.mov" for it, name in outputs)
         commands.append(f"-i {master} {' '.join(outputs)}")
+    (root / "crowd").mkdir()
+    crowd = (f"-preset veryfast {it} crowd/{name}.mp4" for name, it in CROWD.items())
+    commands.append(f"-i {write(root / 'crowd' / 'original.mp4', scene(20, 6))} {' '.join(crowd)}")
     for command in commands:
         ffmpeg(root, command)
     (root / "other-text").mkdir()
@@ -54,6 +63,11 @@ def advice(new_collection, tmp_path_factory):
 def test_the_original_stays(advice, case):
     original, copy = advice[case, "original"], advice[case, "copy"]
     assert (original.advice, copy.advice) in {("keep", "drop"), ("review", "review")}
+
+
+def test_copies_are_dropped_for_their_original_and_not_for_one_that_measures_sharper(advice):
+    covers = {row.covered_by for (case, _), row in advice.items() if case == "crowd"}
+    assert covers == {None, advice["crowd", "original"].video_id}
 
 
 def test_a_review_names_the_difference_and_its_time(advice):

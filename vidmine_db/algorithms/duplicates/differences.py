@@ -17,7 +17,7 @@ CELL_LEVELS, CELL_NOISE = 8.0, 14.0
 """The same for a cell of a single frame."""
 TINT_LEVELS, TINT_NOISE = 6.0, 9.0
 """The same for a cell's colour."""
-GRADE_LEVELS, GRADE_NOISE = 1.0, 0.5
+GRADE_LEVELS, GRADE_NOISE = 1.0, 0.75
 """How far a change of brightness, contrast or saturation may move the levels on average."""
 MOST_NOISE = 2.5
 """Compression moves cells by no more levels than this on average."""

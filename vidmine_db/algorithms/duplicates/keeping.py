@@ -97,7 +97,22 @@ class Adviser:
             else:
                 # A lead is only a hint. An original shows itself by how much it holds.
                 best = max(reversed(tried), key=lambda it: self._merit(it, tried[it]))
-                return best, tried[best]
+                return best, self._within_its_claim(best, tried[best])
+
+    def _within_its_claim(self, keeper: int, others: dict[int, float]) -> dict[int, float]:
+        """A keeper that seems made from a like file of its own size replaces nothing by itself."""
+        derived = any(
+            outcome.alike and outcome.lead > LIKELY_SOURCE and not self._holds(keeper, other)
+            for other in others
+            if self._contents[other].pixels == self._contents[keeper].pixels
+            and self._may_keep(other)
+            and (outcome := self._outcomes.get((other, keeper)))
+        )
+        return {
+            other: offset
+            for other, offset in others.items()
+            if not (derived and self._holds(keeper, other)) or (keeper, other) in self._choices.one
+        }
 
     def _merit(self, content: int, others: Collection[int]) -> tuple[bool, int]:
         holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]

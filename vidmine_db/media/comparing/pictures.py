@@ -25,6 +25,7 @@ class PictureJudge:
         self.generations = Generations()
         self.difference: Finding | None = None
         self._sums: list[Levels] = []
+        self._earlier: tuple[int, list[Levels]] = 0, []
         self._frames = self._means = 0
         self._began = 0.0
 
@@ -56,6 +57,11 @@ class PictureJudge:
         if not self._frames or self.difference:
             return
         a, b = self._latest
+        count, sums = self._earlier
+        # The last few frames are too noisy alone, so they join the mean before them.
+        if 2 * self._frames < count and [*map(np.shape, sums)] == [*map(np.shape, self._sums)]:
+            self._frames, self._sums = self._frames + count, [*map(np.add, sums, self._sums)]
+        self._earlier = self._frames, self._sums
         share, self._frames = np.float32(1 / self._frames), 0
         if self._means < FIRST_SAMPLES or not self._means % SAMPLED_MEANS:
             self._sample(a, b)
