@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +20,6 @@ from vidmine_db.api.session import Session
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.formats import names
-from vidmine_db.media.decoder import Decoder
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.matching import Among
@@ -71,11 +69,11 @@ class MatchingApi(Session):
     ) -> Iterator[Matched]:
         """Match files, and the videos and images in folders. A bad file does not stop the rest."""
         files = [file for given in arguments.paths("paths", *paths) for file in _files_in(given)]
-        with reading_signatures("Matching a file"), closing(Decoder()) as decoder:
+        with reading_signatures("Matching a file"):
             among = self._among(against)
             for path in files:
                 try:
-                    yield Matched(path, self._match_path(decoder, path, among))
+                    yield Matched(path, self._match_path(path, among))
                 except (UnreadableError, OSError) as error:
                     yield Matched(path, [], getattr(error, "strerror", None) or str(error))
             if count := self.unmatchable():
@@ -105,7 +103,7 @@ class MatchingApi(Session):
             raise UsageError(f"The collection has no folder or channel {name!r} to match against.")
         return among
 
-    def _match_path(self, decoder: Decoder, path: Path, among: "Among") -> list[SharedSequence]:
+    def _match_path(self, path: Path, among: "Among") -> list[SharedSequence]:
         from vidmine_db.pipeline.copies.matching import match_file
         from vidmine_db.pipeline.read.settings import limits
 
@@ -114,7 +112,8 @@ class MatchingApi(Session):
                 raise UnreadableError(f"an image must be a file of up to {LARGEST_IMAGE >> 20} MB")
             return self._match_image(path.read_bytes(), among)
         shared = [
-            _shared(*it) for it in match_file(self.conn, decoder, path, limits(self.conn), among)
+            _shared(*it)
+            for it in match_file(self.conn, self._decoder, path, limits(self.conn), among)
         ]
         shared = self._with_missing(shared)
         return sorted(shared, key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))

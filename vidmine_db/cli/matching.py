@@ -15,6 +15,7 @@ from vidmine_db.cli.output import Format, FormatOption, print_records, print_row
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.sound import print_sound_match
 from vidmine_db.errors import UnreadableError, UsageError
+from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.formats.results.times import time_code
 
@@ -30,7 +31,7 @@ def match(
 ) -> None:
     """Show what videos or screenshots share with the collection, without adding them."""
     opened, alone = collection(), len(paths) == 1 and not paths[0].is_dir()
-    if sound:
+    if sound or (alone and names.suffix(str(paths[0])) in names.RECORDINGS):
         if not alone:
             raise UsageError("--sound takes one file. Without it, a table shows shared sound too.")
         print_sound_match(_heard(opened, Matched(paths[0], []), against), form)
@@ -66,10 +67,10 @@ def _print_table(opened: Collection, matched: Matched, against: str | None) -> N
         print_shared(matched.shared, form, nothing, heard.link_sounds)
         print_sound_match(heard, form, alone=True)
         return
-    names = short_names([row.other_path for row in matched.shared], form)
+    short = short_names([row.other_path for row in matched.shared], form)
 
     def cells(row: SharedSequence) -> dict[str, object]:
-        video = {"id": row.other_id, "video": names[row.other_path]}
+        video = {"id": row.other_id, "video": short[row.other_path]}
         return {**video, "at": time_code(row.other_start), **likeness_of(row, 0, "it is")}
 
     print_records(SharedSequence, matched.shared, form, table=cells, empty="No video shows it.")

@@ -16,6 +16,7 @@ VIDEOS = suffixes(
     xvid y4m"""
 )
 IMAGES = suffixes("avif bmp heic heif jfif jpe jpeg jpg png tif tiff webp")
+RECORDINGS = suffixes("aac flac m4a mp3 oga opus wav")
 # Music and source code have these suffixes too. A video has the given bytes near its start.
 VIDEO_MARKS = {".ogg": b"\x80theora", ".ogx": b"\x80theora", ".mod": b"\0\0\1\xba"}
 # Read as metadata when they are named, and not when they lie in a folder.

@@ -114,6 +114,9 @@ class Decoder:
                 raise _LostError(f"the decoder hung for {wait:g} s")
         except (EOFError, OSError):
             raise self._death() from None
+        except KeyboardInterrupt:
+            self.close()  # Or the next request would get this one's answer.
+            raise
         if kind == "fault":
             raise _LostError(value)
         if kind == "broken":

@@ -88,7 +88,7 @@ def test_the_commands_show_it_and_take_a_recording(mined, folder, vidmine, tmp_p
     assert "at 1.10× speed, 1.0 semitones higher" in sound
     assert "copy.mp4" not in sound
     ffmpeg(tmp_path, f"-i {folder / 'dubbed.mp4'} -ac 2 -ar 44100 tune.mp3")
-    command = "--database", mined.url, "match", tmp_path / "tune.mp3", "--sound", "--format", "json"
+    command = "--database", mined.url, "match", tmp_path / "tune.mp3", "--format", "json"
     (row,) = json.loads(vidmine(*command).stdout)
     assert (Path(row["other_path"]).name, row["kind"]) == ("dubbed.mp4", "whole")
 
