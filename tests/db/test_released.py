@@ -23,6 +23,7 @@ from vidmine_db.pipeline.stages import ADOPT
 RELEASED = Path(__file__).with_name("released")
 BACKUPS = sorted(RELEASED.glob("*.zip"))
 HOMES = sorted(RELEASED.glob("*.tar.xz"))
+KEPT_OF_LINKS = "id", "video_a", "video_b", "kind"
 
 # This runs before the upgrade, on the release's own tables, and fires none of their triggers.
 MOVE_PATHS = """
@@ -147,7 +148,10 @@ def test_a_run_in_that_home_does_what_was_left_and_reads_its_files_again(home, s
         late = {hit.external_id for hit in collection.search("glacier")}
         assert late >= {"late-1", "late-2", "late-3"}
         assert collection.predictions()
-        for name in ("links", "verdicts", "dictionary", "protected_folders", "settings"):
+        # Links that are mined again keep their ids, and get new similarities and time codes.
+        kept = [{key: row[key] for key in KEPT_OF_LINKS} for row in shown["vidmine.links"]]
+        assert lost(collection, "vidmine.links", kept) == []
+        for name in ("verdicts", "dictionary", "protected_folders", "settings"):
             assert lost(collection, f"vidmine.{name}", shown[f"vidmine.{name}"]) == []
         assert collection.sql("SELECT FROM public.copies_of_launches").rows
 
