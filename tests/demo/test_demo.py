@@ -28,6 +28,11 @@ def test_every_copy_is_linked_and_nothing_else(demo):
     assert {name for name in alone if "-clip-" not in name} == {"regatta.mp4"}
 
 
+def test_the_compilation_has_one_link_to_each_video_that_it_shares_footage_with(demo):
+    others = [link.other_id for link in demo[0].links_of("month-in-pictures.mp4")]
+    assert len(others) == len(set(others)) > 4
+
+
 def test_footage_that_repeats_itself_gets_one_whole_link_to_its_copy(demo):
     links = demo[0].links_of("fireworks-old.avi")
     assert [link.kind for link in links if link.other_path.endswith("fireworks.mp4")] == ["whole"]

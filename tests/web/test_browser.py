@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.explorer import HOSTILE, TOKEN
 from tests.support.settling import STAGES
+from tests.web.test_stills import SHOT
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
 expect = playwright.expect
@@ -84,6 +85,13 @@ def test_search_fold_open_and_jump(page, mined):
     assert start == pytest.approx(4, abs=1)
     wait_for(page, f"a > {start}")
     assert page.evaluate("document.querySelector('video').played.start(0)") >= start - 0.1
+
+
+def test_a_chosen_screenshot_leads_to_its_moment(page, mined):
+    page.goto("/still")
+    page.set_input_files("[type=file]", {"name": "a.bmp", "mimeType": "image/bmp", "buffer": SHOT})
+    expect(page.locator(f"a.chip[href^='/videos/{mined.launch}#t=']")).to_have_text("▶ at 0:02")
+    expect(page.locator("canvas")).to_be_visible()
 
 
 def test_a_faster_copy_plays_in_step(page, mined):

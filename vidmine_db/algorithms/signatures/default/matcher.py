@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.default import geometry
 from vidmine_db.algorithms.signatures.default.judging import (
     BETTER,
+    PAN,
     SETTLED_CHANGE,
     SHORTEST_S,
     STILL,
@@ -157,6 +158,9 @@ def _follow(
             match = _unhindered(a, b, seed, match, thresholds)
         if match and _adds_to(match, matches):
             matches.append(match)
+            if _is_ambiguous(match):  # Another candidate may lead to a better line.
+                tries -= 1
+                continue
             covered_a.add(match.in_a)
             covered_b.add(match.in_b)
         else:
@@ -190,8 +194,13 @@ def _adds_to(match: Match, others: list[Match]) -> bool:
         _share(match.in_a, (other.in_a for other in better)),
         _share(match.in_b, (other.in_b for other in better)),
     )
-    clear = match.change >= SURE_CHANGE and match.motion >= 2 * STILL
+    clear = match.change >= SURE_CHANGE and match.motion >= 2 * STILL and not _is_ambiguous(match)
     return (min(shares) if clear else max(shares)) < 0.5
+
+
+def _is_ambiguous(match: Match) -> bool:
+    """Whether the footage would match nearly as well out of step, as a drift or a loop does."""
+    return match.rivalry > STILL and match.change < min(match.rivalry + PAN, SETTLED_CHANGE)
 
 
 def _share(interval: Interval, others: Iterable[Interval]) -> float:
