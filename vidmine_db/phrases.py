@@ -1,8 +1,13 @@
-"""Time codes and delays, as people read them."""
+"""Counts, time codes and delays, as people read them."""
 
 from datetime import timedelta
 
 UNIT_SECONDS = {"year": 31_557_600, "month": 2_629_800, "day": 86_400, "hour": 3600, "minute": 60}
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Write `1 video` or `2,000 videos`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def time_code(seconds: float) -> str:
@@ -22,4 +27,4 @@ def roughly(delay: timedelta) -> str:
     for unit, length in UNIT_SECONDS.items():
         if seconds >= 2 * length:
             return f"{seconds / length:,.0f} {unit}s"
-    return f"{seconds:.0f} second{'' if round(seconds) == 1 else 's'}"
+    return counted(round(seconds), "second")

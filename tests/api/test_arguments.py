@@ -20,12 +20,17 @@ BAD_VIDEOS = ["", "a.mp4\0", -1, 10**30, 1.5, [[1, 2]]]
 # For each name that an argument has in any call: a good value, and some bad ones.
 VALUES = {
     **dict.fromkeys(["paths", "under"], ((), [*BAD_PATHS, [""]])),
-    **dict.fromkeys(["path", "file", "folder", "parent"], ("/no/such", [*BAD_PATHS, ["/a", "/b"]])),
+    **dict.fromkeys(["path", "folder", "parent"], ("/no/such", [*BAD_PATHS, ["/a", "/b"]])),
+    "file": (__file__, [*BAD_PATHS, ["/a", "/b"]]),
     **dict.fromkeys(["video", "videos", "a"], (1, BAD_VIDEOS)),
     "b": (2, BAD_VIDEOS),
-    **dict.fromkeys(["limit", "max_results", "min_size", "bucket_cap"], (5, BAD_NUMBERS)),
+    **dict.fromkeys(["limit", "max_results", "max_sequences", "offset"], (5, BAD_NUMBERS)),
+    **dict.fromkeys(["min_size", "bucket_cap"], (5, BAD_NUMBERS)),
+    **dict.fromkeys(["links", "pictures"], ((), ["a", 7, [7]])),
+    "against": (None, [*BAD_PATHS, "/no/such", ["/a", "/b"]]),
+    "words": ("", [["a", "b"], 7]),
     **dict.fromkeys(["workers", "days", "neighbours"], (1, [*BAD_NUMBERS, 0, 10**30])),
-    **dict.fromkeys(["event", "topic"], (1, [*BAD_NUMBERS, 10**30])),
+    **dict.fromkeys(["event", "topic", "other"], (1, [*BAD_NUMBERS, 10**30])),
     "groups": (1, [-1, "12", [None]]),
     **dict.fromkeys(["encoding", "ids", "kind", "kinds", "order", "method"], (None, BAD_WORDS)),
     "verdict": ("same", BAD_WORDS),
@@ -44,6 +49,7 @@ VALUES = {
 }
 # What a refusal calls an argument, where that is not its name.
 CALLED = {"a": "video", "b": "video", "videos": "video", "value": "text.iterations"}
+CALLED["other"] = "topic"
 CALLS = [
     (call, name)
     for call, function in inspect.getmembers(Collection, inspect.isfunction)
@@ -79,7 +85,8 @@ def call_with(function, name, value):
 
 @pytest.mark.parametrize(("call", "name"), CALLS)
 def test_a_bad_argument_is_refused_by_name(videos, call, name):
-    for value in VALUES[name][1]:
+    # Any words can name a topic.
+    for value in ["", ["a"]] if (call, name) == ("rename_topic", "name") else VALUES[name][1]:
         with pytest.raises(UsageError, match=rf"\b{CALLED.get(name, name)}\b"):
             call_with(getattr(videos, call), name, value)
     assert videos.totals().videos == 2

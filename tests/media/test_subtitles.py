@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidmine_db.errors import UnreadableError
-from vidmine_db.media.subtitles import Line, parse, unroll
+from vidmine_db.media.subtitles import Cue, parse, unroll
 
 EXPECTED = [(1.0, 2.5, "Tom & Jerry, at last"), (3.0, 4.0, "2024")]
 FILES = {
@@ -53,5 +53,5 @@ def test_what_holds_no_subtitles():
 
 @given(st.lists(st.text("abc", min_size=1), unique=True), st.integers(1, 4))
 def test_lines_that_roll_through_any_window_come_once(said, window):
-    cues = [Line(n, n + 1, "\n".join(said[: n + 1][-window:])) for n in range(len(said))]
+    cues = [Cue(n, n + 1, "\n".join(said[: n + 1][-window:])) for n in range(len(said))]
     assert unroll(cues) == [(n, n + 1, text) for n, text in enumerate(said)]

@@ -214,7 +214,7 @@ class EventsApi(Session):
             source += f" JOIN vidmine.find_{kind}s(%(words)s, {period}) f ON f.{kind}_id = s.id"
         columns["matches"] = "f.matches" if asked["words"] else columns["size"]
         default = "matches" if asked["words"] else "size"
-        ordered = _ORDERS[arguments.choice("order", order or default, _ORDERS)]
+        ordered = _ORDERS[arguments.choice("order", default if order is None else order, _ORDERS)]
         listed = ", ".join(f"{value} AS {name}" for name, value in columns.items())
         source = f"""(SELECT {listed} FROM {source}) s WHERE size >= %(least)s AND {also}
                      ORDER BY {ordered} LIMIT %(limit)s OFFSET %(offset)s"""

@@ -70,7 +70,10 @@ class MatchingApi(Session):
         """Match files, and the videos and images in folders. A bad file does not stop the rest."""
         files = [file for given in arguments.paths("paths", *paths) for file in _files_in(given)]
         with reading_signatures("Matching a file"):
-            among = self._among(against)
+            return self._match_files(files, self._among(against))
+
+    def _match_files(self, files: list[Path], among: "Among") -> Iterator[Matched]:
+        with reading_signatures("Matching a file"):
             for path in files:
                 try:
                     yield Matched(path, self._match_path(path, among))
@@ -91,7 +94,7 @@ class MatchingApi(Session):
     def videos_against(self, against: str | Path) -> list[int]:
         """The ids of the videos to which `against` limits a match."""
         with reading_signatures("Matching a file"):
-            return list(self._among(against) or ())
+            return list(self._among(arguments.path("against", against)) or ())
 
     def _among(self, against: str | Path | None) -> "Among":
         if against is None:

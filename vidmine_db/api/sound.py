@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from vidmine_db import arguments
 from vidmine_db.api.copies import (
@@ -19,6 +19,7 @@ from vidmine_db.api.copies import (
 )
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries, scalar
+from vidmine_db.errors import UsageError
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.verifying import Found
@@ -112,7 +113,7 @@ class SoundApi(Session):
         """
         keys = [
             (it.id, it.video_a) if isinstance(it, Link) else (it.link_id, it.other_id)
-            for it in links
+            for it in _rows("links", links, Link, SharedSequence)
         ]
         wanted = {"links": [id_ for id_, _ in keys], "videos": list({video for _, video in keys})}
         rows = self.conn.execute(queries("sound")["link_sounds"], wanted)
@@ -124,6 +125,7 @@ class SoundApi(Session):
 
         Given what `match` found for the file, it also tells where sound and pictures agree.
         """
+        pictures = _rows("pictures", pictures, SharedSequence)
         path = existing_file(file)
         with reading_signatures("Matching a file"):
             from vidmine_db.pipeline.copies import matching_sound
@@ -143,6 +145,14 @@ class SoundApi(Session):
 
 
 Side = SharedSound | SharedSequence
+
+
+def _rows(name: str, given: object, *kinds: type) -> list[Any]:
+    """Check that an argument is one or more rows that another call returned."""
+    rows = arguments.several(given)
+    if not all(isinstance(row, kinds) for row in rows):
+        raise UsageError(f"{name} must be rows of the type {kinds[0].__name__}.")
+    return rows
 
 
 def _shared(video_id: int, path: str | None, found: "Found") -> SharedSound:

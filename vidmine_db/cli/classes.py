@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api.classes import Category, Method
-from vidmine_db.cli.output import FormatOption, counted, print_records, say
+from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
+from vidmine_db.phrases import counted
 
 
 @app.command()

@@ -11,7 +11,7 @@ from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.api import Collection
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
 from vidmine_db.cli.options import read_text
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say, short_names
+from vidmine_db.cli.output import Format, FormatOption, print_records, say, short_names
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.sound import (
     ALONE,
@@ -20,7 +20,7 @@ from vidmine_db.cli.sound import (
     print_sound_links,
     sound_column,
 )
-from vidmine_db.formats.results.times import time_span
+from vidmine_db.phrases import counted, time_span
 
 SoundOnly = Annotated[bool, typer.Option("--sound", help="Show shared sound, not shared pictures.")]
 

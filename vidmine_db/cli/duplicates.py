@@ -12,13 +12,14 @@ from vidmine_db import arguments
 from vidmine_db.api.acting import Handled
 from vidmine_db.api.duplicates import Duplicate, DuplicateGroup
 from vidmine_db.cli.options import Workers
-from vidmine_db.cli.output import FormatOption, counted, print_records, print_rows, say
+from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.cli.summary import REFUSED_SOME
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
+from vidmine_db.phrases import counted
 
 NO_DUPLICATES = "No video is made redundant by another."
 

@@ -8,9 +8,10 @@ import typer
 
 from vidmine_db.api.events import Day, Event, EventVideo, Order, RisingTopic, Topic
 from vidmine_db.cli.options import Limit, Since, Until
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, say
+from vidmine_db.cli.output import Format, FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.errors import UsageError
+from vidmine_db.phrases import counted
 
 TABLE_KEYWORDS = 5
 TABLE_NAME = 60  # Characters.

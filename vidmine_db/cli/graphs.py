@@ -7,9 +7,9 @@ import typer
 
 from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Showing, Verdict
 from vidmine_db.cli.options import Limit, VideoArgument
-from vidmine_db.cli.output import FormatOption, counted, print_records, print_rows, say
+from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
-from vidmine_db.formats.results.times import roughly, time_span
+from vidmine_db.phrases import counted, roughly, time_span
 
 SEQUENCES_A_TABLE = 20
 GraphFormat = Literal["graphml", "json", "csv", "table"]

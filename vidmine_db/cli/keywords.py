@@ -6,10 +6,11 @@ import typer
 
 from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword, LearntWord
 from vidmine_db.cli.options import VideoArgument, read_text
-from vidmine_db.cli.output import FormatOption, counted, print_records, say
+from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.search import synonyms
 from vidmine_db.errors import UsageError
+from vidmine_db.phrases import counted
 
 
 def _words(meaning: str) -> Any:

@@ -17,7 +17,7 @@ from vidmine_db.cli.sound import print_sound_match
 from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
-from vidmine_db.formats.results.times import time_code
+from vidmine_db.phrases import time_code
 
 
 @app.command()

@@ -26,11 +26,6 @@ def say(message: str) -> None:
     print(export.printable(message), file=sys.stderr, flush=True)
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Write `1 video` or `2,000 videos`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, str]:
     """For a table, leave out the folder that all the paths share, and say which that is."""
     if form != "table" or not paths:

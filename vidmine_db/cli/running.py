@@ -12,12 +12,13 @@ from vidmine_db import arguments
 from vidmine_db.api.demo import FOLDER
 from vidmine_db.cli import summary
 from vidmine_db.cli.options import MountOption, Workers
-from vidmine_db.cli.output import counted, say
+from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
+from vidmine_db.phrases import counted
 
 # Paths are taken as text, because a Path turns an empty argument into the current folder.
 Paths = Annotated[

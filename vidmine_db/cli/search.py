@@ -9,9 +9,10 @@ from typer.core import TyperCommand
 from vidmine_db.api import Collection
 from vidmine_db.api.search import Hit, MatchDay, Moment, Reason, RelatedVideo, corrected
 from vidmine_db.cli.options import Limit, Since, Until, VideoArgument
-from vidmine_db.cli.output import Format, FormatOption, counted, print_records, print_rows, say
+from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.errors import UsageError
+from vidmine_db.phrases import counted
 
 Words = Annotated[
     list[str],

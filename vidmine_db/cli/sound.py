@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from vidmine_db.api.sound import SharedSound, SoundLink, SoundMatch
-from vidmine_db.cli.output import Format, counted, print_records, say, short_names
-from vidmine_db.formats.results.times import time_span
+from vidmine_db.cli.output import Format, print_records, say, short_names
+from vidmine_db.phrases import counted, time_span
 
 ALONE = "Same sound, without the same pictures:"
 

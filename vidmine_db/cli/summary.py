@@ -7,10 +7,10 @@ import typer
 
 from vidmine_db.api.running import Summary
 from vidmine_db.api.status import Failure, Totals
-from vidmine_db.cli.output import counted
 from vidmine_db.cli.program import invocation
 from vidmine_db.formats.report import Added, MetadataFile, Problem
 from vidmine_db.formats.results.export import one_line
+from vidmine_db.phrases import counted
 
 REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
 LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.

@@ -26,7 +26,7 @@ _ESCAPE = re.compile(r"\\([{}])(?:\{\})?|\u2060")
 _SPACE = re.compile(r"(?:\\h|[\s\x00-\x1f\x7f])+")
 
 
-class Line(NamedTuple):
+class Cue(NamedTuple):
     """What is shown between two times."""
 
     start_seconds: float
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     text: str
 
 
-def parse(text: str) -> list[Line]:
+def parse(text: str) -> list[Cue]:
     """The lines in a file of SubRip, WebVTT or ASS, whatever its name says."""
     text = text.replace("\0", "").lstrip("\ufeff \n")
     kind = "webvtt" if text.startswith("WEBVTT") else "ass" if "[Events]" in text else "srt"
@@ -50,7 +50,7 @@ def parse(text: str) -> list[Line]:
 
 def read_tracks(
     path: Path, indexes: Sequence[int], on_progress: Callable[[], None]
-) -> dict[int, list[Line]]:
+) -> dict[int, list[Cue]]:
     """The lines of some text tracks of a video. No picture is decoded."""
     with open_container(path) as container:
         return _read(container, indexes, on_progress, (container.start_time or 0) / av.time_base)
@@ -61,8 +61,8 @@ def _read(
     indexes: Sequence[int],
     on_progress: Callable[[], None],
     origin: float = 0,
-) -> dict[int, list[Line]]:
-    cues: dict[int, list[Line]] = {index: [] for index in indexes}
+) -> dict[int, list[Cue]]:
+    cues: dict[int, list[Cue]] = {index: [] for index in indexes}
     chars = dict.fromkeys(indexes, 0)
     # A file that is cut short keeps the lines before the cut.
     with suppress(av.FFmpegError):
@@ -75,7 +75,7 @@ def _read(
                     raise UnreadableError(f"a track is over the limit of {MAX_CHARS:,} characters")
                 start = float(packet.pts * packet.time_base) - origin
                 end = start + float((packet.duration or 0) * packet.time_base)
-                cues[index].append(Line(max(start, 0), max(end, start, 0), _text(packet)))
+                cues[index].append(Cue(max(start, 0), max(end, start, 0), _text(packet)))
     return {index: unroll(found) for index, found in cues.items()}
 
 
@@ -89,9 +89,9 @@ def _text(packet: Any) -> str:
     return html.unescape(re.sub(r"\\[Nn]", "\n", _ESCAPE.sub(r"\1", text)))
 
 
-def unroll(cues: Iterable[Line]) -> list[Line]:
+def unroll(cues: Iterable[Cue]) -> list[Cue]:
     """A line for each cue, without what it repeats of the one before, as automatic captions do."""
-    lines: list[Line] = []
+    lines: list[Cue] = []
     shown: list[str] = []
     shown_until = 0.0
     for start, end, text in sorted(cues, key=lambda cue: cue.start_seconds):
@@ -101,7 +101,7 @@ def unroll(cues: Iterable[Line]) -> list[Line]:
         before = shown[-3:] if start <= shown_until + ROLLING_GAP_S else []
         repeated = max(n for n in range(len(before) + 1) if rows[:n] == before[len(before) - n :])
         if rows[repeated:]:
-            lines.append(Line(round(start, 3), round(end, 3), " ".join(rows[repeated:])))
+            lines.append(Cue(round(start, 3), round(end, 3), " ".join(rows[repeated:])))
         else:
             lines[-1] = lines[-1]._replace(end_seconds=max(lines[-1].end_seconds, round(end, 3)))
         shown, shown_until = rows, end

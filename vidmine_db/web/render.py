@@ -12,7 +12,7 @@ from rich.filesize import decimal
 
 from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.formats.results.export import printable
-from vidmine_db.formats.results.times import roughly
+from vidmine_db.phrases import counted, roughly
 
 
 def clock(seconds: float) -> str:
@@ -32,10 +32,6 @@ def days(first: date, last: date) -> str:
     start, end = day(first).split(), day(last).split()
     differing = max((place + 1 for place in range(3) if start[place] != end[place]), default=0)
     return f"{' '.join(start[:differing])} – {day(last)}" if differing else day(last)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(part: float, whole: float) -> str:

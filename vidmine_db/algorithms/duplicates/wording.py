@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from vidmine_db.algorithms.duplicates.candidates import ROUGH_S, Content, ReadyFile
 from vidmine_db.algorithms.duplicates.outcomes import Outcome, shortfall
+from vidmine_db.phrases import time_code
 
 ACCOMPANIED = "has files beside it that the kept file has not"
 
@@ -81,7 +82,7 @@ def _on_content(base: Advice, member: Member, kept: Content, other: Content) -> 
     if found.seconds is None:
         return advice._replace(reason=found.what, review=True)
     at = max(0.0, found.seconds - outcome.offset)
-    return advice._replace(reason=f"{found.what}, at {_time_code(at)}", review=True, differs_at=at)
+    return advice._replace(reason=f"{found.what}, at {time_code(at)}", review=True, differs_at=at)
 
 
 def _on_file(file: ReadyFile, kept: ReadyFile, advice: Advice) -> Advice:
@@ -110,9 +111,3 @@ def _why_kept(members: Mapping[int, Member]) -> str:
     if "held" in states:
         return "holds all that the dropped files do"
     return "best placed of identical files"
-
-
-def _time_code(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{hours}:{tenths / 10:04.1f}"

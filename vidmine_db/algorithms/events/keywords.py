@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-import Stemmer
 from scipy import sparse
 
 from vidmine_db.algorithms.arrays import Floats, rows_of
+from vidmine_db.algorithms.keywords import letters
 from vidmine_db.algorithms.keywords.vocabulary import CALENDAR, Vocabulary, is_chinese
 from vidmine_db.algorithms.sparse import Matrix, heaviest, keep_entries, renumbered
 
@@ -70,6 +70,6 @@ def _inner_words(stems: tuple[str, ...]) -> Matrix:
 @lru_cache(maxsize=200_000)
 def _parts_of(stem: str) -> tuple[str, ...]:
     if " " in stem:
-        return tuple(set(Stemmer.Stemmer("english", 0).stemWords(stem.split())))
+        return tuple(set(map(letters.stem, stem.split())))
     sizes = range(2, len(stem) if is_chinese(stem) else 0)
     return tuple(stem[at : at + size] for size in sizes for at in range(len(stem) - size + 1))

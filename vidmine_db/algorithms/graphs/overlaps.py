@@ -13,7 +13,7 @@ UNLINKED_S, LEAST_ENTIRE = 2.0, 0.75
 """Or so much may be left, down to this share: links stop as short of a short clip's ends."""
 
 
-class Overlap(NamedTuple):
+class SharedFootage(NamedTuple):
     """What one video shares with another, from its own side."""
 
     extent: Span
@@ -30,7 +30,7 @@ class Overlap(NamedTuple):
         return self.share >= ENTIRE or (left <= UNLINKED_S and self.share >= LEAST_ENTIRE)
 
 
-Overlaps = dict[int, dict[int, Overlap]]
+Overlaps = dict[int, dict[int, SharedFootage]]
 """`overlaps[a][b]` is the footage of a that b shows too."""
 
 
@@ -47,7 +47,7 @@ def measure_overlaps(links: Iterable[SpanLink], lengths: Lengths) -> Overlaps:
         extent = Span(video, min(span.start for span in spans), max(span.end for span in spans))
         share = seconds / max(lengths[video], seconds)
         layered = covered_seconds(span for span in spans if span.layer) > seconds / 2
-        overlaps[video][other] = Overlap(extent, seconds, share, layered)
+        overlaps[video][other] = SharedFootage(extent, seconds, share, layered)
     return dict(overlaps)
 
 

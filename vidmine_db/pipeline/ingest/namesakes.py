@@ -49,7 +49,7 @@ class Claim:
         return [*file, (self.title, self.site), (self.prefix, self.site)]
 
 
-class Fit(NamedTuple):
+class Resemblance(NamedTuple):
     """The reasons to take a row for a video, the strongest first."""
 
     same_title: bool
@@ -115,19 +115,19 @@ def _closest(row: Claim, videos: list[Claim], separated: bool) -> Claim | None:
     return ranked[0][1] if ranked and (not tied or ranked[0][0].same_title) else None
 
 
-def _fit(row: Claim, video: Claim, separated: bool) -> Fit | None:
+def _fit(row: Claim, video: Claim, separated: bool) -> Resemblance | None:
     """None if the row is another video."""
     distinct, same_title = names.is_distinct(row.id), bool(row.title) and row.title == video.title
     if row.site and video.site and not addresses.same_site(row.site, video.site):
         # A site may have two hosts, but no two videos share a long id and a title by chance.
-        return Fit(True, False, False) if distinct and same_title else None
+        return Resemblance(True, False, False) if distinct and same_title else None
     at_home = row.prefix == video.prefix and (row.site is None) == (video.site is None)
     if resembles(row, video):
         possible = at_home or distinct or _same_time(row, video) is not False
-        return Fit(same_title, at_home, True) if possible else None
+        return Resemblance(same_title, at_home, True) if possible else None
     has_own_file = row.location is not None and video.location is not None
     possible = not separated and (distinct or (at_home and not has_own_file))
-    return Fit(False, at_home, False) if possible else None
+    return Resemblance(False, at_home, False) if possible else None
 
 
 def _same_time(row: Claim, video: Claim) -> bool | None:

@@ -29,7 +29,7 @@ def store_lines(
         bulk.append_rows(conn, "vidmine_data.subtitles", rows)
 
 
-class Stamp(NamedTuple):
+class SubtitleFile(NamedTuple):
     """A file of subtitles, and what shows that it has changed."""
 
     location: bytes
@@ -58,7 +58,9 @@ class SubtitleFiles:
 
     def update(self) -> None:
         sql = queries("subtitles")
-        known = {(id_, source): Stamp(*it) for id_, source, *it in self.conn.execute(sql["files"])}
+        known = {
+            (id_, source): SubtitleFile(*it) for id_, source, *it in self.conn.execute(sql["files"])
+        }
         folders: dict[str, dict[str, dict[int, bytes]]] = defaultdict(lambda: defaultdict(dict))
         for video_id, location, link in self.conn.execute(sql["videos"]):
             for path in filter(None, (location, link)):
@@ -82,12 +84,14 @@ class SubtitleFiles:
                 self.conn.execute(sql["forget_file"], [video_id, source])
                 store_lines(self.conn, video_id, source, None, [])
 
-    def _take(self, path: str, video_id: int, video: bytes, source: str, was: Stamp | None) -> None:
+    def _take(
+        self, path: str, video_id: int, video: bytes, source: str, was: SubtitleFile | None
+    ) -> None:
         asked = self.asked is None or video in self.asked or os.fsencode(path) in self.asked
         encoding = self.encoding_of(path)
         try:
             facts = os.stat(path)
-            stamp = Stamp(os.fsencode(path), facts.st_size, facts.st_mtime_ns)
+            stamp = SubtitleFile(os.fsencode(path), facts.st_size, facts.st_mtime_ns)
             if stamp != was or encoding:
                 lines = _read(path, encoding)
                 store_lines(self.conn, video_id, source, sidecars.language(source), lines)
@@ -110,7 +114,7 @@ def _subtitles_in(folder: str, stems: Container[str]) -> Iterator[tuple[str, str
                 yield entry.path, stem
 
 
-def _is_gone(stamp: Stamp) -> bool:
+def _is_gone(stamp: SubtitleFile) -> bool:
     return not os.path.lexists(stamp.location) and os.path.isdir(os.path.dirname(stamp.location))
 
 

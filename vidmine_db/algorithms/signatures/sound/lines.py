@@ -28,7 +28,7 @@ class Peaks(NamedTuple):
         return Peaks(self.seconds[which], self.octaves[which])
 
 
-class Line(NamedTuple):
+class SoundLine(NamedTuple):
     """What a plays at time t, b plays at `offset + slope * t`, higher by `octaves`."""
 
     offset: float
@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 
 @kernel
-def fit(a: Peaks, b: Peaks) -> Line:
+def fit(a: Peaks, b: Peaks) -> SoundLine:
     """The line through pairs of peaks, by least squares."""
     count = len(a.seconds)
     middle_a = middle_b = octaves = 0.0
@@ -49,17 +49,17 @@ def fit(a: Peaks, b: Peaks) -> Line:
     for pair in range(count):
         spread += (a.seconds[pair] - middle_a) ** 2
         product += (a.seconds[pair] - middle_a) * (b.seconds[pair] - middle_b)
-    return Line(middle_b - product / spread * middle_a, product / spread, octaves)
+    return SoundLine(middle_b - product / spread * middle_a, product / spread, octaves)
 
 
 @kernel
-def is_likely(line: Line) -> bool:
+def is_likely(line: SoundLine) -> bool:
     """Whether an editor might have changed the speed and the pitch so much."""
     return 1 / MOST_SPEED <= line.slope <= MOST_SPEED and abs(line.octaves) <= MOST_OCTAVES
 
 
 @kernel
-def meet(a: Peaks, b: Peaks, line: Line, jitter: float) -> tuple[Longs, Floats]:
+def meet(a: Peaks, b: Peaks, line: SoundLine, jitter: float) -> tuple[Longs, Floats]:
     """For each peak of a, the peak of b that it meets or -1, and the evidence that this gives.
 
     Both are in order of time. The evidence is 1 for a note that b plays only once around then.

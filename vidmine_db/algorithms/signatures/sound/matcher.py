@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.arrays import run_bounds
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature, Thresholds
 from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows, rows_of
-from vidmine_db.algorithms.signatures.sound.lines import Line, Longs, Peaks, fit, is_likely, meet
+from vidmine_db.algorithms.signatures.sound.lines import (
+    Longs,
+    Peaks,
+    SoundLine,
+    fit,
+    is_likely,
+    meet,
+)
 from vidmine_db.algorithms.signatures.sound.seeds import seed
 
 KEYFRAME_EVIDENCE, LINK_EVIDENCE = 1.5, 24.0
@@ -126,7 +133,7 @@ def _follow(
 
 
 def _run_around(
-    a: Heard, b: Heard, line: Line, middle: float, reach: float, thresholds: Thresholds
+    a: Heard, b: Heard, line: SoundLine, middle: float, reach: float, thresholds: Thresholds
 ) -> Run | None:
     """Verify a's keyframes within `reach` of `middle`, and keep the run that is nearest to it."""
     ours = a.between(middle - reach, middle + reach)

@@ -4,7 +4,14 @@ import numpy as np
 
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows
-from vidmine_db.algorithms.signatures.sound.lines import Line, Longs, Peaks, fit, is_likely, meet
+from vidmine_db.algorithms.signatures.sound.lines import (
+    Longs,
+    Peaks,
+    SoundLine,
+    fit,
+    is_likely,
+    meet,
+)
 from vidmine_db.algorithms.signatures.sound.sentences import MEMBERS, SENTENCE, describe
 
 SEED_EVIDENCE = 6.0
@@ -14,7 +21,7 @@ MOST_SENTENCES_TRIED = 3
 
 
 @kernel
-def seed(rows: Rows, jitter: float) -> Line | None:
+def seed(rows: Rows, jitter: float) -> SoundLine | None:
     """The line on which two rows agree, with times counted from their starts."""
     described, counts = describe(rows)
     tried = 0
@@ -33,7 +40,7 @@ def seed(rows: Rows, jitter: float) -> Line | None:
 
 
 @kernel
-def _evidence(rows: Rows, line: Line, jitter: float) -> float:
+def _evidence(rows: Rows, line: SoundLine, jitter: float) -> float:
     a, b = _peaks(rows[0], _by_time(rows[0])), _peaks(rows[1], _by_time(rows[1]))
     total = 0.0
     for evidence in meet(a, b, line, jitter)[1]:

@@ -39,7 +39,7 @@ SAMPLES = 8
 """Along each side of a cell, at which the image is read."""
 
 
-class Moment(NamedTuple):
+class Location(NamedTuple):
     """Where an image fits a trace best."""
 
     misfit: float
@@ -80,7 +80,7 @@ def locate(
 
 def _best_moment(
     image: Bytes, width: float, video: Unpacked, placement: Placement, near: int
-) -> Moment | None:
+) -> Location | None:
     """Among the moments that a keyframe stands for. The placement is of the video in the image."""
     first = max(near - SLACK, 0)
     moments = video.moments[first : near + SLACK]
@@ -94,7 +94,7 @@ def _best_moment(
             misfits = _misfits(seen, cells, shown)
             at = int(misfits.argmin())
             best.append(
-                Moment(misfits[at], _likeness(seen, cells[at], shown), first + int(same[at]))
+                Location(misfits[at], _likeness(seen, cells[at], shown), first + int(same[at]))
             )
     return min(best, default=None)
 
