@@ -35,6 +35,14 @@ def test_a_popular_tag_from_another_subject_is_noise():
     assert set(noisy([spammed, *BAKING, *crowd, *TENNIS])) == {(0, "Baking")}
 
 
+def test_a_tag_of_two_subjects_may_have_a_third():
+    birds = [Text(f"Wetland bird nest{n}", ["crane"]) for n in range(20)]
+    sites = [Text(f"Tower building site{n}", ["crane"]) for n in range(20)]
+    paper = Text("Wimbledon final set origami lesson", ["tennis", "crane"])
+    lessons = [Text(f"Wimbledon set origami lesson{n} lesson", ["tennis"]) for n in range(8)]
+    assert noisy([paper, *birds, *sites, *lessons, *TENNIS]) == {}
+
+
 def test_a_channel_cannot_vouch_for_its_own_spam():
     campaign = [Text(f"Wimbledon rally{n}", ["tennis", "baking"], channel="x") for n in range(9)]
     crowd = [Text(f"Bread crust{n}", ["baking"]) for n in range(40)]

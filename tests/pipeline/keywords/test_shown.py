@@ -38,6 +38,23 @@ def test_one_shared_word_lends_no_others(collection, conn):
     assert added(collection, report) == {"事故": "neighbour"}
 
 
+def test_sources_must_account_for_the_title(collection, conn):
+    for verb in ["erupts", "rumbles", "glows", "smokes", "wakes", "roars", "shakes", "calms"]:
+        insert(conn, f"Etna volcano {verb}", ["Sicily"])
+    bare, other = insert(conn, "Etna volcano"), insert(conn, "Etna volcano cake recipe")
+    work(conn)
+    assert added(collection, bare) == {"sicily": "neighbour"}
+    assert added(collection, other) == {}
+
+
+def test_the_wording_of_a_series_is_not_added(collection, conn):
+    for verb in ["erupts", "rumbles", "glows"]:
+        insert(conn, f"Etna volcano {verb} crazy", channel="Geology")
+    bare = insert(conn, "Etna volcano", channel="Geology")
+    work(conn)
+    assert added(collection, bare) == {}
+
+
 @pytest.mark.parametrize("dependence", ["one channel", "one title"])
 def test_sources_that_depend_on_each_other_count_once(collection, conn, dependence):
     if dependence == "one channel":

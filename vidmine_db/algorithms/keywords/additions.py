@@ -2,7 +2,8 @@
 
 Propagated weights rank well and read badly: their tail is long and vague. So a video's direct
 neighbours vote, for whole tags or, if they have none, for the words of their titles. An addition
-needs two independent sources that each share more than one word with the video.
+needs two independent sources that each share more than one word with the video, and that together
+account for its title.
 """
 
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from vidmine_db.algorithms.sparse import (
     row_sums,
     scale_rows,
     values_at,
+    without,
 )
 
 MOST_ADDITIONS = 10
@@ -35,6 +37,10 @@ MOST_ADDITIONS = 10
 MOST_WORDS = 4
 LEAST_SOURCES = 2
 LEAST_SHARED_WORDS = 2
+# The share of a title's weight that must be in words which the sources have. Below it, they are
+# about a neighbouring subject. Exempt are a tag that the video's own channel offers, and what its
+# description has.
+LEAST_COVER = 0.5
 # Lower shows more additions, and fewer of them are right.
 LEAST_CONFIDENCE = 0.5
 MOST_CONFIDENCE = 0.95
@@ -44,10 +50,11 @@ ABSTAINING = 1.0
 OWN_CHANNEL = 5.0
 # Confidence is the share of the vote times one of these. Uploaders leave out tags that are true,
 # so a tag gains. One that only the video's own channel offers, and that has no word in common
-# with the video, may be a habit of that channel.
+# with the video, may be a habit of that channel. A title's word loses, because many are only
+# turns of phrase, or pieces of a name.
 TAG_TRUST = 1.5
 HABIT_TRUST = 1.05
-TITLE_TRUST = 1.05
+TITLE_TRUST = 0.8
 # The share of the vote that is added if the video's own description has all the words.
 DESCRIBED_SHARE = 0.2
 # A title's word is grammar of some language, or `RT`, if it is in this share and number of videos.
@@ -110,11 +117,16 @@ def vote(
 
     outsiders = total(corpus.channels[sources] != corpus.channels[rows[videos[owners]]])
     trust = np.where((outsiders > 0) | (written > 0) | in_text, TAG_TRUST, HABIT_TRUST)
-    trust = np.where(total(places > 0) > 0, trust, TITLE_TRUST)
+    is_tag = total(places > 0) > 0
+    trust = np.where(is_tag, trust, TITLE_TRUST)
     confidences = trust * (total(votes.data[edges]) + DESCRIBED_SHARE * in_text)
     passed = (confidences >= LEAST_CONFIDENCE) & (total() + in_text >= LEAST_SOURCES)
-    chosen = _best(videos, confidences, words, passed)
+    # What only one channel's titles repeat is the wording of a series.
+    passed &= is_tag | (outsiders > 0) | in_text
     backers = Lists.of(np.bincount(owners, minlength=len(videos)), sources)
+    checked = np.flatnonzero(passed & ~in_text & ~(is_tag & (outsiders < total())))
+    passed[checked] = _cover(corpus, rows[videos[checked]], backers.take(checked)) >= LEAST_COVER
+    chosen = _best(videos, confidences, words, passed)
     return Additions(
         videos[chosen],
         np.minimum(confidences[chosen], MOST_CONFIDENCE),
@@ -163,6 +175,14 @@ def _shared_words(words: Matrix, graph: Matrix, rows: Ints, edges: Ints) -> Floa
     distinct, places = np.unique(edges, return_inverse=True)
     near, far = rows[rows_of(graph.indptr)[distinct]], graph.indices[distinct]
     return row_sums(words[near].multiply(words[far]))[places]
+
+
+def _cover(corpus: Corpus, rows: Ints, sources: Lists) -> Floats:
+    """The share of each video's title, by weight, in words that one of its sources has."""
+    titles = corpus.subjects(corpus.vectors(corpus.kinds == Origin.TITLE))[rows]
+    entries = np.ones(len(sources.values), np.float32), sources.values, sources.starts
+    theirs = Matrix(entries, (len(rows), len(corpus))) @ corpus.counts()
+    return 1 - row_sums(without(titles, theirs).power(2))
 
 
 def _best(videos: Ints, confidences: Floats, words: Matrix, passed: Flags) -> Ints:

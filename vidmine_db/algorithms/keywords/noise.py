@@ -25,9 +25,10 @@ LEAST_CHANNELS = 5
 # Each other version of the footage that lacks a tag counts as this many channels.
 VERSION_CHANNELS = 2
 
-# A tag can stray if it reaches all three figures of a row: its carriers' coherence, their number
-# of channels, and the video's known words. If other versions lack it, a lower coherence will do.
-CLEAR_SUBJECTS = [(0.6, 12, 5), (0.8, 15, 0), (0.95, 7, 0)]
+# A tag can stray if its carriers reach a coherence and a number of channels. Below them, most tags
+# that stand apart are true: a guest, a place, the source of a remix. If other versions of the
+# footage lack the tag, a lower coherence will do.
+CLEAR_SUBJECTS = [(0.9, 15), (0.95, 7)]
 VERSION_SUBJECT = 0.5
 # Its video is below all of these measures of `Fit`. Other versions make them this much wider.
 STRAY_CLOSENESS, STRAY_NEAREST_WORD, STRAY_COVER = 0.05, 0.25, 0.01
@@ -104,12 +105,9 @@ def find_noise(corpus: Corpus, copies: Matrix, vouched: Mentions = no_mentions) 
 
 def _stray_odds(suspects: Suspects) -> Floats:
     fit, copied = suspects.fit, suspects.versions > 0
-    clear = np.zeros(len(copied), bool)
-    for coherence, channels, words in CLEAR_SUBJECTS:
-        clear |= (
-            (fit.coherence >= coherence) & (fit.channels >= channels) & (fit.known_words >= words)
-        )
-    clear |= copied & (fit.coherence >= VERSION_SUBJECT)
+    clear = copied & (fit.coherence >= VERSION_SUBJECT)
+    for coherence, channels in CLEAR_SUBJECTS:
+        clear |= (fit.coherence >= coherence) & (fit.channels >= channels)
     limits = np.array([[STRAY_CLOSENESS], [STRAY_NEAREST_WORD], [STRAY_COVER]])
     limits = limits * np.where(copied, VERSION_LENIENCE, 1)
     unrelated = (np.array([fit.closeness, fit.nearest_word, fit.cover]) < limits).all(axis=0)

@@ -28,8 +28,6 @@ SUBJECTS = 100
 WORDS_A_SUBJECT, FEWEST_SUBJECTS = 8, 10
 # Channels added to both sides of a lift, so that rare words say little.
 LIFT_SMOOTHING = 0.3
-# Other channels that must use a word before it says what a video is about.
-KNOWN_CHANNELS = 3
 # Entries of sparse matrices that are held at once, about.
 ENTRIES_AT_ONCE = 3_000_000
 
@@ -43,8 +41,6 @@ class Fit(NamedTuple):
     cover: Floats
     # The mean log of how much more often its words stand with the tag than chance would have it.
     lift: Floats
-    # The number of its words that several other channels use.
-    known_words: Floats
     # In the space of subjects: its cosine to the carriers, that of its nearest word, and how
     # closely the carriers lie together, from 0 to 1.
     closeness: Floats
@@ -149,7 +145,6 @@ class _Judge:
             support=total(rest.data * theirs) / others,
             cover=total(rest.data**2 * (together > 0)),
             lift=total(rest.data**2 * lifts),
-            known_words=total(1.0 * (self._users[columns] > KNOWN_CHANNELS)),
             closeness=(_unit(rest @ self._word_subjects) * directions).sum(axis=1),
             nearest_word=nearest_word,
             coherence=np.linalg.norm(centres, axis=1) / others,
