@@ -11,7 +11,7 @@ import vidmine_db
 from tests.support.databases import database
 from tests.support.settling import STAGES, settle
 from vidmine_db.db import scalar
-from vidmine_db.media.decoder import Decoder
+from vidmine_db.db.due import mark
 from vidmine_db.workers import planner, queue, supervisor, worker
 
 MOST_ROUNDS = 60
@@ -36,17 +36,11 @@ class OwnWorker(worker.Worker):
             raise NothingDueError
 
 
-@pytest.fixture(scope="module")
-def decoder():
-    return Decoder()
-
-
 @pytest.fixture
-def run(monkeypatch, decoder):
+def run(monkeypatch):
     """`run(collection, join=f)` is `collection.run()`, with `f` doing the parts of `join`."""
     monkeypatch.setattr(worker, "PAUSE_S", 0)
     monkeypatch.setattr(queue, "RETRY_S", 0)
-    monkeypatch.setattr(worker, "Decoder", lambda: decoder)
 
     def run_with(collection, **replaced):
         own = OwnWorker(collection.url, {}, 5)
@@ -73,6 +67,10 @@ def template(server_url, sample, tmp_path_factory):
             collection.change_setting("text.alpha", 0.5)
             collection.add(later, table)
             collection.conn.execute("DELETE FROM vidmine_data.videos WHERE path LIKE '%storm.mp4'")
+            collection.request_comparisons()
+            first = scalar(collection.conn, "SELECT min(content_id) FROM vidmine_data.videos")
+            for stage in ("inventory", "inside", "lexicon"):
+                mark(collection.conn, stage, [first])
         yield name
 
 

@@ -29,7 +29,8 @@ def _pending(conn: Connection) -> list[str]:
     """A part for each keeper. Its results change the advice, which may then want more."""
     if not due.earliest(conn, NAME):
         return []
-    return [*map(str, scalar(conn, _query("uncompared_keepers")))] or [FINISH]
+    keepers = [*map(str, scalar(conn, _query("uncompared_keepers")))]
+    return keepers or ([] if due.earliest(conn, "graphs") else [FINISH])
 
 
 def comparing_stage(limits: Callable[[Connection], Limits]) -> Stage:
