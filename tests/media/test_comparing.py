@@ -1,5 +1,6 @@
 """Comparing two files: what is proved, and what is found."""
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -25,7 +26,6 @@ PLAIN = {
     "full range": "-pix_fmt yuvj420p -crf 26",
     "quieter": "-af volume=0.5 -crf 26",
     "excerpt": "-ss 0.8 -t 1.5 -crf 26",
-    "blocky": "-preset ultrafast -crf 30",
     "telephone": "-crf 26 -ar 8000",
 }
 DIFFERENT = {
@@ -41,6 +41,8 @@ DIFFERENT = {
 UNPROVEN = {
     "sharpened": "-vf unsharp=5:5:0.6",
     "enlarged and sharpened": "-vf scale=320:180,unsharp=5:5:0.8",
+    "blocky": "-preset ultrafast -crf 30",
+    "grainy": "-vf noise=c0s=10:c0f=t",
     "combed": "-vf telecine",
     "cut short": "-t 2.6",
     "faithful": "",
@@ -89,6 +91,25 @@ def test_one_other_digit_on_a_screen_is_found_even_in_a_compressed_copy(tmp_path
     other = write(tmp_path / "c.mp4", still(screen("4821 9980"), 1), crf=30)
     outcomes = compare_files(first, [(same, 0), (other, 0)])
     assert [outcome.alike for outcome in outcomes] == [True, False]
+
+
+def test_one_other_digit_is_found_in_the_corner_of_much_compressed_footage(tmp_path):
+    def dated(text, crf):
+        def stamp(picture):
+            return cv2.putText(picture // 2, text, (210, 138), 0, 0.4, 255, 1, cv2.LINE_AA)
+
+        return write(tmp_path / f"{text} {crf}.mp4", scene(1, 1).map(stamp), crf=crf)
+
+    others = [(dated(text, 32), 0) for text in ("20193", "20198")]
+    assert [outcome.alike for outcome in compare_files(dated("20193", 18), others)] == [True, False]
+
+
+def test_a_copy_with_grain_added_does_not_replace_a_clean_copy(tmp_path):
+    write(tmp_path / "a.mp4", scene(1, 1), crf=16)
+    ffmpeg(tmp_path, "-i a.mp4 -crf 30 clean.mp4 -vf noise=c0s=8:c0f=t -crf 18 grainy.mp4")
+    (outcome,) = compare_files(tmp_path / "grainy.mp4", [(tmp_path / "clean.mp4", 0)])
+    assert "grain added" in shortfall(outcome).what
+    assert shortfall(outcome.reversed())
 
 
 def test_what_a_file_has_besides_its_picture_is_never_given_up(tmp_path):

@@ -10,7 +10,7 @@ Levels = NDArray[np.float32]
 SPOT_LEVELS, SPOT_NOISE = 6.0, 7.0
 """A spot may differ by so many levels, plus this many times the mean difference. With higher
 values, faint watermarks pass."""
-EDGE_NOISE, MOST_EDGE_NOISE = 7.0, 0.28
+EDGE_NOISE, MOST_EDGE_NOISE = 7.0, 0.13
 """It may also differ by a share of its contrast: this many times the usual share, up to this.
 With higher values, changed digits pass."""
 CELL_LEVELS, CELL_NOISE = 8.0, 14.0
@@ -26,7 +26,14 @@ AROUND = np.ones((7, 7), np.uint8)
 
 def has_other_spot(a: Levels, b: Levels) -> bool:
     """Whether some spot differs between two means of the same frames, as text or a logo does."""
-    apart = np.abs(cv2.blur(a - b, (3, 3)))
+    apart = cv2.blur(a - b, (3, 3))
+    if cv2.norm(apart, cv2.NORM_INF) <= SPOT_LEVELS:
+        return False
+    # A softer picture differs along all its edges alike, so that part is taken out.
+    both = cv2.blur(a + b, (3, 3))
+    edges = both - cv2.GaussianBlur(both, (5, 5), 0)
+    softening = np.vdot(apart, edges) / (np.vdot(edges, edges) + 1)
+    apart = np.abs(apart - np.float32(softening) * edges)
     noise = cv2.mean(apart)[0]
     allowed = SPOT_LEVELS + SPOT_NOISE * noise
     if apart.max() <= allowed:

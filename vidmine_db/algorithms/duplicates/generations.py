@@ -3,7 +3,8 @@
 An encoder rounds weak detail away, and a scaler damps the finest. So a copy has less energy than
 its source, by at least the energy of their difference. Block noise and ringing only add to that
 difference, and cannot pass for detail. Sharpening can, but it also lifts the strongest edges,
-which compression leaves as they are.
+which compression leaves as they are. Grain can too, and nothing tells whether it was added to one
+picture or taken from the other.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,27 +24,36 @@ EQUAL_ENERGY = 0.001
 """Pictures whose difference has less, in squared grey levels, are the same pictures."""
 CLEAR_LEAD, CLEAR_FINE_LEAD = 0.5, 0.1
 """The least leads that tell a source from its copy. With lower ones, originals are dropped."""
-GRAIN_MARGIN, GRAIN_LEAD = 0.1, 1.1
-"""Added grain gives a lead of up to 1, and no more in the middle band than in the fine one."""
+NOISE_MARGIN, NOISE_LEAD = 0.4, 1.3
+"""Added noise gives a lead of about 1, and little more in the middle band than in the fine one."""
+GRAINIER, FAINT_GRAIN = 2.0, 0.15
+"""A picture is grainier if it has this many times the other's energy of grain, plus this."""
+FLATTEST = 0.25
+"""The share of the blocks in which grain is measured."""
 SHARPENED, SHARPENED_FINE = 0.033, 0.02
 """Strong edges that are stronger by these shares in both bands may have been sharpened."""
+SHARP_LEAD, SHARP_BOOST = 2.5, 0.07
+"""Past this lead or this share, the middle band is enough: compression seldom reaches them."""
 SHARPENING_LEAD = 4.0
 """Sharpening gives leads about this many times as large as compression does."""
-HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 3.5
+HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 4.5
 """A picture that was once smaller has lost its fine band, where a sharpened one has only scaled it.
 Its source has this many times the energy there, with a lead under this, and gains this many times
 as much there as in the middle band."""
-REAL_FINEST, REAL_STEEP = 2.4, 8.5
+REAL_FINEST, REAL_STEEP, REAL_BOOST = 2.4, 8.5, 0.052
 """Enlarging halves the finest detail, and sharpening hardly makes up for that. A larger picture is
 no enlargement if its edges have this many times the energy there, and this power of their ratio in
-the middle band."""
-BLOCKIER, BLOCK_STEP = 1.13, 12
+the middle band. If they are stronger there by over this share, it may still be sharpened."""
+BLOCKIER, BLOCKIER_SCALED, BLOCK_STEP = 1.04, 1.08, 3
 """A picture whose grid of blocks stands out this many times more than the other's replaces nothing.
-Steps of more grey levels than this are real edges, and count no more."""
+The second is for unequal sizes. Steps of more grey levels than this may be real edges, and count
+no more."""
 FINEST = np.array([[1, -6, 15, -20, 15, -6, 1]], np.float32) / 64
 
 LESS_DETAIL = "has more detail than the kept file"
 LESS_BLOCKY = "is less blocky than the kept file"
+MORE_GRAIN = "has grain that the kept file lacks"
+LESS_GRAIN = "is cleaner, and the kept file may be a copy with grain added"
 UNDECIDED = "may be the original of the kept file"
 MAY_BE_SHARPENED = "is softer, but the kept file may be a sharpened copy of it"
 
@@ -58,15 +68,8 @@ class Band(NamedTuple):
 
     @classmethod
     def of(cls, a: Levels, b: Levels) -> Self:
-        height, width = (max(1, side // BLOCK) for side in a.shape)
-        a, b = a[: height * BLOCK, : width * BLOCK], b[: height * BLOCK, : width * BLOCK]
-        blocks = np.stack(
-            [
-                cv2.resize(it * it, (width, height), None, 0, 0, cv2.INTER_AREA)
-                for it in (a, b, a - b)
-            ]
-        ).reshape(3, -1)
-        count = 1 + int(STRONGEST * height * width)
+        blocks = np.stack([_energies(it) for it in (a, b, a - b)])
+        count = 1 + int(STRONGEST * blocks.shape[1])
         strong = np.argpartition(blocks[0] + blocks[1], -count)[-count:]
         weights = 1 / (blocks[2] + blocks[2].mean() / 3 + EQUAL_ENERGY)
         typical = (blocks @ weights / weights.sum()).astype(np.float64)
@@ -115,6 +118,8 @@ class Generations:
     finest: Band = NOTHING
     grids: NDArray[np.float64] = field(default_factory=lambda: np.full((2, 2), EQUAL_ENERGY))
     """For a and for b, the steps between pixels on the edges of blocks, and within them."""
+    grains: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
+    """The energy of the grain in a and in b."""
     samples: int = 0
     most_apart: tuple[float, float] = (0.0, 0.0)
     """The greatest energy of the difference at any one time, and that time."""
@@ -124,6 +129,8 @@ class Generations:
     def feed(self, seconds: float, a: Levels, b: Levels) -> None:
         """Take the same frame from both files, each at its own size."""
         self.grids += [_grid(a), _grid(b)]
+        bands = [_bands(a), _bands(b)]
+        self.grains += [_grain(*it) for it in bands]
         self.larger = int(np.sign(a.size - b.size))
         if a.shape != b.shape:
             large, small = (a, b) if self.larger > 0 else (b, a)
@@ -132,7 +139,8 @@ class Generations:
                 Levels, cv2.resize(large, small.shape[::-1], None, 0, 0, cv2.INTER_LANCZOS4)
             )
             a, b = (large, small) if self.larger > 0 else (small, large)
-        fine, middle = map(Band.of, _bands(a), _bands(b))
+            bands[self.larger < 0] = _bands(large)
+        fine, middle = map(Band.of, *bands)
         self.fine, self.middle = self.fine.plus(fine), self.middle.plus(middle)
         if self.larger and (middle if self.larger > 0 else middle.reversed()).boost > SHARPENED / 2:
             self.finest = self.finest.plus(Band.of(_finest(a), _finest(b)))
@@ -152,6 +160,7 @@ class Generations:
             middle=self.middle.reversed(),
             finest=self.finest.reversed(),
             grids=self.grids[::-1],
+            grains=self.grains[::-1],
             best_moments=self.best_moments[::-1],
         )
 
@@ -175,6 +184,11 @@ class Generations:
             return None
         if self._blockier:
             return Finding(LESS_BLOCKY, self.most_apart[1])
+        if self._grainier:
+            return Finding(LESS_GRAIN, self.most_apart[1])
+        # Shrinking packs real detail as densely as grain.
+        if self.larger <= 0 and self.reversed()._grainier:
+            return Finding(MORE_GRAIN, self.most_apart[1])
         advantage, seconds = self.best_moments[1]
         if not self._leads:
             clear = self.reversed()._leads and not self.reversed()._sharpened
@@ -190,12 +204,17 @@ class Generations:
         fine, middle = self.fine.lead, self.middle.lead
         if self.larger:
             return fine > CLEAR_FINE_LEAD and middle > CLEAR_LEAD
-        return middle > max(CLEAR_LEAD, min(fine + GRAIN_MARGIN, GRAIN_LEAD))
+        return middle > max(CLEAR_LEAD, min(fine + NOISE_MARGIN, NOISE_LEAD))
 
     @property
     def _blockier(self) -> bool:
         a, b = self.grids[:, 0] / self.grids[:, 1]
-        return bool(a > BLOCKIER * b)
+        return bool(a > (BLOCKIER_SCALED if self.larger else BLOCKIER) * b)
+
+    @property
+    def _grainier(self) -> bool:
+        a, b = self.grains
+        return bool(a > GRAINIER * b + FAINT_GRAIN * self.samples)
 
     @property
     def _sharpened(self) -> bool:
@@ -204,12 +223,13 @@ class Generations:
         steep = fine.ratio - 1 > HOLLOW_STEEP * (middle.ratio - 1)
         if fine.ratio > HOLLOW and fine.lead < HOLLOW_LEAD and steep:
             return False
-        if self.larger > 0 and self.finest.edge_ratio > max(
-            REAL_FINEST, middle.edge_ratio**REAL_STEEP
-        ):
+        real = self.finest.edge_ratio > max(REAL_FINEST, middle.edge_ratio**REAL_STEEP)
+        if self.larger > 0 and real and middle.boost < REAL_BOOST:
             return False
         # Shrinking hides in the fine band what sharpening adds.
-        return middle.boost > SHARPENED and (self.larger < 0 or fine.boost > SHARPENED_FINE)
+        plain = middle.lead > SHARP_LEAD or middle.boost > SHARP_BOOST
+        lifted = self.larger < 0 or plain or fine.boost > SHARPENED_FINE
+        return middle.boost > SHARPENED and lifted
 
 
 def _bands(picture: Levels) -> tuple[Levels, Levels]:
@@ -217,6 +237,23 @@ def _bands(picture: Levels) -> tuple[Levels, Levels]:
     smooth = cv2.GaussianBlur(picture, (5, 5), 0)
     fine = picture - cv2.GaussianBlur(picture, (3, 3), 0)
     return cast(Levels, fine), cast(Levels, smooth - cv2.blur(smooth, (7, 7)))
+
+
+def _energies(band: Levels) -> Levels:
+    """The mean energy of each block."""
+    height, width = (max(1, side // BLOCK) for side in band.shape)
+    squares = np.square(band[: height * BLOCK, : width * BLOCK])
+    return cast(Levels, cv2.resize(squares, (width, height), None, 0, 0, cv2.INTER_AREA).ravel())
+
+
+def _grain(fine: Levels, middle: Levels) -> float:
+    """Where a picture is flattest, only grain has more energy in the fine band than the middle."""
+    in_fine, in_middle = _energies(fine), _energies(middle)
+    shown = in_middle[in_middle > EQUAL_ENERGY]  # Black bars are not a part of the picture.
+    if not shown.size:
+        return 0.0
+    flat = (in_middle > EQUAL_ENERGY) & (in_middle <= np.quantile(shown, FLATTEST))
+    return max(0.0, float((in_fine - in_middle)[flat].mean()))
 
 
 def _finest(picture: Levels) -> Levels:
