@@ -97,6 +97,15 @@ def test_backwards_is_a_negative_speed(sign, links, source):
     assert span(link) == pytest.approx((1.3, 9.3, 0, 8), abs=0.4)
 
 
+def test_a_slow_shot_does_not_make_a_backward_copy_a_forward_one(sign, links):
+    def draw(t):
+        return PART.draw(t / 50 if t < 6 else t - 3)
+
+    [link] = links(sign(Clip(draw, 10)), sign(Clip(lambda t: draw(10 - t), 10)))
+    assert link.speed == pytest.approx(-1, abs=0.03)
+    assert span(link) == pytest.approx((0, 10, 0, 10), abs=0.5)
+
+
 def test_a_long_still_and_its_copy_have_one_whole_link(sign, links):
     picture, times = still(texture(4)[:HEIGHT, :WIDTH], 1200), np.arange(0, 1201, 20)
     [link] = links(sign(picture, times=times), sign(picture, times=times, size=(224, 126), crf=32))

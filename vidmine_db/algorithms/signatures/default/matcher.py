@@ -63,7 +63,8 @@ def find_matches(
             times = a.seconds[left[:, 0]]
             left = left[(times < match.in_a[0]) | (times > match.in_a[1])]
     if len(left) >= FEWEST_BACKWARDS:
-        matches += _follow_backwards(a, b, left, thresholds)
+        found = _follow_backwards(a, b, left, thresholds)
+        matches += [match for match in found if _is_believed_backwards(match, matches)]
     kept: list[Match] = []
     for match in sorted(matches, key=lambda match: -match.worth):
         if _adds_to(match, kept):
@@ -102,7 +103,7 @@ def _continues(first: Match, second: Match, gap: float) -> bool:
 def _follow_backwards(
     a: Unpacked, b: Unpacked, candidates: NDArray[np.int32], thresholds: Thresholds
 ) -> list[Match]:
-    """Much that moves also moves back, so only a sure match of some length is believed."""
+    """The matches in which b plays from its end to its start."""
     end = len(b.moments) / RATE
 
     def flipped(pairs: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -116,8 +117,19 @@ def _follow_backwards(
             pairs=flipped(match.pairs),
         )
         for match in _follow(a, backwards(b), flipped(candidates), thresholds, (), BACKWARDS_TRIES)
-        if match.change >= SETTLED_CHANGE and match.seconds >= STILL_S
     ]
+
+
+def _is_believed_backwards(match: Match, forwards: list[Match]) -> bool:
+    """Much that moves also moves back, so only a sure match of some length is believed.
+
+    Less will do if it is far better than the forward matches in its way: a slow shot looks much
+    the same in both directions, and one of the two is true.
+    """
+    rivals = [other for other in forwards if _share(other.in_a, [match.in_a]) > 0.5]
+    wins = all(match.worth > BETTER * it.worth and match.change > it.change for it in rivals)
+    least = SURE_CHANGE if rivals and wins else SETTLED_CHANGE
+    return match.change >= least and match.seconds >= STILL_S
 
 
 def _follow(
