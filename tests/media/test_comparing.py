@@ -40,6 +40,7 @@ DIFFERENT = {
 }
 UNPROVEN = {
     "sharpened": "-vf unsharp=5:5:0.6",
+    "denoised and faintly sharpened": "-vf hqdn3d=6:4:8:6,unsharp=5:5:0.15",
     "enlarged and sharpened": "-vf scale=320:180,unsharp=5:5:0.8",
     "blocky": "-preset ultrafast -crf 30",
     "grainy": "-vf noise=c0s=10:c0f=t",

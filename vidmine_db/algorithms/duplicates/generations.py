@@ -34,6 +34,8 @@ SHARPENED, SHARPENED_FINE = 0.033, 0.02
 """Strong edges that are stronger by these shares in both bands may have been sharpened."""
 SHARP_LEAD, SHARP_BOOST = 2.5, 0.07
 """Past this lead or this share, the middle band is enough: compression seldom reaches them."""
+SHARP_SHARE = 0.06
+"""Even faint sharpening makes up more than this share of the difference on strong edges."""
 SHARPENING_LEAD = 4.0
 """Sharpening gives leads about this many times as large as compression does."""
 HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 4.5
@@ -226,6 +228,9 @@ class Generations:
         real = self.finest.edge_ratio > max(REAL_FINEST, middle.edge_ratio**REAL_STEEP)
         if self.larger > 0 and real and middle.boost < REAL_BOOST:
             return False
+        _, in_b, apart = middle.edges
+        if middle.boost > 0 and middle.boost**2 * in_b > SHARP_SHARE * apart:
+            return True
         # Shrinking hides in the fine band what sharpening adds.
         plain = middle.lead > SHARP_LEAD or middle.boost > SHARP_BOOST
         lifted = self.larger < 0 or plain or fine.boost > SHARPENED_FINE
