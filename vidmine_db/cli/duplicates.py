@@ -87,7 +87,7 @@ def _advise(rows: Sequence[Duplicate], form: FormatOption) -> None:
         found = counted(len({row.group_id for row in rows}), "group")
         say(f"{found}. Dropping {counted(len(sizes), 'video')} would free {decimal(sum(sizes))}.")
     if doubts := sum(row.advice == "review" and row.video_id != row.group_id for row in rows):
-        say(f"{counted(doubts, 'video')} to review: `vidmine web` plays each beside its keeper.")
+        say(f"{counted(doubts, 'video')} to review: `vidmine serve` plays each beside its keeper.")
 
 
 def _finish(handled: Handled, message: str) -> None:
