@@ -154,7 +154,9 @@ class Enrichment:
         strengths = at(self._strengths[chosen]) + from_copy * at(self._copied_strengths[chosen])
 
         order = np.argsort(4 * rows + np.select(tiers, [0, 1, 2], 3), kind="stable")
-        columns: tuple[Any, ...] = (keywords, origins, own_weights, weights, strengths)
+        # Some versions of SciPy widen a matrix that is multiplied by a number.
+        singles = [column.astype(np.float32) for column in (own_weights, weights, strengths)]
+        columns: tuple[Any, ...] = (keywords, origins, *singles)
         return Weights(entries.indptr, *(column[order] for column in columns))
 
     def pruned_tags(self) -> NoisyTags:
