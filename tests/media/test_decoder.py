@@ -45,7 +45,7 @@ def striking_each_reader(pipe, decoder, blow, then=None):
                 if then:
                     then()
                 os.kill(child.pid, blow)
-                wait_for(lambda child=child: child.returncode is not None)
+                wait_for(lambda child=child: child.poll() is not None)
 
     striker = threading.Thread(target=strike)
     striker.start()

@@ -34,7 +34,10 @@ function seek(seconds) {
 function setPlaying(wanted) {
   playing = wanted;
   play.firstElementChild.textContent = playing ? "Pause" : "Play";
-  if (!playing) seek(position);
+  if (playing) return;
+  // At once: left until the next tick, a side would play on past the place that it is sent to.
+  for (const view of views) view.player.video?.pause();
+  seek(position);
 }
 
 function tick() {
