@@ -10,7 +10,7 @@ import typer.main
 
 import vidmine_db
 from tests.support.sample import relations
-from vidmine_db.cli import app
+from vidmine_db.cli.commands import app
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

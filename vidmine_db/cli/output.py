@@ -8,11 +8,7 @@ from os.path import commonpath, dirname, relpath
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
-from rich import box
 from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from vidmine_db.formats.results import export
 
@@ -82,6 +78,11 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         for index in range(len(columns))
     ]
     if sys.stdout.isatty():
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column, right in zip(columns, numeric, strict=True):
             table.add_column(Text(column), justify="right" if right else "left", overflow="fold")

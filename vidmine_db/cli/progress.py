@@ -7,9 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from rich import progress as bars
-from rich.console import Console
-
 from vidmine_db.cli.output import say
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.pipeline.read.stages import READ
@@ -55,6 +52,9 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         yield _progress_lines()
         return
+    from rich import progress as bars
+    from rich.console import Console
+
     columns = [
         bars.SpinnerColumn(),
         bars.TextColumn("{task.description:<12}", markup=False),
