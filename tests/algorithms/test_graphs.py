@@ -86,7 +86,7 @@ def test_an_offset_is_found_to_a_fraction_of_a_step(start, error):
 def test_cell_means_are_those_of_the_picture_enlarged_to_fit_the_grid(height, width):
     luma = np.random.default_rng(height).integers(0, 256, (height, width), np.uint8)
     enlarged = luma.repeat(16, 0).repeat(16, 1).reshape(16, height, 16, width)
-    np.testing.assert_allclose(cell_means(luma, 16), enlarged.mean((1, 3)), atol=0.05)
+    np.testing.assert_allclose(cell_means(luma, width, 16), enlarged.mean((1, 3)), atol=0.05)
 
 
 def test_a_miniature_weighs_each_frame_by_its_time_on_screen():

@@ -8,7 +8,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.compiled import f32, i32, kernel
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 
 TILES = 8
@@ -122,7 +122,7 @@ class MiniatureMeter:
 
     def feed(self, seconds: float, luma: NDArray[np.uint8]) -> None:
         self._hold(seconds)
-        self._shown = cell_means(luma, MINIATURE_SIDE)
+        self._shown = cell_means(luma, luma.shape[1], MINIATURE_SIDE)
 
     def finish(self, seconds: float) -> bytes:
         self._hold(np.ceil(seconds * MINIATURE_RATE) / MINIATURE_RATE)
@@ -143,24 +143,33 @@ class MiniatureMeter:
 
 
 @kernel
-def cell_means(luma: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
-    """The exact mean of each cell of a grid. OpenCV is ten times slower at fractional scales."""
-    height, width = luma.shape
+def cell_means(rows: NDArray[np.uint8], width: int, side: int) -> NDArray[np.float32]:
+    """The exact mean of each cell of a grid. OpenCV is ten times slower at fractional scales.
+
+    The rows may be padded beyond `width`, as a decoder leaves them.
+    """
+    height = len(rows)
     means = np.empty((side, side), np.float32)
-    columns = np.empty(width, np.float32)
+    columns, before = np.empty(width + 1, np.int32), np.empty(width + 1, np.int64)
+    # Places are counted in parts of a pixel, `side` to each, so that the cells' edges are whole.
+    whole, parts = np.empty(side + 1, np.uint32), np.empty(side + 1, np.int64)
+    for edge in range(side + 1):
+        whole[edge], parts[edge] = edge * width // side, edge * width % side
+    unit = f32(1 / (height * width))
     for row in range(side):
-        top, bottom = row * height / side, (row + 1) * height / side
-        for x in range(width):
+        top, bottom = row * height, (row + 1) * height
+        for x in range(width + 1):
             columns[x] = 0
-        for y in range(int(top), min(height, int(bottom) + 1)):
-            share, line = np.float32(min(y + 1, bottom) - max(y, top)), luma[y]
+        for y in range(top // side, (bottom - 1) // side + 1):
+            share, line = np.int16(min((y + 1) * side, bottom) - max(y * side, top)), rows[y]
             for x in range(width):
-                columns[x] += share * np.float32(line[x])
+                columns[x] = i32(columns[x] + i32(share * np.int16(line[x])))
+        total = left = 0
+        for x in range(width + 1):
+            before[x] = total
+            total += columns[x]
         for cell in range(side):
-            left, right = cell * width / side, (cell + 1) * width / side
-            first, last = int(left), min(width - 1, int(right))
-            total = (first - left) * columns[first] + (right - last - 1) * columns[last]
-            for x in range(first, last + 1):
-                total += columns[x]
-            means[row, cell] = total * side * side / (height * width)
+            right = side * before[whole[cell + 1]] + parts[cell + 1] * columns[whole[cell + 1]]
+            means[row, cell] = f32(right - left) * unit
+            left = right
     return means

@@ -40,11 +40,11 @@ class Shown:
     def __init__(self, seconds: float, frame: av.VideoFrame, display: Display) -> None:
         self.seconds, self._frame, self._display = seconds, frame, display
         self.luma = self._plane(0)
-        self.cells = self.levels(cell_means(self.luma, CELLS))
+        self.cells = self.levels(cell_means(self.luma, self.luma.shape[1], CELLS))
 
     def colours(self) -> Levels:
         """The cells of its two colour planes, one above the other."""
-        planes = (cell_means(self._plane(index), CELLS // 2) for index in (1, 2))
+        planes = (cell_means(it, it.shape[1], CELLS // 2) for it in map(self._plane, (1, 2)))
         return np.vstack([self.levels(plane, colour=True) for plane in planes])
 
     def levels(self, plane: Any, *, colour: bool = False) -> Levels:
