@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled."""
 
 import fcntl
+import gc
 import time
 import zlib
 from collections.abc import Callable
@@ -30,11 +31,13 @@ class _OptionalCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+            code = super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except Exception:  # Unpickling damaged bytes can raise anything.
             with suppress(OSError):
                 self.flush()  # type: ignore[no-untyped-call]
             return None
+        # Two processes that save one kernel for other types at once can take the same file.
+        return code if code and code.signature.args == tuple(sig) else None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):
@@ -50,7 +53,7 @@ def kernel(function: Function) -> Function:
     # Numba raises RuntimeError if it finds no folder to write to. Then each process compiles.
     with suppress(RuntimeError):
         dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
-        lock = Path(dispatcher._cache.cache_path, f"{source.stem}.lock")
+        lock = Path(dispatcher._cache.cache_path, f"{source.stem}.{function.__name__}.lock")
         dispatcher.compile = partial(_in_turn, lock, dispatcher.compile)
     return cast(Function, dispatcher)
 
@@ -63,6 +66,9 @@ def _in_turn(lock: Path, compile_: Callable[[Any], Any], signature: Any) -> Any:
         # The lock only saves time, so we go on without it. NFS locks only files open for writing.
         with suppress(OSError):
             _wait_for_lock(turn.enter_context(lock.open("ab")).fileno())
+        if gc.isenabled():  # Searching for garbage meanwhile would add a tenth to the time.
+            gc.disable()
+            turn.callback(gc.enable)
         return compile_(signature)
 
 
