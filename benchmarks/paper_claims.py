@@ -38,7 +38,7 @@ def signatures_and_buckets(real: RealFootage) -> dict[str, Any]:
     signatures = [footage.signature for footage in real.files.values()]
     glocal = np.concatenate([signature.glocal for signature in signatures])
     first = np.cumsum([0] + [len(signature.seconds) for signature in signatures])
-    a, b, i, j = collisions(real.scheme, signatures).T
+    a, b, i, j, _ = collisions(real.scheme, signatures).T
     met = np.unique((first[a] + i) * len(glocal) + first[b] + j)
     similar = [
         row * len(glocal) + stop + np.flatnonzero(dice(glocal[row], glocal[stop:]) >= 0.55)

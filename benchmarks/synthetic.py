@@ -16,6 +16,7 @@ from scipy.special import ndtri
 from scipy.stats import binom
 
 from vidmine_db.algorithms.copies import partners
+from vidmine_db.algorithms.copies.buckets import KEYFRAMES
 from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.pipeline.copies.contents import Footage
@@ -209,7 +210,7 @@ class DefaultVideos(Videos):
 def _is_found(real: RealFootage, source: Footage, copy: Footage) -> bool:
     scheme, both = real.scheme, [source.signature, copy.signature]
     found = partners.supported(collisions(scheme, both, scheme.check_distance or 0))
-    return bool(len(found) and scheme.link(*both, found[:, 2:].copy(), scheme.thresholds))
+    return bool(len(found) and scheme.link(*both, found[:, KEYFRAMES].copy(), scheme.thresholds))
 
 
 def _keyframes(signature: Signature) -> NDArray[np.void]:

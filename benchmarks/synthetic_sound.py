@@ -13,6 +13,7 @@ from real_footage import collision_rate, collisions
 from synthetic import VIDEO_S, Videos
 
 from vidmine_db.algorithms.copies import partners
+from vidmine_db.algorithms.copies.buckets import KEYFRAMES
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature
 from vidmine_db.algorithms.signatures.sound import layout
 from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows
@@ -117,4 +118,4 @@ def _bent(clip: Signature, bend: Bend, link: SequenceLink | None = None) -> Sign
 
 def _links(a: Signature, b: Signature) -> list[SequenceLink]:
     found = partners.supported(collisions(SCHEME, [a, b], SCHEME.check_distance))
-    return SCHEME.link(a, b, found[:, 2:].copy(), SCHEME.thresholds)
+    return SCHEME.link(a, b, found[:, KEYFRAMES].copy(), SCHEME.thresholds)

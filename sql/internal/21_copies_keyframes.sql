@@ -4,13 +4,32 @@ SELECT s.content_id, s.scheme, s.indexed, s.width, s.seconds, s.glocal, s.trace
 FROM vidmine_data.signatures s
 WHERE s.scheme = (SELECT scheme FROM vidmine_data.recipes WHERE medium = 'picture');
 
--- The inverted lists. A sentence has a row for each round of arrivals that added to its list.
-CREATE OR REPLACE VIEW vidmine_data.inverted_lists AS
-SELECT b.block, b.round, b.sentences[i] AS sentence,
-       b.bounds[i + 1] - b.bounds[i] AS size,
-       substring(b.postings, 16 * b.bounds[i] + 1, 16 * (b.bounds[i + 1] - b.bounds[i])) AS postings,
-       b.recipe_id
-FROM vidmine_data.list_blocks b, generate_subscripts(b.sentences, 1) i;
+-- The number that some bytes of a string spell, lowest byte first. They start after `skipped`.
+CREATE OR REPLACE FUNCTION vidmine_data.number_at(data bytea, skipped int, width int) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN get_byte(data, skipped)::bigint
+    | CASE WHEN width > 1 THEN get_byte(data, skipped + 1)::bigint << 8 ELSE 0 END
+    | CASE WHEN width > 2 THEN get_byte(data, skipped + 2)::bigint << 16 ELSE 0 END
+    | CASE WHEN width > 3 THEN get_byte(data, skipped + 3)::bigint << 24 ELSE 0 END
+    | CASE WHEN width > 4 THEN get_byte(data, skipped + 4)::bigint << 32 ELSE 0 END
+    | CASE WHEN width > 5 THEN get_byte(data, skipped + 5)::bigint << 40 ELSE 0 END
+    | CASE WHEN width > 6 THEN get_byte(data, skipped + 6)::bigint << 48 ELSE 0 END
+    | CASE WHEN width > 7 THEN get_byte(data, skipped + 7)::bigint << 56 ELSE 0 END;
+
+-- The inverted lists, a row for each posting.
+CREATE OR REPLACE VIEW vidmine_data.postings AS
+SELECT b.block, b.recipe_id,
+       vidmine_data.number_at(posting, 0, w.sentence) AS sentence,
+       vidmine_data.number_at(posting, w.sentence, w.content) AS content_id,
+       vidmine_data.number_at(posting, w.sentence + w.content, w.keyframe) AS keyframe
+FROM vidmine_data.list_blocks b,
+     LATERAL (SELECT get_byte(widths, 0), get_byte(widths, 1), get_byte(widths, 2),
+                     get_byte(widths, 0) + get_byte(widths, 1) + get_byte(widths, 2)
+                         + get_byte(widths, 3),
+                     postings || ''  -- This reads a long value once, and not for each posting.
+              OFFSET 0) w (sentence, content, keyframe, total, postings),
+     LATERAL (SELECT substring(w.postings, generate_series(1, length(w.postings), w.total), w.total)
+     ) p (posting);
 
 -- What each partition has yet to join: its arrivals, and all of it in a new generation.
 CREATE OR REPLACE VIEW vidmine_data.unjoined AS

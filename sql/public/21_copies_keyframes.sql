@@ -19,8 +19,8 @@ COMMENT ON COLUMN vidmine.keyframes.words IS
 
 CREATE OR REPLACE VIEW vidmine.buckets AS
 SELECT sentence, vidmine_data.sentence_words(sentence, r.sentence_length) AS words,
-       sum(size) AS size
-FROM vidmine_data.inverted_lists
+       count(*) AS size
+FROM vidmine_data.postings
 JOIN vidmine_data.recipes r ON r.id = recipe_id AND r.medium = 'picture'
 GROUP BY sentence, r.sentence_length;
 
@@ -34,22 +34,24 @@ CREATE OR REPLACE FUNCTION vidmine.sentences_of(video_id bigint, keyframe bigint
 RETURNS TABLE (sentence bigint, words int[], bucket_size bigint)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     WITH wanted AS MATERIALIZED (
-        -- The first eight bytes of the keyframe's postings.
-        SELECT string_agg(set_byte('0', 0, (n >> (8 * i) & 255)::int), '' ORDER BY i) AS prefix
-        FROM vidmine_data.videos v, generate_series(0, 7) i,
-             LATERAL (SELECT v.content_id + (keyframe << 32)) AS packed (n)
-        WHERE v.id = video_id AND keyframe BETWEEN 0 AND 2147483647),
+        SELECT v.content_id, sentences_of.keyframe FROM vidmine_data.videos v
+        WHERE v.id = video_id AND sentences_of.keyframe BETWEEN 0 AND 2147483647),
+    -- For each width of a content, the bytes with which the keyframe's postings go on from there.
+    marks AS MATERIALIZED (
+        SELECT array_agg(substring(content, 1, width) || set_byte('0', 0, (keyframe & 255)::int)
+                         ORDER BY width) AS by_width
+        FROM wanted, generate_series(1, 4) width,
+             LATERAL (SELECT string_agg(set_byte('0', 0, content_id >> 8 * i & 255), '' ORDER BY i)
+                      FROM generate_series(0, 3) i) AS little_endian (content)),
     blocks AS MATERIALIZED (
-        SELECT DISTINCT block FROM vidmine_data.list_blocks
-        WHERE position((SELECT prefix FROM wanted) IN postings) > 0)
-    SELECT l.sentence, vidmine_data.sentence_words(l.sentence, r.sentence_length), sum(l.size)
-    FROM blocks JOIN vidmine_data.inverted_lists l USING (block)
-    JOIN vidmine_data.recipes r ON r.id = l.recipe_id AND r.medium = 'picture'
-    GROUP BY l.sentence, r.sentence_length
-    HAVING bool_or(EXISTS (
-        SELECT FROM wanted, generate_series(0, l.size - 1) i
-        WHERE substring(l.postings, 16 * i + 1, 8) = wanted.prefix))
-    ORDER BY l.sentence
+        SELECT DISTINCT block FROM vidmine_data.list_blocks, marks
+        WHERE position(by_width[get_byte(widths, 1)] IN postings) > 0)
+    SELECT p.sentence, vidmine_data.sentence_words(p.sentence, r.sentence_length), count(*)
+    FROM wanted, blocks JOIN vidmine_data.postings p USING (block)
+    JOIN vidmine_data.recipes r ON r.id = p.recipe_id AND r.medium = 'picture'
+    GROUP BY p.sentence, r.sentence_length
+    HAVING bool_or((p.content_id, p.keyframe) = (wanted.content_id, wanted.keyframe))
+    ORDER BY p.sentence
 $$;
 
 COMMENT ON FUNCTION vidmine.sentences_of IS

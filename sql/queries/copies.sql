@@ -76,10 +76,34 @@ SELECT partition, sum(bytes) FROM vidmine_data.unjoined WHERE scheme = %(scheme)
 GROUP BY partition;
 
 -- name: partition
--- Whether a partition was joined in an earlier generation, and how it is laid out.
-SELECT p.generation < r.generation, p.depth, p.round, p.rows, p.postings
-FROM vidmine_data.list_partitions p JOIN vidmine_data.recipes r USING (scheme)
-WHERE scheme = %s AND p.partition = %s;
+-- The generation in which a partition was joined, and how it is laid out.
+SELECT generation, depth, round, rows, postings FROM vidmine_data.list_partitions
+WHERE scheme = %s AND partition = %s;
+
+-- name: postings_to_hold
+-- What the lists will hold with the signatures that wait. It is 0 while postings or candidates are
+-- under way, because they are addressed to the present partitions.
+SELECT CASE
+    WHEN EXISTS (SELECT FROM vidmine_data.arrivals WHERE scheme = %(scheme)s)
+      OR EXISTS (SELECT FROM vidmine_data.candidates WHERE scheme = %(scheme)s) THEN 0
+    ELSE (SELECT coalesce(sum(postings), 0) FROM vidmine_data.list_partitions
+          WHERE scheme = %(scheme)s)
+         + (SELECT coalesce(sum(length(glocal) / greatest(width, 1)), 0) * %(each)s
+            FROM vidmine_data.signatures WHERE scheme = %(scheme)s AND NOT indexed) END;
+
+-- name: split_partitions
+-- Cut each partition into 2 ^ doublings. Its blocks stay as they are, and its counts are shared out.
+WITH recipe AS (
+    UPDATE vidmine_data.recipes SET partitions = partitions << %(doublings)s
+    WHERE scheme = %(scheme)s)
+INSERT INTO vidmine_data.list_partitions (scheme, partition, generation, depth, round, rows, postings)
+SELECT scheme, (partition::int << %(doublings)s) + share, generation, depth - %(doublings)s, round,
+       (rows + share) >> %(doublings)s, (postings + share) >> %(doublings)s
+FROM vidmine_data.list_partitions, generate_series(0, (1 << %(doublings)s) - 1) share
+WHERE scheme = %(scheme)s
+ON CONFLICT (scheme, partition) DO UPDATE
+SET (generation, depth, round, rows, postings) =
+    (excluded.generation, excluded.depth, excluded.round, excluded.rows, excluded.postings);
 
 -- name: save_partition
 -- Mark a partition as joined.
@@ -95,7 +119,7 @@ WITH next AS (
 DELETE FROM vidmine_data.arrivals
 WHERE scheme = %(scheme)s AND partition = %(partition)s
   AND id = ANY (ARRAY(SELECT id FROM next WHERE before < %(bytes)s))
-RETURNING leaving, postings;
+RETURNING leaving, widths, postings;
 
 -- name: plan_for_blocks
 -- Reach blocks only through their index. The table grows within the transaction that queries it,
@@ -104,51 +128,36 @@ SET LOCAL enable_seqscan = off;
 SET LOCAL enable_hashjoin = off;
 SET LOCAL enable_mergejoin = off;
 SET LOCAL enable_memoize = off;
+SET LOCAL enable_sort = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL work_mem = '64MB';
 
 -- name: self_join
--- Bucket mining: each list that this round added meets every list of the same sentence, itself
--- included. Returns all the buckets in two strings: their sizes, and their postings, fresh first.
--- Joining blocks, and only then sentences, takes under half the time of a hash join on sentences.
-WITH sought AS (
-    SELECT unnest(fresh.sentences) AS sentence,
-           unnest(trim_array(fresh.bounds, 1)) AS start, unnest(fresh.bounds[2:]) AS stop,
-           fresh.postings AS fresh_postings,
-           other.round < fresh.round AS earlier, other.sentences, other.bounds, other.postings
-    FROM vidmine_data.list_blocks fresh
-    -- OFFSET makes this a look-up by key. Statistics that predate the blocks say that there are
-    -- none, and the planner would then compare each with all.
-    CROSS JOIN LATERAL (SELECT * FROM vidmine_data.list_blocks
-                        WHERE block = fresh.block AND recipe_id = fresh.recipe_id
-                          AND round >= %(since)s OFFSET 0) other
-    WHERE fresh.block = ANY (%(blocks)b::int[])
-      AND (fresh.recipe_id, fresh.round) = (%(recipe)s, %(round)s)),
-met AS (
-    SELECT sentence, substring(fresh_postings, 16 * start + 1, 16 * (stop - start)) AS fresh,
-           substring(postings, 16 * bounds[i] + 1, 16 * (bounds[i + 1] - bounds[i])) AS mined
-    FROM (SELECT *, CASE WHEN earlier THEN array_position(sentences, sentence) END AS i
-          FROM sought
-          -- A lone posting that meets only its own list makes no pair.
-          WHERE earlier OR stop - start > 1
-          OFFSET 0) found
-    WHERE i IS NOT NULL OR NOT earlier),
-buckets AS (
-    SELECT fresh, coalesce(string_agg(mined, ''), '') AS mined FROM met GROUP BY sentence, fresh)
-SELECT string_agg(int4send(length(fresh) / 16) || int4send(length(mined) / 16), ''),
-       string_agg(fresh || mined, '')
-FROM buckets;
+-- Each block that this round added to meets all its rows, the new one included, and so each new
+-- list meets every list of its sentence. Returns whether postings are earlier ones, and them.
+SELECT other.round < fresh.round, other.widths, string_agg(other.postings, '')
+FROM vidmine_data.list_blocks fresh
+-- OFFSET makes this a look-up by key. Statistics that predate the blocks say that there are none,
+-- and the planner would then compare each with all.
+CROSS JOIN LATERAL (SELECT * FROM vidmine_data.list_blocks
+                    WHERE (block, recipe_id) = (fresh.block, fresh.recipe_id) OFFSET 0) other
+WHERE fresh.block = ANY (%(blocks)b::int[])
+  AND (fresh.recipe_id, fresh.round) = (%(recipe)s, %(round)s)
+GROUP BY 1, 2;
 
--- name: read_blocks
--- The earlier rounds of some blocks, in two strings: sentences with their sizes, and postings.
-SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
-FROM vidmine_data.inverted_lists
-WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s;
-
--- name: delete_blocks
--- Remove what read_blocks returned.
+-- name: take_blocks
+-- Remove the earlier rounds of some blocks, and return their postings.
 DELETE FROM vidmine_data.list_blocks
-WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s;
+WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s
+RETURNING widths, postings;
+
+-- name: take_range
+-- The same for a range of blocks.
+WITH taken AS (
+    DELETE FROM vidmine_data.list_blocks
+    WHERE block BETWEEN %(first)s AND %(last)s AND recipe_id = %(recipe)s AND round < %(round)s
+    RETURNING widths, postings)
+SELECT widths, string_agg(postings, '') FROM taken GROUP BY widths;
 
 -- name: precedence
 -- What ranks contents, packed: id, detail and the start of the digest, four bytes each.
@@ -237,14 +246,13 @@ WHERE NOT same AND ARRAY[a, b] <@ %b::int[];
 
 -- name: depths
 -- How finely each partition is cut into blocks.
-SELECT partition, depth FROM vidmine_data.list_partitions WHERE scheme = %s;
+SELECT array_agg(depth ORDER BY partition) FROM vidmine_data.list_partitions WHERE scheme = %s;
 
 -- name: look_up
--- The lists of some sentences, packed as by read_blocks.
-SELECT string_agg(int8send(sentence) || int8send(size), ''), string_agg(postings, '')
-FROM vidmine_data.inverted_lists
-WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s
-  AND sentence = ANY (%(sentences)b::bigint[]);
+-- The postings of some blocks.
+SELECT widths, string_agg(postings, '') FROM vidmine_data.list_blocks
+WHERE block = ANY (%b::int[]) AND recipe_id = %s
+GROUP BY widths;
 
 -- name: matched_videos
 -- The videos of the contents that a file matched, and those with its very bytes. If its bytes are

@@ -59,6 +59,16 @@ def run_bounds(values: NDArray[Any]) -> NDArray[np.int64]:
     return np.flatnonzero(edge)
 
 
+def stable_order(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A stable `argsort`, several times as fast. Numpy sorts values far faster than places."""
+    shift = len(keys).bit_length()
+    if keys.view(np.uint64).max(initial=0) >> np.uint64(63 - shift):
+        order = np.argsort(keys)
+        ranks = rows_of(run_bounds(keys[order])).astype(np.int64)
+        return np.sort(ranks << shift | order) & (1 << shift) - 1
+    return np.sort(keys << shift | np.arange(len(keys))) & (1 << shift) - 1
+
+
 def numbered(labels: Ints) -> Ints:
     """Number the distinct labels from 0."""
     return np.unique(labels, return_inverse=True)[1]

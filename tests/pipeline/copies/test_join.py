@@ -13,11 +13,12 @@ from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import (
     GONE,
     REPRESENTATIVES,
+    ROOMY,
     Buckets,
     PairFilter,
     mine_buckets,
 )
-from vidmine_db.pipeline.copies import joining
+from vidmine_db.pipeline.copies import blocks
 from vidmine_db.pipeline.copies.settings import SENTENCE_LENGTH, SIMILARITY
 from vidmine_db.pipeline.stages import change_setting
 
@@ -35,7 +36,7 @@ def filed(rows):
 def mined(buckets, cap=100, distance=64, gone=()):
     precedence = np.where(np.isin(buckets.contents, gone), GONE, buckets.contents)
     found = mine_buckets(buckets, precedence, PairFilter.by_check(buckets.check, distance), cap)
-    return Counter(map(tuple, found.tolist()))
+    return Counter(map(tuple, found[:, :4].tolist()))
 
 
 @settings(max_examples=15)
@@ -43,7 +44,8 @@ def mined(buckets, cap=100, distance=64, gone=()):
 def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monkeypatch, rounds):
     # So that these few postings go through splits, slices and rewrites.
     monkeypatch.setattr(lists, "BLOCK_POSTINGS", 1)
-    monkeypatch.setattr(joining, "SLICE_DEPTH", 1)
+    monkeypatch.setattr(blocks, "SLICE_DEPTH", 1)
+    monkeypatch.setattr(blocks, "PARTITION_POSTINGS", 40)
     with conn.transaction(force_rollback=True):
         change_setting(conn, SIMILARITY, "0.01")
         change_setting(conn, SENTENCE_LENGTH, "2")
@@ -113,7 +115,7 @@ def test_the_compiled_dice_agrees_with_sets(sets, least):
     found = mine_buckets(buckets, buckets.contents, PairFilter.by_dice(bits, least), 100)
     for (i, a), (j, b) in combinations(enumerate(sets), 2):
         dice = 2 * len(a & b) / (len(a) + len(b))
-        passed = [i, j, 0, 0] in found.tolist()
+        passed = [i, j, 0, 0, 0] in found.tolist()
         assert passed == (dice >= least) or (passed and dice == pytest.approx(least, abs=1e-3))
 
 
@@ -129,16 +131,62 @@ def test_a_block_splits_into_two_neighbours(values, depth, count):
         assert lists.blocks_of(partition, depth + 1, count).index(half) // 2 == position
 
 
-def test_a_pair_needs_two_sentences_at_one_offset_unless_chance_collisions_are_few():
+@given(st.lists(st.tuples(*[st.integers(0, 2**n - 1) for n in (63, 31, 24, 63)]), min_size=1))
+def test_packed_postings_come_back_whole(rows):
+    given = filed(rows) ^ [0, 0, -(len(rows) % 2)]  # Checks use the sign bit too.
+    packed = list(lists.pack(given, given[:, 0] % 3))
+    for key, *stored in packed:
+        assert lists.unpack([stored]).tolist() == given[given[:, 0] % 3 == key].tolist()
+    assert len(lists.unpack(row[1:] for row in packed)) == len(given)
+
+
+def test_a_posting_takes_no_more_bytes_than_its_numbers_need():
+    ((_, widths, data),) = lists.pack(filed([(2**31, 70_000, 300, 2**40)]), np.zeros(1, int))
+    assert (list(widths), len(data)) == ([4, 3, 2, 6], 15)
+
+
+def unlike(count):
+    """Postings of sentence 0 whose checks are far from zero and, all but surely, each other."""
+    checks = np.random.default_rng(1).integers(2**63, size=count)
+    return [(0, 100 + number, 0, check) for number, check in enumerate(checks)]
+
+
+@pytest.mark.parametrize(("others", "partners"), [(0, {2, 3}), (ROOMY, {2, 3}), (1000, {2})])
+def test_the_fuller_a_bucket_the_closer_two_checks_must_be(others, partners):
+    rows = [(0, 1, 0, 0), (0, 2, 0, 0b11), (0, 3, 0, 0xFFF000), *unlike(others)]
+    found = mined(Buckets.of(filed(rows)), cap=64, distance=14)
+    assert {b for a, b, *_ in found if a == 1} == partners
+
+
+def test_a_crowd_in_a_full_bucket_meets_its_own_best():
+    crowd = [(0, content, 0, 0) for content in range(1000, 1100)]
+    found = mined(Buckets.of(filed(unlike(300) + crowd)), cap=64, distance=10)
+    assert set(found) == {(a, b, 0, 0) for a in range(1000, 1004) for b in range(a + 1, 1100)}
+
+
+def candidates_of(rows, doubt=0):
+    return np.array([(*row, doubt) for row in rows], np.int32)
+
+
+def test_a_pair_needs_two_sentences_in_step_or_one_of_the_least_doubtful(monkeypatch):
+    monkeypatch.setattr(partners, "LONE", 1)
+    monkeypatch.setattr(partners, "LONE_A_PAIR", 1)
     lone, scattered = [(1, 2, 5, 5)], [(1, 3, 0, 0), (1, 3, 40, 1), (1, 3, 90, 90)]
     aligned = [(4, 3, 10, 3), (4, 3, 16, 8), (4, 3, 70, 60)]
     chance = [(other, 3, 0, 0) for other in range(5, 200)]
-    kept = partners.supported(np.array(scattered + chance + aligned[::-1] + lone, np.int32))
-    assert list(map(tuple, kept.tolist())) == lone + aligned
+    rows = [candidates_of(scattered + chance + aligned[::-1], 15), candidates_of(lone, 3)]
+    kept = partners.supported(np.vstack(rows))
+    assert list(map(tuple, kept[:, :4].tolist())) == lone + aligned
+
+
+def test_scattered_collisions_between_long_videos_count_as_one():
+    scattered = [(1, 2, 7919 * k % 5000, 50 * k) for k in range(30)]
+    speaking, evidence = partners.evidence(candidates_of([*scattered, (1, 3, 0, 0), (1, 3, 1, 1)]))
+    assert (speaking.sum(), evidence.tolist()) == (3, [partners.WORTH, 2 * partners.WORTH])
 
 
 def thinned(rows, linked=()):
-    candidates = partners.supported(np.array(rows, np.int32))
+    candidates = partners.supported(candidates_of(rows))
     kept = partners.thin_crowds(candidates, np.array(linked, int).reshape(-1, 4), lambda a: a)
     return set(kept[:, 0].tolist())
 
@@ -156,3 +204,8 @@ def test_the_parts_of_a_compilation_are_no_crowd():
 def test_stored_links_count_towards_a_crowd():
     linked = [(a, 999, 0, 20) for a in range(10, 50)]
     assert thinned([(a, 999, 0, 17) for a in (1, 1, 60, 60)], linked) == {1}
+
+
+def test_lone_collisions_make_no_crowd():
+    rows = [(a, 999, 0, 0) for a in [*range(1, 100), *range(50, 70)]]
+    assert thinned(rows) == set(range(1, 100))

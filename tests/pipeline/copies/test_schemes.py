@@ -7,7 +7,7 @@ from tests.support.settling import settle
 from vidmine_db.algorithms.signatures.paper.scheme import PaperScheme
 from vidmine_db.algorithms.signatures.registry import SCHEMES, Registration
 from vidmine_db.db import scalar
-from vidmine_db.pipeline.copies import recipe, settings
+from vidmine_db.pipeline.copies import blocks, recipe, settings
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
 from vidmine_db.pipeline.read.stages import store_signature
@@ -92,3 +92,24 @@ def test_any_number_of_partitions_gives_the_same_links(new_collection, monkeypat
             assert len(match_footage(conn, recipe.stored_recipe(conn), outside)) == 2
             results.append(found)
     assert all(found == results[0] for found in results)
+
+
+def test_partitions_double_as_videos_are_added_and_lose_nothing(collection, conn, monkeypatch):
+    monkeypatch.setattr(blocks, "PARTITION_POSTINGS", 200)
+    counts, ids = [], []
+    for name, parts in {
+        "a": [footage(1)],
+        "b": [footage(2), footage(3)],
+        "long": [footage(4, 200)],
+        "c": [altered(footage(1), 1), altered(footage(3), 2)],
+    }.items():
+        ids.append(plant(conn, name, *parts))
+        found = mine(conn)
+        counts.append(recipe.stored_recipe(conn).partitions)
+    assert counts == [4, 8, 64, 128]
+    assert pairs(found) == ["a-c", "b-c"]
+    outside = Footage(signature(footage(2)), 12)
+    assert [it.path for it in match_footage(conn, recipe.stored_recipe(conn), outside)] == ["/b"]
+    collection.remove(*ids)
+    mine(conn)
+    assert scalar(conn, "SELECT count(*) FROM vidmine_data.list_blocks") == 0

@@ -1,19 +1,30 @@
 """Bucket mining: from keyframes that share a sentence to the candidates worth verifying."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import ranges, run_bounds, starts_of
+from vidmine_db.algorithms.arrays import ranges, run_bounds, stable_order, starts_of
 from vidmine_db.algorithms.compiled import kernel, popcount
-from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of
+from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of, of_sentences
 
 Candidates = NDArray[np.int32]
-"""A row for each shared sentence: content a, content b, keyframe of a, keyframe of b."""
+"""A row for each shared sentence: content a, content b, keyframe of a, keyframe of b, and doubt."""
+KEYFRAMES, DOUBT, COLUMNS = slice(2, 4), 4, 5
+"""The doubt is the bits in which two checks differ, plus `BITS_A_DOUBLING` for each doubling of
+the unlike postings in their bucket. Rows of equal doubt are about equally likely to be chance."""
 
+BITS_A_DOUBLING = 1.5
+"""Checks that must agree in this many more bits let half as many chance collisions through."""
+ROOMY = 16
+"""Among more unlike postings than this, checks must be closer, so that a posting has no more
+chance candidates in a large collection than here. More finds fainter copies, at that cost."""
+LARGEST = 4096
+"""A bucket past both this and the cap is taken for one crowd, without comparing its postings."""
 REPRESENTATIVES = 4
-"""In a bucket past the cap, every keyframe meets just the first of this many best contents."""
+"""In a crowd, every keyframe meets just the first of this many best contents."""
 GONE = -1
 """The precedence of a content that has been removed."""
 
@@ -28,13 +39,11 @@ class Buckets(NamedTuple):
 
     @classmethod
     def of(cls, fresh: Filed, mined: Filed | None = None, limit: int | None = None) -> "Buckets":
-        """Join in memory. With a `limit`, a bucket that is full takes no further postings."""
-        filed = fresh if mined is None else np.concatenate([fresh, mined])
-        order = np.argsort(filed[:, 0])
+        """Group postings. With a `limit`, a bucket that is full takes no further ones."""
+        filed = fresh if mined is None else np.vstack([fresh, of_sentences(mined, fresh[:, 0])])
+        order = stable_order(filed[:, 0])
         size = np.diff(run_bounds(filed[order, 0]))
         order, size = order[np.repeat(size > 1, size)], size[size > 1]
-        # Restore the given order within each bucket. That is faster than one stable sort.
-        order = np.sort(np.repeat(np.arange(len(size)), size) << 32 | order) & 0xFFFFFFFF
         if limit is not None:
             order = order[ranges(0, size) < limit]
             size = np.minimum(size, limit)
@@ -49,88 +58,152 @@ class Buckets(NamedTuple):
 
 
 class PairFilter(NamedTuple):
-    """Two postings pass when their bits differ in at most `distance + share × bits set` places."""
+    """Two postings are alike if their bits differ in at most `distance` and the two's `extra`."""
 
     bits: NDArray[np.uint64]
     distance: float
-    share: float
+    extra: NDArray[np.float32]
+    """Empty where the bits are checks, which have one word and no extra."""
 
     @classmethod
     def by_check(cls, check: Longs, distance: int) -> "PairFilter":
         """Pass postings whose check bits are close."""
-        return cls(np.ascontiguousarray(check).view(np.uint64)[:, None], float(distance), 0.0)
+        return cls(check.view(np.uint64).reshape(-1, 1), float(distance), np.zeros(0, np.float32))
 
     @classmethod
     def by_dice(cls, signatures: NDArray[np.uint8], least: float) -> "PairFilter":
         """Pass postings whose bit sets reach a Dice coefficient, which is 1 - differing / set."""
-        return cls(signatures.view(np.uint64), 1e-3, 1 - least)
+        bits = signatures.view(np.uint64)
+        ones = np.bitwise_count(bits).sum(axis=1, dtype=np.float32)
+        return cls(bits, 1e-3, ones * np.float32(1 - least))
 
 
 def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: int) -> Candidates:
-    """Pair the postings of each bucket, unless both are mined already or of one content.
+    """Pair the alike postings of each bucket, unless both are mined already or of one content.
 
     `precedence` has a value for each posting. The content with the lower one becomes side a.
+    More than `cap` alike postings are a crowd, in which each meets only the representatives.
     """
-    # Numba would compile the kernel again for read-only or strided arrays, so it gets copies.
-    buckets, screen = Buckets(*map(np.array, buckets)), screen._replace(bits=np.array(screen.bits))
     room = 2 * len(precedence)
     while True:
-        found = np.empty((room, 4), np.int32)
-        count = _pair(buckets, precedence, screen, cap, found)
+        found = np.empty((room, 3), np.int64)
+        count = _pair(buckets.bounds, buckets.fresh, buckets.place, precedence, *screen, cap, found)
         if count <= room:
-            return found[:count].copy()
+            break
         room = count
+    places = found[:count].view(np.int32)  # Content a, its keyframe, content b, its keyframe.
+    return places.take([0, 2, 1, 3, 4], axis=1)
 
 
 @kernel
 def _pair(
-    buckets: Buckets, precedence: Longs, screen: PairFilter, cap: int, found: Candidates
+    bounds: Longs,
+    fresh: Longs,
+    place: Longs,
+    precedence: Longs,
+    bits: NDArray[np.uint64],
+    distance: float,
+    extra: NDArray[np.float32],
+    cap: int,
+    found: Longs,
 ) -> int:
-    """Fill `found` as far as it has room, and return the number of pairs there are."""
-    (bounds, fresh, place, _check), (bits, distance, share) = buckets, screen
-    allowance = np.empty(len(place), np.float32)
-    for i in range(len(place)):
-        ones = 0
-        for word in range(bits.shape[1]):
-            ones += popcount(bits[i, word])
-        allowance[i] = distance / 2 + share * ones if precedence[i] != GONE else -1e9
-
+    """Fill `found` with two places and their doubt as far as it has room, and count the pairs."""
     count = 0
-    led = np.zeros(len(place), np.bool_)
+    alike = np.empty(len(place), np.int64)
+    crowded = np.zeros(len(place), np.bool_)
     for bucket in range(len(fresh)):
         start, stop = bounds[bucket], bounds[bucket + 1]
-        mined, hot = start + fresh[bucket], stop - start > cap
-        if mined == start:
-            continue
-        i, passed = start - 1, GONE
-        for _ in range(REPRESENTATIVES if hot else fresh[bucket]):
-            i = _next_best(place, precedence, start, stop, passed) if hot else i + 1
-            if i < 0:
-                break
-            led[i], passed = True, precedence[i]
-            for j in range(start if hot else i + 1, stop if i < mined else mined):
-                differing = 0
-                for word in range(bits.shape[1]):
-                    differing += popcount(bits[i, word] ^ bits[j, word])
-                if differing > allowance[i] + allowance[j] or led[j]:
-                    continue
+        mined, size = start + fresh[bucket], stop - start
+        compared = fresh[bucket] if size <= max(cap, LARGEST) else 0
+        any_crowd = compared < fresh[bucket]
+        for j in range(start, stop if any_crowd else start):
+            crowded[j] = True
+        passed = GONE
+        # Each fresh posting has a turn, and after them the representatives of a crowd.
+        for turn in range(compared + REPRESENTATIVES):
+            leading, i = turn >= compared, start + turn
+            if leading:
+                i = _next_best(place, precedence, crowded, start, stop, passed) if any_crowd else -1
+                if i < 0:
+                    break
+                passed, crowded[i] = precedence[i], False
+            unlike, allowed = size - 1, distance
+            if size > ROOMY and not len(extra) and not leading:
+                unlike = size + 1 - _count_close(bits, i, start, stop, int(distance))
+                allowed -= BITS_A_DOUBLING * math.log2(max(1.0, unlike / ROOMY))
+            first = start if size > cap else i + 1
+            others = _find_alike(bits, extra, i, first, stop, allowed, alike)
+            if others > cap and not leading:
+                any_crowd = True
+                for other in range(others):
+                    if alike[other] == i or alike[other] >= mined:
+                        crowded[alike[other]] = True
+                continue
+            for other in range(others):
+                j = alike[other]
+                due = (crowded[j] and min(i, j) < mined) if leading else (j > i or crowded[j])
                 a, b = (i, j) if precedence[i] < precedence[j] else (j, i)
-                if (place[a] ^ place[b]) & 0xFFFFFFFF:
+                if due and precedence[a] != GONE and (place[a] ^ place[b]) & 0xFFFFFFFF:
                     if count < len(found):
-                        found[count, 0] = place[a] & 0xFFFFFFFF
-                        found[count, 1] = place[b] & 0xFFFFFFFF
-                        found[count, 2], found[count, 3] = place[a] >> 32, place[b] >> 32
+                        doubt = popcount(bits[i, 0] ^ bits[j, 0])
+                        doubt += int(BITS_A_DOUBLING * math.log2(unlike))
+                        found[count, 0], found[count, 1] = place[a], place[b]
+                        found[count, 2] = 0 if len(extra) else doubt
                     count += 1
     return count
 
 
 @kernel
-def _next_best(place: Longs, precedence: Longs, start: int, stop: int, passed: int) -> int:
-    """The earliest posting of the content that ranks next after `passed`, or -1."""
+def _count_close(bits: NDArray[np.uint64], i: int, start: int, stop: int, distance: int) -> int:
+    """How many checks in a range are close to that of posting i."""
+    checks, count = bits.reshape(-1), 0
+    for j in range(np.uint64(start), np.uint64(stop)):  # Unsigned places let the loop vectorise.
+        count += popcount(checks[i] ^ checks[j]) <= distance
+    return count
+
+
+@kernel
+def _find_alike(
+    bits: NDArray[np.uint64],
+    extra: NDArray[np.float32],
+    i: int,
+    start: int,
+    stop: int,
+    distance: float,
+    alike: Longs,
+) -> int:
+    """Put the postings in a range that are like posting i into `alike`, and count them."""
+    count = 0
+    if len(extra):
+        for j in range(start, stop):
+            differing = 0
+            for word in range(bits.shape[1]):
+                differing += popcount(bits[i, word] ^ bits[j, word])
+            alike[count] = j
+            count += differing <= distance + extra[i] + extra[j]
+        return count
+    checks, most, one = bits.reshape(-1), math.floor(distance), np.uint64(1)
+    for first in range(start, stop, 64):
+        close = np.uint64(0)  # A bit for each of 64 postings, which are compared side by side.
+        for step in range(np.uint64(min(64, stop - first))):
+            differing = popcount(checks[i] ^ checks[np.uint64(first) + step])
+            close |= np.uint64(differing <= most) << step
+        while close:
+            alike[count] = first + popcount(close ^ (close - one)) - 1
+            close &= close - one
+            count += 1
+    return count
+
+
+@kernel
+def _next_best(
+    place: Longs, precedence: Longs, crowded: NDArray[np.bool_], start: int, stop: int, passed: int
+) -> int:
+    """In a crowd, the earliest posting of the content that ranks next after `passed`, or -1."""
     best = -1
     for i in range(start, stop):
-        if precedence[i] > passed and (
-            best < 0 or (precedence[i], place[i]) < (precedence[best], place[best])
-        ):
+        if not crowded[i] or precedence[i] <= passed:
+            continue
+        if best < 0 or (precedence[i], place[i]) < (precedence[best], place[best]):
             best = i
     return best

@@ -1,35 +1,40 @@
 """The inverted lists as arrays: where a sentence is filed, and how its postings are packed.
 
-Nearly every list of the default scheme holds one posting, and a table row costs several times
-what a posting does. So a row holds a block: the lists of all the sentences that hash alike.
+Most lists of the default scheme are short, and a table row costs several times what a posting
+does. So a row holds a block: the postings of all the sentences that hash alike.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import Ints, Lists, ranges, run_bounds
+from vidmine_db.algorithms.arrays import starts_of
 from vidmine_db.algorithms.signatures.scheme import Postings
 
 Longs = NDArray[np.int64]
 Filed = NDArray[np.int64]
 """Postings of any number of contents, a row each: sentence, content | keyframe << 32, check."""
 
-BLOCK_POSTINGS = 64
+BLOCK_POSTINGS = 128
 """A block holds about this many at most. More saves rows; fewer makes a look-up read less."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIELDS = (0, 8, 12, 16)
+"""The bytes at which a filed posting has its sentence, content, keyframe and check."""
 
 
 def file_postings(by_content: Iterable[tuple[int, Postings]]) -> Filed:
     """Put the postings of some contents together, each marked with its content's id."""
-    filed = [
-        np.column_stack([it.sentence, it.keyframe.astype(np.int64) << 32 | id_, it.check])
-        for id_, it in by_content
-    ]
-    return np.concatenate([np.zeros((0, 3), np.int64), *filed])
+    given = list(by_content)
+    filed = np.empty((sum(len(it.sentence) for _, it in given), 3), np.int64)
+    stop = 0
+    for id_, it in given:
+        own = filed[stop : (stop := stop + len(it.sentence))]
+        own[:, 0], own[:, 2] = it.sentence, it.check
+        own[:, 1] = it.keyframe.astype(np.int64) << 32 | id_
+    return filed
 
 
 def contents_of(place: Longs) -> Longs:
@@ -37,16 +42,24 @@ def contents_of(place: Longs) -> Longs:
     return place & 0xFFFFFFFF
 
 
-def block_of(sentence: Longs, depth: int, partitions: int) -> Longs:
-    """The block of each sentence, in a partition of this depth. A level deeper, each is halved."""
-    cell = partition_of(sentence, partitions << depth)
-    return cell >> depth << _block_bits(partitions) | cell & ((1 << depth) - 1)
+def partition_of(sentence: Longs, partitions: int | Longs) -> Longs:
+    """The partition of each sentence. Each is an equal share of the range of Fibonacci hashes."""
+    return (sentence.view(np.uint64) * _GOLDEN >> np.uint64(33)).view(np.int64) * partitions >> 31
+
+
+def block_of(sentence: Longs, depth: int | Longs, partitions: int) -> Longs:
+    """The block of each sentence, in a partition that is cut into 2 ** depth.
+
+    Blocks are numbered by where they start, so they keep their numbers when each partition
+    becomes two that are a level shallower.
+    """
+    return partition_of(sentence, partitions << depth) << _block_bits(partitions) - depth
 
 
 def blocks_of(partition: int, depth: int, partitions: int) -> range:
     """All the blocks of a partition."""
-    first = partition << _block_bits(partitions)
-    return range(first, first + (1 << depth))
+    bits = _block_bits(partitions)
+    return range(partition << bits, partition + 1 << bits, 1 << bits - depth)
 
 
 def _block_bits(partitions: int) -> int:
@@ -54,49 +67,78 @@ def _block_bits(partitions: int) -> int:
     return 31 - (partitions - 1).bit_length()
 
 
-def partition_of(sentence: Longs, partitions: int) -> Longs:
-    """The partition of each sentence. Each is an equal share of the range of Fibonacci hashes."""
-    return (sentence.view(np.uint64) * _GOLDEN >> np.uint64(33)).view(np.int64) * partitions >> 31
+def of_sentences(filed: Filed, sentences: Longs) -> Filed:
+    """The postings that have one of these sentences, and a few of the others."""
+    wanted = np.zeros(32 * len(sentences) + 1, np.bool_)
+    wanted[_spread(sentences, len(wanted))] = True
+    return filed.compress(wanted[_spread(filed[:, 0], len(wanted))], axis=0)
+
+
+def _spread(sentence: Longs, count: int) -> Longs:
+    """A hash from 0 up to `count` that has nothing to do with the sentence's block."""
+    return partition_of(sentence * 0x2545F4914F6CDD1D, count)
 
 
 def depth_for(postings: int) -> int:
     """The depth at which a partition of this size has blocks of the right size."""
-    return (postings // BLOCK_POSTINGS).bit_length()
+    return (max(postings, 0) // BLOCK_POSTINGS).bit_length()
 
 
 def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]:
     """Yield each key that occurs, a small natural number, with its rows."""
-    rows = rows.take(_small_key_order(keys), axis=0)
-    bounds = np.r_[0, np.bincount(keys).cumsum()]
-    for key, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        if stop > start:
-            yield key, rows[start:stop]
+    rows, spans = _grouped(rows, keys)
+    return ((key, rows[start:stop]) for key, start, stop in spans)
 
 
-def pack_blocks(filed: Filed, depth: int, partitions: int) -> tuple[Ints, Lists, Lists, Lists]:
-    """Lay postings out as the columns of `list_blocks`: block, sentences, bounds and postings."""
-    order = np.argsort(filed[:, 0])
-    block = block_of(filed[order, 0], depth, partitions)
-    by_block = _small_key_order(block - block.min())
-    filed, block = filed.take(order[by_block], axis=0), block[by_block]
+def pack(filed: Filed, keys: Longs) -> Iterator[tuple[int, bytes, bytes]]:
+    """Split postings like `split`, and yield each key with the `widths` and `postings` to store.
 
-    lists = run_bounds(filed[:, 0])
-    blocks = run_bounds(block[lists[:-1]])
-    offsets, sizes = lists[blocks], np.diff(blocks) + 1
-    bounds = lists[ranges(blocks[:-1], sizes)] - np.repeat(offsets[:-1], sizes)
-    return (
-        block[offsets[:-1]].astype(np.int32),
-        Lists(blocks, filed[lists[:-1], 0]),
-        Lists.of(sizes, bounds.astype(np.int32)),
-        Lists(offsets, np.ascontiguousarray(filed[:, 1:], "<i8").view("V16").ravel()),
-    )
+    A stored posting is four little-endian numbers, each of as few bytes as the largest needs.
+    """
+    sentence, place, check = (int(np.bitwise_or.reduce(it)) % 2**64 for it in filed.T)
+    largest = sentence, place & 0xFFFFFFFF, place >> 32, check
+    widths = bytes(max(1, (value.bit_length() + 7) // 8) for value in largest)
+    filed, spans = _grouped(filed, keys)
+    wide, narrow = _layouts(widths)
+    data, size = filed.view(wide).astype(narrow).tobytes(), narrow.itemsize
+    return ((key, widths, data[start * size : stop * size]) for key, start, stop in spans)
 
 
-def unpack_lists(heads: Longs, postings: Longs) -> Filed:
-    """Read lists that a query packed as (sentence, size) for each, and all their postings."""
-    return np.column_stack([np.repeat(heads[::2], heads[1::2]), postings.reshape(-1, 2)])
+def unpack(stored: Iterable[tuple[bytes, bytes]]) -> Filed:
+    """Read rows of `widths` and `postings`."""
+    rows = list(stored)
+    filed = np.zeros((sum(len(data) // sum(widths) for widths, data in rows), 3), np.int64)
+    stop = 0
+    for widths, data in rows:
+        wide, narrow = _layouts(widths)
+        postings = np.frombuffer(data, narrow)
+        filed.view(wide)[stop : (stop := stop + len(postings)), 0] = postings
+    return filed
 
 
-def _small_key_order(keys: Longs) -> Longs:
-    """A stable `argsort` of natural numbers. numpy does it in linear time if they fit 16 bits."""
-    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+@cache
+def _layouts(widths: bytes) -> tuple[np.dtype[Any], np.dtype[Any]]:
+    """The bytes that are stored, as they lie in a filed posting and as they lie in a table."""
+    # Numpy copies whole machine words many times as fast as odd lengths.
+    pieces = [
+        (start + (width & -2 * size), size)
+        for start, width in zip(_FIELDS, widths, strict=True)
+        for size in (8, 4, 2, 1)
+        if width & size
+    ]
+    names, formats = [str(at) for at, _ in pieces], [f"<u{size}" for _, size in pieces]
+    offsets = [at for at, _ in pieces]
+    wide = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": 24})
+    return wide, np.dtype({"names": names, "formats": formats})
+
+
+def _grouped(
+    rows: NDArray[Any], keys: Longs
+) -> tuple[NDArray[Any], Iterator[tuple[int, int, int]]]:
+    """Order rows stably by their keys, and give each key that occurs with its start and stop."""
+    sizes = np.bincount(keys)
+    # Numpy sorts in linear time if the keys fit 16 bits.
+    order = np.argsort(keys.astype(np.min_scalar_type(len(sizes))), kind="stable")
+    used = np.flatnonzero(sizes)
+    bounds = starts_of(sizes[used]).tolist()
+    return rows.take(order, axis=0), zip(used.tolist(), bounds, bounds[1:], strict=False)

@@ -6,14 +6,24 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import Ints, ranges, rows_of, run_bounds
-from vidmine_db.algorithms.copies.buckets import REPRESENTATIVES, Candidates
+from vidmine_db.algorithms.arrays import (
+    Flags,
+    Ints,
+    numbered,
+    ranges,
+    rows_of,
+    run_bounds,
+    stable_order,
+)
+from vidmine_db.algorithms.copies.buckets import DOUBT, KEYFRAMES, REPRESENTATIVES, Candidates
 from vidmine_db.algorithms.copies.lists import Longs
 
 NEARBY_KEYFRAMES = 12
 """Two shared sentences support each other when they lie within this many keyframes."""
-LONE = 1.0
-"""A content's lone collisions are verified if it has at most this many for each keyframe."""
+LONE, LONE_A_PAIR = 5000, 4
+"""So many lone collisions are kept, or so many for each pair that has support if that is more."""
+WORTH = 30
+"""A shared sentence is evidence of this much, less its doubt."""
 WINDOW_KEYFRAMES = 16
 """Crowds are counted in windows this long, so that each part of a compilation has its own."""
 CROWD = 32
@@ -26,43 +36,69 @@ def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer]) -> Longs:
 
 def in_order(candidates: Candidates, least: int = 1) -> Candidates:
     """Order by pair and then by time, without the pairs of fewer than `least` rows."""
+    return candidates.take(_order(candidates, least), axis=0)
+
+
+def _order(candidates: Candidates, least: int) -> Longs:
     pair = _pair_keys(candidates[:, 0], candidates[:, 1])
     order = np.argsort(pair)
     size = np.diff(run_bounds(pair[order]))
-    rows = candidates.take(order[np.repeat(size >= least, size)], axis=0)
-    size = size[size >= least]
+    order, size = order[np.repeat(size >= least, size)], size[size >= least]
     # One key sorts far faster than lexsort does. 19 bits hold the keyframes of four days.
     number = np.repeat(np.arange(len(size)), size)
-    times = rows[:, 3].astype(np.int64) << 19 | rows[:, 2]
-    return rows.take(np.argsort(number << 38 | times), axis=0)
+    times = candidates[order, 3].astype(np.int64) << 19 | candidates[order, 2]
+    return order[np.argsort(number << 38 | times)]
+
+
+def in_step(rows: Candidates) -> Flags:
+    """Mark the sorted candidates that have another of their pair nearby, at about their offset."""
+    pair = _pair_keys(rows[:, 0], rows[:, 1])
+    marked = np.zeros(len(rows), np.bool_)
+    for lag in (1, 2, 3):
+        first = np.flatnonzero(pair[lag:] == pair[:-lag])
+        step_a, step_b = (rows[first + lag, side] - rows[first, side] for side in (2, 3))
+        first = first[(step_b <= NEARBY_KEYFRAMES) & (np.abs(step_a - step_b) <= 2 + step_b / 2)]
+        marked[first] = marked[first + lag] = True
+    return marked
 
 
 def supported(candidates: Candidates) -> Candidates:
-    """Keep the pairs that share two sentences at about the same offset in time, and a few others.
+    """Keep the pairs that share two sentences in step, and the least doubtful other collisions.
 
-    Lone collisions grow with the square of the collection, and in a large one nearly all are
-    chance. So they are kept only for the contents that have few, which bounds their cost.
+    In a large collection nearly all lone collisions are chance, so their number is bounded.
     """
-    own = candidates[:, 1]
-    keyframes = np.zeros(own.max(initial=0) + 1, np.int32)
-    np.maximum.at(keyframes, own, candidates[:, 3] + NEARBY_KEYFRAMES)
-    rows = in_order(candidates)
-    pair = _pair_keys(rows[:, 0], rows[:, 1])
-    seconded = np.zeros(len(rows), np.bool_)
-    for lag in (1, 2, 3):
-        step_a, step_b = (rows[lag:, 2:] - rows[:-lag, 2:]).T
-        near = (step_b <= NEARBY_KEYFRAMES) & (np.abs(step_a - step_b) <= 2 + step_b / 2)
-        seconded[lag:] |= near & (pair[lag:] == pair[:-lag])
-    kept = np.isin(pair, pair[seconded])
-    lone = np.bincount(rows[~kept, 1], minlength=len(keyframes))
-    return rows[kept | (lone <= LONE * keyframes)[rows[:, 1]]]
+    order = _order(candidates, 2)
+    rows = candidates.take(order, axis=0)
+    pair = pair_numbers(rows)
+    seconded = np.bincount(pair, in_step(rows)) > 0
+    kept = np.zeros(len(candidates), np.bool_)
+    kept[order[seconded[pair]]] = True
+    lone, room = np.flatnonzero(~kept), max(LONE, LONE_A_PAIR * int(seconded.sum()))
+    doubt = candidates[lone, DOUBT]
+    if len(lone) > room:
+        lone = lone[doubt <= np.searchsorted(np.bincount(doubt).cumsum(), room)]
+        lone = lone[stable_order(candidates[lone, DOUBT].astype(np.int64))[:room]]
+    kept[lone] = True
+    return in_order(candidates[kept])
+
+
+def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
+    """Mark the sorted candidates that speak for their pairs, and say how strongly for each pair.
+
+    They are those in step, or without any the least doubtful one.
+    """
+    pair, speaking = pair_numbers(candidates), in_step(candidates)
+    best = np.lexsort((candidates[:, DOUBT], ~speaking, pair))[run_bounds(pair)[:-1]]
+    speaking[best] = True
+    worth = np.maximum(WORTH - candidates[:, DOUBT], 1)
+    return speaking, np.bincount(pair, worth * speaking).astype(np.int64)
 
 
 def distinct(candidates: Candidates, least: int) -> Candidates:
     """Keep each keyframe pair once, and the pairs of contents that have `least` of them."""
     rows = in_order(candidates, least)
     repeated = np.zeros(len(rows), np.bool_)
-    repeated[1:] = (rows[1:] == rows[:-1]).all(axis=1)
+    repeated[1:] = (rows[1:, :DOUBT] == rows[:-1, :DOUBT]).all(axis=1)
     return in_order(rows[~repeated], least)
 
 
@@ -89,10 +125,12 @@ def thin_crowds(
     shared = np.r_[np.diff(bounds), np.full(len(old), len(candidates) + 1)]
     rank = precedence(partner & 0xFFFFFFFF)
 
-    kept = np.zeros(len(partner), np.bool_)
-    for order in np.lexsort((rank, moment)), np.lexsort((rank, -shared, moment)):
-        size = np.diff(run_bounds(moment[order]))
-        kept[order] |= (ranges(0, size) < REPRESENTATIVES) | np.repeat(size < CROWD, size)
+    # One shared sentence is mostly chance, so such partners make no crowd, and come last in one.
+    lone = shared < 2
+    moment = numbered(moment)
+    kept = np.bincount(moment, ~lone)[moment] < CROWD
+    for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -shared, moment)):
+        kept[order] |= ranges(0, np.bincount(moment)) < REPRESENTATIVES
     return candidates[np.isin(pair, partner[kept])]
 
 
@@ -104,6 +142,6 @@ def pair_numbers(candidates: Candidates) -> Ints:
 def by_pair(candidates: Candidates) -> list[tuple[int, int, NDArray[np.int32]]]:
     """Split sorted candidates into content a, content b and their keyframe pairs."""
     bounds = run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1]))
-    keyframes = np.ascontiguousarray(candidates[:, 2:])
+    keyframes = np.ascontiguousarray(candidates[:, KEYFRAMES])
     spans = zip(candidates[bounds[:-1], :2].tolist(), pairwise(bounds.tolist()), strict=True)
     return [(a, b, keyframes[start:stop]) for (a, b), (start, stop) in spans]

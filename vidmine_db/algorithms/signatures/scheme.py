@@ -124,7 +124,7 @@ class Scheme(Protocol):
     None when a `glocal` row is a plain bit set: the join then tests its Dice coefficient.
     """
     bucket_cap: int
-    """Keyframes. Chance collisions cost at most this much a posting, in any collection."""
+    """More alike postings than this in a bucket are a crowd, and meet only a few of their best."""
 
     def extractor(self) -> Any:
         """Start on a video, with an `Extractor` for its pictures or a `Listener` for its sound."""
@@ -132,8 +132,8 @@ class Scheme(Protocol):
     def postings(self, signature: Signature) -> Postings:
         """List the sentences to index. The signature may come without its trace."""
 
-    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
-        """Whether `link` could start from this pair of keyframes."""
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> int:
+        """0 if `link` could not start from this pair of keyframes, and more the likelier it is."""
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds

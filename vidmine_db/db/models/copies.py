@@ -37,6 +37,7 @@ class RecipesTable(Base):
     sentence_length: Mapped[int | None]
     """Null where the scheme has no choice of it."""
     partitions: Mapped[int]
+    """They double as the lists grow."""
     generation: Mapped[int]
     """Rises with each change of the medium's scheme or thresholds, and so dates its results."""
 
@@ -81,6 +82,8 @@ class ArrivalsTable(Base):
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     leaving: Mapped[bool]
     postings: Mapped[bytes]
+    widths: Mapped[bytes]
+    """Both are as in `list_blocks`."""
 
 
 class ListPartitionsTable(Base):
@@ -95,23 +98,23 @@ class ListPartitionsTable(Base):
     round: Mapped[int] = mapped_column(server_default="0")
     rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
     postings: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """Both counts are shared out evenly when it is split, and exact again once it is rewritten."""
 
 
 class ListBlocksTable(Base):
     """What one round of arrivals added to the inverted lists of sentences that hash alike."""
 
-    __table_args__ = _uncompressed("list_blocks", "sentences", "bounds", "postings")
+    __table_args__ = _uncompressed("list_blocks", "postings")
 
     block: Mapped[int] = mapped_column(primary_key=True)
-    """The partition in the high bits, and the block's place within it in the others."""
+    """The partition in the high bits, and where the block starts within it in the others."""
     recipe_id: Mapped[int] = mapped_column(primary_key=True)
     """Stands for the scheme. This table is large, and a number is cheaper than a name."""
     round: Mapped[int] = mapped_column(primary_key=True)
-    sentences: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
-    bounds: Mapped[list[int]] = mapped_column(ARRAY(Integer))
-    """The list of `sentences[i]` is the postings from `bounds[i]` up to `bounds[i + 1]`."""
     postings: Mapped[bytes]
-    """16 bytes each, little-endian: content id (4), keyframe (4) and check bits (8)."""
+    """Each is four little-endian numbers: sentence, content id, keyframe and check bits."""
+    widths: Mapped[bytes]
+    """The bytes that each of those four takes in this row."""
 
 
 class CandidatesTable(Base):

@@ -7,7 +7,14 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.copies.buckets import GONE, Buckets, Candidates, PairFilter, mine_buckets
+from vidmine_db.algorithms.copies.buckets import (
+    COLUMNS,
+    GONE,
+    Buckets,
+    Candidates,
+    PairFilter,
+    mine_buckets,
+)
 from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.algorithms.signatures.registry import PICTURE, load_scheme
 from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, KeyframeRow, Signature
@@ -52,6 +59,7 @@ class Contents:
         self.thresholds = replace(self.scheme.thresholds, **asked)
         self._precedence = np.zeros(0, np.int64)
         self._first_row = np.zeros(0, np.int64)
+        self._admitted: dict[int, Footage] = {}
         self._bit_sets: list[NDArray[np.uint8]] = []
 
     def precedence(self, contents: Longs) -> Longs:
@@ -66,17 +74,18 @@ class Contents:
             self._precedence[content] = (0x7FFFFFFF - (detail & 0x7FFFFFFF)) << 32 | digest
         return self._precedence[contents]
 
-    def admit(self, content: int, signature: Signature) -> None:
+    def admit(self, content: int, footage: Footage) -> None:
         """Let a signature that is not in the tables take part, after all those that are."""
         self._precedence, _ = _grow(self._precedence, np.array([content]))
         self._first_row, _ = _grow(self._first_row, np.array([content]))
         self._precedence[content] = np.iinfo(np.int64).max
-        self._add_bit_sets([(content, signature)])
+        self._add_bit_sets([(content, footage.signature)])
+        self._admitted[content] = footage
 
     def mine(self, buckets: Buckets, cap: int | None = None, leeway: int = 0) -> Candidates:
         """Find the candidates in buckets, screened as the scheme asks but for `leeway` bits."""
         if not len(buckets.place):
-            return np.zeros((0, 4), np.int32)
+            return np.zeros((0, COLUMNS), np.int32)
         if self.scheme.check_distance is None:
             screen = PairFilter.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:
@@ -87,13 +96,19 @@ class Contents:
         """Fetch signatures. Contents that have been removed are left out."""
         wanted = [traces, self.recipe.scheme, list(contents)]
         rows = self.conn.execute(queries("copies")["signatures"], wanted, binary=True)
-        return {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
+        stored = {id_: Footage(signature_of(*columns), seconds) for id_, seconds, *columns in rows}
+        return self._admitted | stored
 
     def keyframe_rows(self, places: NDArray[np.int32]) -> list[KeyframeRow | None]:
         """Fetch single keyframes, given as rows of content and keyframe. None is a removed one."""
         wanted = [HEAD_BYTES, *places.T.tolist(), self.recipe.scheme]
         rows = self.conn.execute(queries("copies")["keyframe_rows"], wanted, binary=True)
-        return [KeyframeRow(row, head) if row else None for row, head in rows.fetchall()]
+        found = [KeyframeRow(row, head) if row else None for row, head in rows.fetchall()]
+        for content, footage in self._admitted.items():
+            glocal, head = footage.signature.glocal, footage.signature.trace[:HEAD_BYTES]
+            for at in np.flatnonzero(places[:, 0] == content):
+                found[at] = KeyframeRow(glocal[places[at, 1]].tobytes(), head)
+        return found
 
     def in_batches(
         self, jobs: Sequence[Job], needs: Sequence[Sequence[int]]

@@ -4,10 +4,10 @@ import numpy as np
 
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
-from vidmine_db.db.locks import Lock, lock_until_commit
+from vidmine_db.pipeline.copies.candidates import take_candidates, waiting_shards
 from vidmine_db.pipeline.copies.contents import Contents
 from vidmine_db.pipeline.copies.link_ids import take_over
-from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe
+from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe, recipes
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 _TIMES = ["start_a", "end_a", "start_b", "end_b"]
@@ -34,20 +34,16 @@ _PAIR_COLUMNS = {
 
 def link_shards(conn: Connection, medium: str, part: int, parts: int) -> None:
     """Link this part's share of the candidates, unless a partition has more of them to come."""
-    sql = queries("copies")
-    with conn.transaction():
-        recipe = hold_recipe(conn, medium)
-        contents, shards = Contents(conn, recipe), list(range(part, recipe.partitions, parts))
-        for shard in shards:
-            lock_until_commit(conn, Lock.SHARD, recipe.id << 16 | shard)
-        where = {"scheme": recipe.scheme, "shards": shards}
-        rows = conn.execute(sql["take_candidates"], where, binary=True)
-        packed = b"".join(pairs for (pairs,) in rows)
-        candidates = np.frombuffer(packed, "<i4").astype(np.int32, copy=False).reshape(-1, 4)
-        owners = np.flatnonzero(np.bincount(candidates[:, 1])).tolist()
-        spans = conn.execute(sql["linked_spans"], [owners, medium, recipe.generation]).fetchall()
-        candidates = worth_verifying(contents, candidates, np.array(spans, np.int64).reshape(-1, 4))
-        _replace_links(conn, recipe, list(find_links(contents, candidates)))
+    for shards in waiting_shards(conn, recipes(conn)[medium], part, parts):
+        with conn.transaction():
+            recipe = hold_recipe(conn, medium)
+            contents, candidates = Contents(conn, recipe), take_candidates(conn, recipe, shards)
+            owners = np.flatnonzero(np.bincount(candidates[:, 1])).tolist()
+            where = [owners, medium, recipe.generation]
+            spans = conn.execute(queries("copies")["linked_spans"], where).fetchall()
+            linked = np.array(spans, np.int64).reshape(-1, 4)
+            candidates = worth_verifying(contents, candidates, linked)
+            _replace_links(conn, recipe, list(find_links(contents, candidates)))
 
 
 def _replace_links(conn: Connection, recipe: Recipe, found: list[Found]) -> None:

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
-from vidmine_db.algorithms.copies.lists import Filed
-from vidmine_db.algorithms.copies.partners import by_pair
+from vidmine_db.algorithms.copies.buckets import DOUBT, Buckets, Candidates
+from vidmine_db.algorithms.copies.partners import in_order
 from vidmine_db.algorithms.signatures.registry import SCHEMES
-from vidmine_db.db import Connection, bulk, queries
+from vidmine_db.db import Connection, queries
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.decoder import Decoder, Limits
+from vidmine_db.pipeline.copies.blocks import look_up
 from vidmine_db.pipeline.copies.contents import Contents, Footage
 from vidmine_db.pipeline.copies.recipe import Recipe, chosen_recipe, stored_recipe
-from vidmine_db.pipeline.copies.verifying import Found, link_pair, worth_verifying
+from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""
@@ -58,9 +58,8 @@ def match_file(
 
 
 def _links(contents: Contents, footage: Footage, candidates: Candidates) -> Iterator[Found]:
-    pairs = by_pair(worth_verifying(contents, candidates))
-    for (other, _, keyframes), (theirs,) in contents.in_batches(pairs, [p[:1] for p in pairs]):
-        yield from link_pair(contents, OUTSIDER, other, footage, theirs, keyframes[:, ::-1].copy())
+    turned = worth_verifying(contents, candidates)[:, [1, 0, 3, 2, DOUBT]]
+    return find_links(contents, in_order(turned))
 
 
 def match_footage(
@@ -80,11 +79,10 @@ def match_footage(
     sql = queries("copies")
     with conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        conn.execute(sql["plan_for_blocks"])
         contents = Contents(conn, recipe)
-        contents.admit(OUTSIDER, footage.signature)
+        contents.admit(OUTSIDER, footage)
         filed = lists.file_postings([(OUTSIDER, contents.scheme.postings(footage.signature))])
-        stored = _look_up(conn, recipe, filed)
+        stored = look_up(conn, recipe, filed)
         if among is not None:
             stored = stored[np.isin(lists.contents_of(stored[:, 1]), list(among.values()))]
         found: dict[int, list[Found]] = {}
@@ -99,17 +97,3 @@ def match_footage(
             if among is None or id_ in among
             for one in ([None] if identical else found[content])
         ]
-
-
-def _look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:
-    """The stored lists of these postings' sentences."""
-    sql = queries("copies")
-    depths: dict[int, int] = dict(conn.execute(sql["depths"], [recipe.scheme]).fetchall())
-    sentences = np.unique(filed[:, 0])
-    stored, partitions = [filed[:0]], lists.partition_of(sentences, recipe.partitions)
-    for partition, share in lists.split(sentences, partitions):
-        blocks = np.unique(lists.block_of(share, depths.get(partition, 0), recipe.partitions))
-        where = {"recipe": recipe.id, "blocks": blocks.tolist(), "sentences": share.tolist()}
-        packed = bulk.read_packed(conn, sql["look_up"], where, "i8", "<i8")
-        stored.append(lists.unpack_lists(*packed))
-    return np.concatenate(stored)

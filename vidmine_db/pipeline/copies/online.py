@@ -8,20 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
+from vidmine_db.algorithms.copies.buckets import COLUMNS, Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
 from vidmine_db.algorithms.graphs import spans
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.copies.contents import Contents
-from vidmine_db.pipeline.copies.recipe import PARTITIONS, chosen_recipe
+from vidmine_db.pipeline.copies.recipe import chosen_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 from vidmine_db.pipeline.graphs.viewer import Viewer
 from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 3 to 6 MB of memory."""
+PARTITIONS = 64
+"""Postings are sorted in so many shares, each small enough for the CPU's cache."""
 BATCH_CONTENTS = 32
 """Signatures are fetched, and their postings partitioned, this many at a time."""
 
@@ -93,7 +95,6 @@ class OnlineMiner:
         return {video: footage for video, footage, _ in found.tables["footage_versions"]}
 
     def _candidates(self, cap: int) -> Candidates:
-        # Partitions are small enough to sort within the CPU's cache.
         partitions: dict[int, list[Filed]] = defaultdict(list)
         wanted, scheme = list(self._videos), self._contents.scheme
         for start in range(0, len(wanted), BATCH_CONTENTS):
@@ -108,7 +109,7 @@ class OnlineMiner:
             self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap), cap)
             for shares in partitions.values()
         ]
-        return np.concatenate([np.zeros((0, 4), np.int32), *found])
+        return np.concatenate([np.zeros((0, COLUMNS), np.int32), *found])
 
     def _pairs(self, a: int, b: int) -> Iterator[tuple[tuple[int, str], tuple[int, str]]]:
         return product(self._videos[a], self._videos[b])

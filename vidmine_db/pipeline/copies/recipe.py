@@ -9,8 +9,8 @@ from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies import settings
 from vidmine_db.pipeline.settings import Setting
 
-PARTITIONS = 32
-"""Of new lists and their candidates. At most this many workers can join or link at once."""
+PARTITIONS = 4
+"""Of new lists. They double as the lists grow."""
 
 ValueOf = Callable[[Setting[Any], Connection], Any]
 """Either `Setting.get` or `Setting.chosen`."""

@@ -64,7 +64,7 @@ BUCKET_CAP = Setting[int | None](
     "copies.bucket_cap",
     None,
     between(4, 100_000),
-    "In a larger bucket, keyframes meet only a few representatives. Unset, the method's own.",
+    "More alike keyframes in a bucket meet only a few of their best. Unset, the method's own.",
     _JOINS,
 )
 

@@ -1,21 +1,25 @@
 """From candidates to links between contents. Stored, online and one-file mining all end here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vidmine_db.algorithms.copies import partners
 from vidmine_db.algorithms.copies.buckets import Candidates
 from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.algorithms.signatures.scheme import SequenceLink
-from vidmine_db.pipeline.copies.contents import Contents, Footage
+from vidmine_db.pipeline.copies.contents import Contents
 
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
 """A link covers a video when it misses at most the greater of the first two, up to the third."""
 DOUBTFUL = 8
-"""In a large collection, nearly all pairs with at most this many candidates met by chance."""
-BATCH_KEYFRAMES = 10_000
+"""In a large collection, nearly all pairs with at most this many candidates in step are chance."""
+SCREENED, TRIED = 2000, 40
+"""Doubtful pairs are screened, and the best of them tried, this many at a time, until a batch gives
+no link. More finds fainter copies in a large collection, and costs that much more in every job."""
 NOTHING_LINKED: Longs = np.zeros((0, 4), np.int64)
 
 
@@ -49,33 +53,58 @@ def worth_verifying(
 
 
 def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
-    """Verify and link what `worth_verifying` kept."""
-    pairs = partners.by_pair(_plausible(contents, candidates))
-    for (a, b, keyframes), sides in contents.in_batches(pairs, [pair[:2] for pair in pairs]):
-        yield from link_pair(contents, a, b, sides[0], sides[1], keyframes)
+    """Verify and link what `worth_verifying` kept. Doubtful pairs come last, the likeliest first.
+
+    Chance pairs grow with the square of a collection. Stopping where they begin keeps their cost
+    in proportion to the links that are found.
+    """
+    pairs = partners.by_pair(candidates)
+    if contents.scheme.check_distance is None:  # The join has verified each candidate.
+        yield from _link_pairs(contents, pairs)
+        return
+    speaking, evidence = partners.evidence(candidates)
+    rows, pair = candidates[speaking], partners.pair_numbers(candidates)[speaking]
+    sure = np.bincount(pair) > DOUBTFUL
+    yield from _link_pairs(contents, [pairs[number] for number in np.flatnonzero(sure)])
+
+    def screen(numbers: Longs) -> Iterator[Found]:
+        asked = np.isin(pair, numbers)
+        best = np.zeros(len(pairs))
+        np.maximum.at(best, pair[asked], _plausibility(contents, rows[asked]))
+        return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
+
+    def link(numbers: Longs) -> Iterator[Found]:
+        return _link_pairs(contents, [pairs[number] for number in numbers])
+
+    yield from _while_fruitful(screen, _best_first(np.flatnonzero(~sure), evidence), SCREENED)
 
 
-def _plausible(contents: Contents, candidates: Candidates) -> Candidates:
-    """Judge pairs that share little by those keyframes alone, and spare fetching their videos."""
-    pair = partners.pair_numbers(candidates)
-    kept = np.bincount(pair) > DOUBTFUL
-    doubtful = np.flatnonzero(~kept[pair])
-    for start in range(0, len(doubtful), BATCH_KEYFRAMES):
-        batch = doubtful[start : start + BATCH_KEYFRAMES]
-        sides = (contents.keyframe_rows(candidates[batch, side::2]) for side in (0, 1))
-        for number, a, b in zip(pair[batch].tolist(), *sides, strict=True):
-            kept[number] = kept[number] or bool(a and b and contents.scheme.plausible(a, b))
-    return candidates[kept[pair]]
+def _best_first(numbers: Longs, scores: NDArray[Any]) -> Longs:
+    return numbers[np.argsort(-scores[numbers], kind="stable")]
 
 
-def link_pair(
-    contents: Contents, a: int, b: int, side_a: Footage, side_b: Footage, keyframes: Candidates
+def _while_fruitful(
+    search: Callable[[Longs], Iterator[Found]], numbers: Longs, at_once: int
 ) -> Iterator[Found]:
-    """Verify and link the candidate keyframes of two contents."""
-    first, second = side_a.signature, side_b.signature
-    for link in contents.scheme.link(first, second, keyframes, contents.thresholds):
-        times = first.seconds[link.keyframes_a].tolist(), second.seconds[link.keyframes_b].tolist()
-        yield Found(a, b, link, kind_of(link, side_a.seconds, side_b.seconds), *times)
+    for start in range(0, len(numbers), at_once):
+        if not (found := list(search(numbers[start : start + at_once]))):
+            return
+        yield from found
+
+
+def _plausibility(contents: Contents, candidates: Candidates) -> list[float]:
+    """Judge candidates by their keyframes alone, which spares fetching their videos."""
+    sides = (contents.keyframe_rows(candidates[:, [side, 2 + side]]) for side in (0, 1))
+    return [contents.scheme.plausible(a, b) if a and b else 0 for a, b in zip(*sides, strict=True)]
+
+
+def _link_pairs(contents: Contents, pairs: list[tuple[int, int, Candidates]]) -> Iterator[Found]:
+    for (a, b, keyframes), (side_a, side_b) in contents.in_batches(pairs, [p[:2] for p in pairs]):
+        first, second = side_a.signature, side_b.signature
+        for link in contents.scheme.link(first, second, keyframes, contents.thresholds):
+            times_a, times_b = first.seconds[link.keyframes_a], second.seconds[link.keyframes_b]
+            kind = kind_of(link, side_a.seconds, side_b.seconds)
+            yield Found(a, b, link, kind, times_a.tolist(), times_b.tolist())
 
 
 def kind_of(link: SequenceLink, seconds_a: float, seconds_b: float) -> str:

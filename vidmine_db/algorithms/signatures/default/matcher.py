@@ -181,11 +181,10 @@ def _follow(
     return matches
 
 
-def can_seed(a: Unpacked, b: Unpacked) -> bool:
-    """Whether `find_matches` would follow the first keyframes of these, whichever is its side a."""
-    return any(
-        geometry.propose(*sides, 0, 0)[0] >= geometry.FEWEST_AGREEING for sides in ((a, b), (b, a))
-    )
+def can_seed(a: Unpacked, b: Unpacked) -> int:
+    """The points that agree in the first keyframes of these, or 0 if too few to be followed."""
+    agreeing = max(geometry.propose(*sides, 0, 0)[0] for sides in ((a, b), (b, a)))
+    return agreeing if agreeing >= geometry.FEWEST_AGREEING else 0
 
 
 def _unhindered(

@@ -42,7 +42,7 @@ class DefaultScheme:
         check = codes.unmirrored(rows["code"][keyframe, point]).view(np.int64)
         return Postings(sentence[first], keyframe.astype(np.int32), check)
 
-    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> bool:
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> int:
         return can_seed(layout.unpack_keyframe(a), layout.unpack_keyframe(b))
 
     def link(
