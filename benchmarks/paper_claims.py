@@ -91,9 +91,9 @@ class PaperVideos:
         lengths = map(len, np.array_split(range(PAPERS_KEYFRAMES), PAPERS_VIDEOS))
         previous = self._filler(0)
         for number, length in enumerate(lengths):
-            name, bits = str(number), self._filler(length)
+            name, bits = f"half-{number}", self._filler(length)
             if number % PLANTED_EVERY == 1:
-                name, half = f"{number - 1}-copy", previous[length // 4 :][: length // 2]
+                name, half = f"half-{number - 1}-copy", previous[length // 4 :][: length // 2]
                 lost = self._rng.random(half.shape) < 0.2
                 bits[: len(half)] = np.where(lost, bits[: len(half)], half)
             previous = bits
@@ -141,7 +141,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", type=Path, help="the OUT folder of make_copies.py")
     parser.add_argument("--depth", type=int, choices=(8, 9), default=8)
-    parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
+    parser.add_argument("--cache", type=Path, help="a folder to keep the real signatures in")
     args = parser.parse_args()
     real = RealFootage.read(args.collection, PaperScheme(args.depth), args.cache)
     report("signatures", signatures_and_buckets(real))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,11 +34,16 @@ ADD = """
     RETURNING content_id
 """
 PLANTED = """
-    SELECT count(DISTINCT (video_a, video_b)) FILTER (WHERE planted),
-           count(DISTINCT (video_a, video_b)) FILTER (WHERE NOT planted),
-           (SELECT count(*) FROM vidmine.videos WHERE title LIKE '%-copy')
-    FROM {},
-         LATERAL (SELECT replace(path_a, '-copy', '') = replace(path_b, '-copy', '')) p (planted)
+    SELECT split_part(title, '-', 1), count(DISTINCT v.id) FILTER (WHERE l.video_a IS NOT NULL),
+           count(DISTINCT v.id)
+    FROM vidmine_data.videos v
+    LEFT JOIN {} l
+      ON greatest(path_a, path_b) = v.path AND least(path_a, path_b) || '-copy' = v.path
+    WHERE title LIKE '%-copy' GROUP BY 1 ORDER BY 1
+"""
+FALSE_PAIRS = """
+    SELECT count(DISTINCT (video_a, video_b)) FROM {}
+    WHERE replace(path_a, '-copy', '') <> replace(path_b, '-copy', '')
 """
 CANDIDATES = "SELECT coalesce(sum(length(pairs)), 0) / 16 FROM vidmine_data.candidates"
 
@@ -79,6 +85,7 @@ class Scratch:
                     with measured(self.home) as cost:
                         finish(stage, self.conn)
                     by_stage[stage.name] = round(cost.cpu, 1)
+                    print(f"{stage.name}: {cost.rounded()}", file=sys.stderr)
             with measured(self.home) as cost:
                 self._tidy()
             by_stage["vacuum and checkpoint"] = round(cost.cpu, 1)
@@ -88,10 +95,11 @@ class Scratch:
         self.conn.execute("VACUUM")
         self.conn.execute("CHECKPOINT")
 
-    def planted(self) -> dict[str, float]:
-        """Score the links against the names that `synthetic` gives."""
-        found, false, planted = next(self.conn.execute(PLANTED.format(self.links)))
-        return {"planted": planted, "found": found, "false_pairs": false}
+    def planted(self) -> dict[str, Any]:
+        """Score the links against the names that `synthetic` gives: found and planted, by kind."""
+        rows = self.conn.execute(PLANTED.format(self.links))
+        found = {kind: counts for kind, *counts in rows}
+        return {"found": found, "false_pairs": self.count(FALSE_PAIRS.format(self.links))}
 
     def video_ids(self) -> list[int]:
         return [id_ for (id_,) in self.conn.execute("SELECT id FROM vidmine.videos ORDER BY id")]

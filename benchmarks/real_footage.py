@@ -4,6 +4,7 @@ import json
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +18,28 @@ from vidmine_db.pipeline.copies.contents import Footage
 UNCAPPED = 2**31
 
 
+class Copy(NamedTuple):
+    """An altered copy beside its source, and the names of all the clips that it shows."""
+
+    source: Footage
+    copy: Footage
+    clips: set[str]
+
+
 @dataclass(frozen=True)
 class RealFootage:
-    """`copies` holds (source, copy) for each altered copy. The sources are unrelated."""
+    """The files of a collection by name, its unrelated sources, and their altered copies."""
 
     scheme: Scheme
     files: dict[str, Footage]
     sources: list[Footage]
-    copies: list[tuple[Footage, Footage]]
+    copies: list[Copy]
 
     @classmethod
     def read(cls, collection: Path, scheme: Scheme, cache: Path | None) -> "RealFootage":
-        """Decode the collection, unless an earlier run left its signatures in the file `cache`."""
+        """Decode the collection, unless an earlier run left its signatures in folder `cache`."""
         truth = json.loads((collection / "truth.json").read_text())
+        cache = cache and cache / f"{collection.name}-{type(scheme).__name__}.pickle"
         if cache and cache.exists():
             footage = pickle.loads(cache.read_bytes())
         else:
@@ -42,7 +52,7 @@ class RealFootage:
         clip = {name: entry["spans"][0]["source"] for name, entry in truth.items()}
         sources = {clip[name]: footage[name] for name in truth if truth[name]["kind"] == "source"}
         copies = [
-            (sources[clip[name]], footage[name])
+            Copy(sources[clip[name]], footage[name], {clip[name], entry["backdrop"]} - {None})
             for name, entry in truth.items()
             if entry["kind"] not in ("source", "excerpt")
         ]

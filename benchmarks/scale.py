@@ -7,12 +7,15 @@ Decoding is left out. The stages run in one process. Prints a JSON line for each
 """
 
 import argparse
-from collections.abc import Callable
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 
 import synthetic
-from harness import measured
+from harness import Cost, measured
 from planting import Scratch, report, scratch
 from real_footage import RealFootage
 from synthetic import DefaultVideos, Videos
@@ -21,64 +24,82 @@ from synthetic_sound import SoundVideos
 from vidmine_db.algorithms.signatures.registry import PICTURE, SOUND, load_scheme
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
+from vidmine_db.pipeline.copies.matching_stills import match_image
 from vidmine_db.pipeline.copies.recipe import stored_recipe
 from vidmine_db.pipeline.graphs.update import update_changed
 
 TABLES = ("signatures", "list_blocks", "links", "keyframe_pairs")
 KEYFRAMES = "SELECT sum(length(glocal) / width) FROM vidmine_data.signatures"
 POSTINGS = "SELECT sum(postings) FROM vidmine_data.list_partitions"
-BLOCK_ROWS = "SELECT sum(rows) FROM vidmine_data.list_partitions"
-BLOCK_ROWS_READ = """
-    SELECT seq_tup_read + pg_stat_get_tuples_returned('vidmine_data.list_blocks_pkey'::regclass)
-    FROM pg_stat_user_tables WHERE relname = 'list_blocks'
-"""
+PARTITIONS = "SELECT count(*) FROM vidmine_data.list_partitions WHERE postings > 0"
+STILLS = 20
 CALLS = 10
 ONLINE_HOURS, ONLINE_VIDEOS = 69, 1000
 """The paper's largest query."""
 
 
-def at_size(place: Scratch, videos: Videos, hours: float) -> None:
+def at_size(place: Scratch, videos: Videos, hours: float, before: float) -> None:
+    """Grow a collection from `before` hours, and then add one more hour and match a file."""
     # Sources of later arrivals: two for the hour that is added, and one for the file to match.
-    later = [videos.pair() for _ in range(3)]
-    place.plant(videos.collection(hours))
-    place.plant((f"later{number}", source) for number, (source, _) in enumerate(later))
+    later = {f"later-{hours:g}-{number}": videos.pair() for number in range(3)}
+    place.plant(videos.collection(hours, before))
+    place.plant((name, source) for name, (source, _) in later.items())
     result = place.mine() | place.planted()
     size = "SELECT pg_total_relation_size('vidmine_data.{}')"
     result |= {
-        "pairs_discarded_so_far": [videos.discarded, videos.drawn],
+        "link_when_alone": videos.linking_alone(),
         "keyframes": place.count(KEYFRAMES),
         "postings": place.count(POSTINGS),
+        "partitions": place.count(PARTITIONS),
         "kb_an_hour": {
             name: round(place.count(size.format(name)) / hours / 1e3) for name in TABLES
         },
     }
-    report(f"{hours:g} hours of {place.medium}", result)
+    report(f"{before:g} to {hours:g} hours of {place.medium}", result)
 
-    hour = [(f"later{number}-copy", copy) for number, (_, copy) in enumerate(later[:2])]
-    place.plant(hour + [(f"new{k}", videos.video()) for k in range(3600 // synthetic.VIDEO_S - 1)])
-    read = -_block_rows_read(place)
-    added = place.mine()
-    added |= {"block_rows": place.count(BLOCK_ROWS), "read": read + _block_rows_read(place)}
-    report("one hour more", added | {"found": place.planted()["found"] - result["found"]})
+    *copies, (_, outsider) = ((f"{name}-copy", copy) for name, (_, copy) in later.items())
+    filler = range(3600 // synthetic.VIDEO_S - 1)
+    place.plant(copies + [(f"new-{hours:g}-{k}", videos.video()) for k in filler])
+    report("one hour more", place.mine() | {"found": place.planted()["found"]["later"]})
 
     with measured(place.home) as cost:
-        matched = match_footage(place.conn, stored_recipe(place.conn, place.medium), later[2][1])
-    times = {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
-    report("match", times | {"found": [row.path for row in matched]})
+        matched = match_footage(place.conn, stored_recipe(place.conn, place.medium), outsider)
+    report("match", _hundredths(cost) | {"found": [row.path for row in matched]})
 
 
-def _block_rows_read(place: Scratch) -> int:
-    place.conn.execute("SELECT pg_stat_force_next_flush()")
-    return place.count(BLOCK_ROWS_READ)
+def match_stills(place: Scratch, real: RealFootage, collection: Path) -> None:
+    """Add some real clips as they are, and look for the middle frame of each."""
+    names = [name for name, it in real.files.items() if any(it is one for one in real.sources)]
+    place.plant((name, real.files[name]) for name in names[:STILLS])
+    place.mine()
+    costs, found = [], 0
+    for name in names[:STILLS]:
+        seek = ["ffmpeg", "-v", "error", "-ss", str(real.files[name].seconds / 2)]
+        frame = ["-i", collection / "videos" / name, "-frames:v", "1", "-f", "apng", "-"]
+        image = subprocess.check_output([*seek, *frame])
+        with measured(place.home) as cost:
+            found += f"/{name}" in [row.path for row in match_image(place.conn, image)]
+        costs.append(cost)
+    median = sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
+    report("match a still, the median", _hundredths(median) | {"found": [found, len(costs)]})
 
 
-def at_sizes(parent: Path | None, medium: str, videos: Videos, sizes: list[float]) -> None:
+def _hundredths(cost: Cost) -> dict[str, float]:
+    return {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
+
+
+@contextmanager
+def grown(
+    parent: Path | None, medium: str, videos: Videos, sizes: list[float]
+) -> Iterator[Scratch]:
+    """One collection that has been grown to each of these hours in turn, and measured there."""
     with scratch(parent, medium=medium) as place:  # Loads the compiled kernels.
         place.plant(videos.collection(1))
         place.mine()
-    for hours in sizes:
-        with scratch(parent, medium=medium) as place:
-            at_size(place, videos, hours)
+    with scratch(parent, medium=medium) as place:
+        for before, hours in pairwise([0, *sizes]):
+            at_size(place, videos, hours, before)
+        yield place
 
 
 def crowds(parent: Path | None, medium: str, name: str, make: Callable[[], Footage]) -> None:
@@ -130,10 +151,15 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
 
 
 def pictures(args: argparse.Namespace) -> None:
-    real = RealFootage.read(args.collection, load_scheme("default-2"), args.cache)
-    videos = DefaultVideos(real)
+    real, edits = (
+        folder and RealFootage.read(folder, load_scheme("default-2"), args.cache)
+        for folder in (args.collection, args.edits)
+    )
+    videos = DefaultVideos(real, edits, args.seed, args.bare)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
-    at_sizes(args.scratch, PICTURE, videos, args.hours)
+    if args.hours:
+        with grown(args.scratch, PICTURE, videos, args.hours) as place:
+            match_stills(place, real, args.collection)
     if args.hot:
         clip, logos = videos.any_source(), "unrelated clips under one logo"
         crowds(args.scratch, PICTURE, "copies of one clip", lambda: videos.reencoded(clip))
@@ -150,7 +176,9 @@ def pictures(args: argparse.Namespace) -> None:
 def sound(args: argparse.Namespace) -> None:
     videos = SoundVideos(args.sounds)
     report("real sound, and filler", videos.check())
-    at_sizes(args.scratch, SOUND, videos, args.hours)
+    if args.hours:
+        with grown(args.scratch, SOUND, videos, args.hours):
+            pass
     if args.hot:
         crowds(args.scratch, SOUND, "videos with one jingle", videos.with_a_jingle)
 
@@ -159,11 +187,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", type=Path, nargs="?", help="the OUT folder of make_copies.py")
     parser.add_argument("--sounds", type=Path, help="the OUT folder of make_sounds.py")
-    parser.add_argument("--hours", type=float, nargs="*", default=[70, 700])
+    parser.add_argument("--edits", type=Path, help="the OUT folder of make_edits.py")
+    parser.add_argument(
+        "--hours", type=float, nargs="*", default=[70, 700], help="the sizes to grow to, in turn"
+    )
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--bare", action="store_true", help="spare the disk the filler's traces")
     parser.add_argument("--hot", action="store_true", help="also crowds: copies, a logo, a jingle")
     parser.add_argument("--online", action="store_true", help="also rerank 1,000 videos")
-    parser.add_argument("--cache", type=Path, help="a file to keep the real signatures in")
-    parser.add_argument("--scratch", type=Path, help="a folder with 15 MB free for each hour")
+    parser.add_argument("--cache", type=Path, help="a folder to keep the real signatures in")
+    parser.add_argument("--scratch", type=Path, help="a folder with 12 MB free for each hour")
     args = parser.parse_args()
 
     if not (args.collection or args.sounds):

@@ -59,17 +59,20 @@ class SoundVideos(Videos):
             and (found := _links(sources[clip[name]], heard[name]))
         ]
         self._rows = np.concatenate([layout.rows_of(it.glocal)[:-1] for it in self._sources])
-        self._rng, self.drawn, self.discarded = np.random.default_rng(seed), 0, 0
+        self._rng, self._drawn, self._linking = np.random.default_rng(seed), 0, 0
 
     def pair(self) -> tuple[Footage, Footage]:
         while True:
             source, copy, link = self._copies[self._rng.integers(len(self._copies))]
             bend = self._bend()
             pair = self.video(_bent(source, bend)), self.video(_bent(copy, bend, link))
-            self.drawn += 1
+            self._drawn += 1
             if _links(pair[0].signature, pair[1].signature):
+                self._linking += 1
                 return pair
-            self.discarded += 1
+
+    def linking_alone(self) -> dict[str, list[int]]:
+        return {"mild": [self._linking, self._drawn]}
 
     def video(self, clip: Signature | None = None, seconds: int = VIDEO_S) -> Footage:
         rows = self._filler(seconds)
