@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -85,7 +84,8 @@ class Scratch:
                     with measured(self.home) as cost:
                         finish(stage, self.conn)
                     by_stage[stage.name] = round(cost.cpu, 1)
-                    print(f"{stage.name}: {cost.rounded()}", file=sys.stderr)
+                    if cost.wall > 60:
+                        report(f"stage {stage.name}", cost.rounded())
             with measured(self.home) as cost:
                 self._tidy()
             by_stage["vacuum and checkpoint"] = round(cost.cpu, 1)

@@ -141,14 +141,14 @@ FROM vidmine_data.list_blocks fresh
 -- and the planner would then compare each with all.
 CROSS JOIN LATERAL (SELECT * FROM vidmine_data.list_blocks
                     WHERE (block, recipe_id) = (fresh.block, fresh.recipe_id) OFFSET 0) other
-WHERE fresh.block = ANY (%(blocks)b::int[])
+WHERE fresh.block = ANY (%(blocks)s::int[])
   AND (fresh.recipe_id, fresh.round) = (%(recipe)s, %(round)s)
 GROUP BY 1, 2;
 
 -- name: take_blocks
 -- Remove the earlier rounds of some blocks, and return their postings.
 DELETE FROM vidmine_data.list_blocks
-WHERE block = ANY (%(blocks)b::int[]) AND recipe_id = %(recipe)s AND round < %(round)s
+WHERE block = ANY (%(blocks)s::int[]) AND recipe_id = %(recipe)s AND round < %(round)s
 RETURNING widths, postings;
 
 -- name: take_range
@@ -163,7 +163,7 @@ SELECT widths, string_agg(postings, '') FROM taken GROUP BY widths;
 -- What ranks contents, packed: id, detail and the start of the digest, four bytes each.
 SELECT string_agg(int4send(id) || float4send(detail) || substring(digest || int4send(0), 1, 4), '')
 FROM vidmine_data.contents
-WHERE id = ANY (%b::int[]);
+WHERE id = ANY (%s::int[]);
 
 -- name: signature_sizes
 -- The bytes that fetching each signature takes.
@@ -181,7 +181,7 @@ WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
 -- name: keyframe_rows
 -- Single keyframes, in the order asked. The columns are stored uncompressed, so little is read.
 SELECT substring(s.glocal, keyframe * s.width + 1, s.width), substring(s.trace, 1, %s)
-FROM unnest(%b::int[], %b::int[]) WITH ORDINALITY AS k (id, keyframe, place)
+FROM unnest(%s::int[], %s::int[]) WITH ORDINALITY AS k (id, keyframe, place)
 LEFT JOIN vidmine_data.signatures s ON s.content_id = k.id AND s.scheme = %s
 ORDER BY place;
 
@@ -205,7 +205,7 @@ RETURNING pairs;
 SELECT l.content_a, l.content_b, k.keyframes_b[1], k.keyframes_b[cardinality(k.keyframes_b)]
 FROM vidmine_data.links l
 JOIN vidmine_data.keyframe_pairs k ON k.link_id = l.id
-WHERE l.content_b = ANY (%b::int[]) AND l.medium = %s AND l.generation = %s;
+WHERE l.content_b = ANY (%s::int[]) AND l.medium = %s AND l.generation = %s;
 
 -- name: hold_contents
 -- Keep contents from being removed while their links are stored, and say which are still there.
@@ -251,7 +251,7 @@ SELECT array_agg(depth ORDER BY partition) FROM vidmine_data.list_partitions WHE
 -- name: look_up
 -- The postings of some blocks.
 SELECT widths, string_agg(postings, '') FROM vidmine_data.list_blocks
-WHERE block = ANY (%b::int[]) AND recipe_id = %s
+WHERE block = ANY (%s::int[]) AND recipe_id = %s
 GROUP BY widths;
 
 -- name: matched_videos

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from psycopg.abc import Params
+from psycopg.types.string import BytesBinaryDumper
 
 from vidmine_db.algorithms.arrays import Ints, Lists, ranges, starts_of
 from vidmine_db.db.connection import Connection, scalar
@@ -82,7 +83,10 @@ def write_rows(
     conn: Connection, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]
 ) -> None:
     """Append rows of Python values. `columns` maps each name to its SQL type, such as `text[]`."""
-    with conn.cursor().copy(_copy_into(table, columns)) as copy:
+    cursor = conn.cursor()
+    # For a type given by name, psycopg would choose a dumper that is written in Python.
+    cursor.adapters.register_dumper(bytes, BytesBinaryDumper)
+    with cursor.copy(_copy_into(table, columns)) as copy:
         copy.set_types(list(columns.values()))
         for row in rows:
             copy.write_row(row)

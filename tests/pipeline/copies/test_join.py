@@ -13,7 +13,6 @@ from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import (
     GONE,
     REPRESENTATIVES,
-    ROOMY,
     Buckets,
     PairFilter,
     mine_buckets,
@@ -145,22 +144,28 @@ def test_a_posting_takes_no_more_bytes_than_its_numbers_need():
     assert (list(widths), len(data)) == ([4, 3, 2, 6], 15)
 
 
-def unlike(count):
-    """Postings of sentence 0 whose checks are far from zero and, all but surely, each other."""
-    checks = np.random.default_rng(1).integers(2**63, size=count)
-    return [(0, 100 + number, 0, check) for number, check in enumerate(checks)]
+def near_misses(count):
+    """Postings of sentence 0 whose checks are 16 bits from zero, and further from each other."""
+    bits = np.random.default_rng(1).random((count, 63)).argsort()[:, :16]
+    return [(0, 100 + number, 0, check) for number, check in enumerate((1 << bits).sum(axis=1))]
 
 
-@pytest.mark.parametrize(("others", "partners"), [(0, {2, 3}), (ROOMY, {2, 3}), (1000, {2})])
-def test_the_fuller_a_bucket_the_closer_two_checks_must_be(others, partners):
-    rows = [(0, 1, 0, 0), (0, 2, 0, 0b11), (0, 3, 0, 0xFFF000), *unlike(others)]
-    found = mined(Buckets.of(filed(rows)), cap=64, distance=14)
-    assert {b for a, b, *_ in found if a == 1} == partners
+def partners_of_the_first(rows):
+    found = mined(Buckets.of(filed(rows[:1]), filed(rows[1:])), cap=64, distance=14)
+    return {b for _, b, *_ in found}
+
+
+def test_checks_must_be_closer_only_where_many_pass_and_many_just_miss():
+    own = [(0, 1, 0, 0), (0, 2, 0, 0b11)]
+    far = [(0, content, 0, 0xFFF << content) for content in range(3, 33)]
+    assert partners_of_the_first(own + far) == set(range(2, 33))
+    assert partners_of_the_first(own + far[:1] + near_misses(1000)) == {2, 3}
+    assert partners_of_the_first(own + far + near_misses(1000)) == {2}
 
 
 def test_a_crowd_in_a_full_bucket_meets_its_own_best():
     crowd = [(0, content, 0, 0) for content in range(1000, 1100)]
-    found = mined(Buckets.of(filed(unlike(300) + crowd)), cap=64, distance=10)
+    found = mined(Buckets.of(filed(near_misses(300) + crowd)), cap=64, distance=5)
     assert set(found) == {(a, b, 0, 0) for a in range(1000, 1004) for b in range(a + 1, 1100)}
 
 

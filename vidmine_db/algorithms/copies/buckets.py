@@ -13,16 +13,18 @@ from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of, of_sen
 Candidates = NDArray[np.int32]
 """A row for each shared sentence: content a, content b, keyframe of a, keyframe of b, and doubt."""
 KEYFRAMES, DOUBT, COLUMNS = slice(2, 4), 4, 5
-"""The doubt is the bits in which two checks differ, plus `BITS_A_DOUBLING` for each doubling of
-the unlike postings in their bucket. Rows of equal doubt are about equally likely to be chance."""
+"""The doubt is the bits in which two checks differ, plus the penalty of their neighbourhood. Rows
+of equal doubt are about equally likely to be chance."""
 
+NEAR_MISS = 4
+"""Postings that fail the check by at most this many bits show how many pass it by chance."""
 BITS_A_DOUBLING = 1.5
-"""Checks that must agree in this many more bits let half as many chance collisions through."""
-ROOMY = 16
-"""Among more unlike postings than this, checks must be closer, so that a posting has no more
-chance candidates in a large collection than here. More finds fainter copies, at that cost."""
-LARGEST = 4096
-"""A bucket past both this and the cap is taken for one crowd, without comparing its postings."""
+"""A posting's penalty for each doubling of those. So many bits fewer let half as many through."""
+GRACE = 3
+"""Past this penalty, checks must be closer by the rest of it. So a posting has about one chance
+candidate in a collection of any size. Each bit more finds fainter copies, for 1.6 times as many."""
+SAMPLE = 512
+"""In a larger bucket, a posting's neighbours are counted among this many."""
 REPRESENTATIVES = 4
 """In a crowd, every keyframe meets just the first of this many best contents."""
 GONE = -1
@@ -82,7 +84,8 @@ def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: i
     """Pair the alike postings of each bucket, unless both are mined already or of one content.
 
     `precedence` has a value for each posting. The content with the lower one becomes side a.
-    More than `cap` alike postings are a crowd, in which each meets only the representatives.
+    Over `cap` alike postings more than chance explains are a crowd, in which each meets only the
+    representatives.
     """
     room = 2 * len(precedence)
     while True:
@@ -109,57 +112,64 @@ def _pair(
 ) -> int:
     """Fill `found` with two places and their doubt as far as it has room, and count the pairs."""
     count = 0
-    alike = np.empty(len(place), np.int64)
+    alike, penalty = np.empty(len(place), np.int64), np.zeros(len(place), np.int64)
     crowded = np.zeros(len(place), np.bool_)
     for bucket in range(len(fresh)):
         start, stop = bounds[bucket], bounds[bucket + 1]
-        mined, size = start + fresh[bucket], stop - start
-        compared = fresh[bucket] if size <= max(cap, LARGEST) else 0
-        any_crowd = compared < fresh[bucket]
-        for j in range(start, stop if any_crowd else start):
-            crowded[j] = True
+        mined, any_crowd = start + fresh[bucket], False
+        for i in range(start, mined):
+            passing, missing = stop - start, 0
+            if not len(extra):
+                passing, missing = _neighbours(bits, i, start, stop, int(distance))
+            if passing <= cap + missing:
+                if missing:
+                    penalty[i] = int(BITS_A_DOUBLING * math.log2(1 + min(passing, missing)))
+                continue
+            any_crowd = crowded[i] = True
+            for other in range(_find_alike(bits, extra, i, mined, stop, distance, alike)):
+                crowded[alike[other]] = True
+
+        # Each fresh posting outside a crowd has a turn, and after them the crowd's representatives.
         passed = GONE
-        # Each fresh posting has a turn, and after them the representatives of a crowd.
-        for turn in range(compared + REPRESENTATIVES):
-            leading, i = turn >= compared, start + turn
+        for turn in range(start, mined + REPRESENTATIVES * any_crowd):
+            i, leading = turn, turn >= mined
             if leading:
-                i = _next_best(place, precedence, crowded, start, stop, passed) if any_crowd else -1
+                i = _next_best(place, precedence, crowded, start, stop, passed)
                 if i < 0:
                     break
                 passed, crowded[i] = precedence[i], False
-            unlike, allowed = size - 1, distance
-            if size > ROOMY and not len(extra) and not leading:
-                unlike = size + 1 - _count_close(bits, i, start, stop, int(distance))
-                allowed -= BITS_A_DOUBLING * math.log2(max(1.0, unlike / ROOMY))
-            first = start if size > cap else i + 1
-            others = _find_alike(bits, extra, i, first, stop, allowed, alike)
-            if others > cap and not leading:
-                any_crowd = True
-                for other in range(others):
-                    if alike[other] == i or alike[other] >= mined:
-                        crowded[alike[other]] = True
+            elif crowded[i]:
                 continue
-            for other in range(others):
+            first, allowed = start if any_crowd else i + 1, distance - max(0, penalty[i] - GRACE)
+            for other in range(_find_alike(bits, extra, i, first, stop, allowed, alike)):
                 j = alike[other]
                 due = (crowded[j] and min(i, j) < mined) if leading else (j > i or crowded[j])
                 a, b = (i, j) if precedence[i] < precedence[j] else (j, i)
-                if due and precedence[a] != GONE and (place[a] ^ place[b]) & 0xFFFFFFFF:
+                if not due or precedence[a] == GONE or not (place[a] ^ place[b]) & 0xFFFFFFFF:
+                    continue
+                differing = 0 if len(extra) else popcount(bits[i, 0] ^ bits[j, 0])
+                doubt, most = differing + max(penalty[i], penalty[j]), int(distance) + GRACE
+                if doubt <= most:
                     if count < len(found):
-                        doubt = popcount(bits[i, 0] ^ bits[j, 0])
-                        doubt += int(BITS_A_DOUBLING * math.log2(unlike))
                         found[count, 0], found[count, 1] = place[a], place[b]
-                        found[count, 2] = 0 if len(extra) else doubt
+                        found[count, 2] = most if leading and not len(extra) else doubt
                     count += 1
     return count
 
 
 @kernel
-def _count_close(bits: NDArray[np.uint64], i: int, start: int, stop: int, distance: int) -> int:
-    """How many checks in a range are close to that of posting i."""
-    checks, count = bits.reshape(-1), 0
-    for j in range(np.uint64(start), np.uint64(stop)):  # Unsigned places let the loop vectorise.
-        count += popcount(checks[i] ^ checks[j]) <= distance
-    return count
+def _neighbours(
+    bits: NDArray[np.uint64], i: int, start: int, stop: int, distance: int
+) -> tuple[int, int]:
+    """About how many postings of a bucket pass the check with posting i, and how many just miss."""
+    size, first = min(stop - start, SAMPLE), max(start, min(i - SAMPLE // 2, stop - SAMPLE))
+    own, passing, near = bits[i, 0], 0, 0
+    checks = bits.reshape(-1)
+    for j in range(np.uint64(first), np.uint64(first + size)):  # Unsigned, the loop vectorises.
+        differing = popcount(own ^ checks[j])
+        passing += differing <= distance
+        near += differing <= distance + NEAR_MISS
+    return passing * (stop - start) // size, (near - passing) * (stop - start) // size
 
 
 @kernel
@@ -182,12 +192,12 @@ def _find_alike(
             alike[count] = j
             count += differing <= distance + extra[i] + extra[j]
         return count
-    checks, most, one = bits.reshape(-1), math.floor(distance), np.uint64(1)
+    own, most, one = bits[i, 0], int(distance), np.uint64(1)
+    checks = bits.reshape(-1)
     for first in range(start, stop, 64):
         close = np.uint64(0)  # A bit for each of 64 postings, which are compared side by side.
         for step in range(np.uint64(min(64, stop - first))):
-            differing = popcount(checks[i] ^ checks[np.uint64(first) + step])
-            close |= np.uint64(differing <= most) << step
+            close |= np.uint64(popcount(own ^ checks[np.uint64(first) + step]) <= most) << step
         while close:
             alike[count] = first + popcount(close ^ (close - one)) - 1
             close &= close - one

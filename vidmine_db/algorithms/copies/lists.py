@@ -4,6 +4,7 @@ Most lists of the default scheme are short, and a table row costs several times 
 does. So a row holds a block: the postings of all the sentences that hash alike.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -44,7 +45,12 @@ def contents_of(place: Longs) -> Longs:
 
 def partition_of(sentence: Longs, partitions: int | Longs) -> Longs:
     """The partition of each sentence. Each is an equal share of the range of Fibonacci hashes."""
-    return (sentence.view(np.uint64) * _GOLDEN >> np.uint64(33)).view(np.int64) * partitions >> 31
+    hashed = sentence.view(np.uint64) * _GOLDEN
+    hashed >>= np.uint64(33)
+    share = hashed.view(np.int64)
+    share *= partitions
+    share >>= 31
+    return share
 
 
 def block_of(sentence: Longs, depth: int | Longs, partitions: int) -> Longs:
@@ -88,6 +94,15 @@ def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]
     """Yield each key that occurs, a small natural number, with its rows."""
     rows, spans = _grouped(rows, keys)
     return ((key, rows[start:stop]) for key, start, stop in spans)
+
+
+def partitioned(batches: Iterable[Filed], partitions: int) -> Iterator[Filed]:
+    """Yield the postings of each partition that has any. Small batches stay in the CPU's cache."""
+    shares: dict[int, list[Filed]] = defaultdict(list)
+    for batch in batches:
+        for partition, share in split(batch, partition_of(batch[:, 0], partitions)):
+            shares[partition].append(share)
+    return (np.concatenate(shares.pop(partition)) for partition in sorted(shares))
 
 
 def pack(filed: Filed, keys: Longs) -> Iterator[tuple[int, bytes, bytes]]:

@@ -16,8 +16,10 @@ PARTITION_POSTINGS = 8_000_000
 """Partitions double before they hold more. It bounds the memory of joining one, and of linking."""
 KEYFRAME_POSTINGS = 35
 """What a keyframe that waits to be indexed is expected to add."""
-SLICE_DEPTH = 9
+SLICE_DEPTH = 10
 """Blocks are handled 2 ** this at a time, so that their postings stay in the CPU's cache."""
+BATCH = 100_000
+"""For the same reason, postings are dealt into those slices this many at a time."""
 ROWS_A_BLOCK = 3
 """A partition is rewritten when its rounds have left this many rows for each block."""
 LOOKED_UP = 20_000
@@ -79,7 +81,7 @@ class Partition:
         self.round += 1
         for share in self._slices(filed):
             blocks = np.unique(lists.block_of(share[:, 0], self.depth, self.recipe.partitions))
-            where = {"blocks": blocks.tolist()} | self.this_round
+            where = {"blocks": blocks} | self.this_round
             rows = self.conn.execute(queries("copies")["take_blocks"], where, binary=True)
             stored = lists.unpack(rows)
             self.rows, self.postings = self.rows - rows.rowcount, self.postings - len(stored)
@@ -91,20 +93,18 @@ class Partition:
         return {"recipe": self.recipe.id, "round": self.round}
 
     def _slices(self, filed: Filed) -> Iterator[Filed]:
-        depth = max(0, self.depth - SLICE_DEPTH)
-        return (share for _, share in lists.split(filed, self._cells(filed, depth)))
-
-    def _cells(self, filed: Filed, depth: int) -> lists.Longs:
-        """Where each posting lies among 2 ** depth equal shares of this partition."""
-        cells = lists.partition_of(filed[:, 0], self.recipe.partitions << depth)
-        return cells - (self.number << depth)
+        batches = (filed[start : start + BATCH] for start in range(0, len(filed), BATCH))
+        return lists.partitioned(
+            batches, self.recipe.partitions << max(0, self.depth - SLICE_DEPTH)
+        )
 
     def _write(self, filed: Filed) -> list[int]:
         if not len(filed):
             return []
-        cells = self._cells(filed, self.depth)
+        cells = lists.partition_of(filed[:, 0], self.recipe.partitions << self.depth)
         first = int(cells.min())
-        blocks = lists.blocks_of(self.number, self.depth, self.recipe.partitions)[first:]
+        blocks = lists.blocks_of(self.number, self.depth, self.recipe.partitions)
+        blocks = blocks[first - (self.number << self.depth) :]
         key = self.recipe.id, self.round
         rows = [
             (blocks[n], *key, widths, data) for n, widths, data in lists.pack(filed, cells - first)
@@ -148,6 +148,6 @@ def look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:
     blocks = np.unique(lists.block_of(filed[:, 0], depth, len(depths)))
     stored = [filed[:0]]
     for some in np.array_split(blocks, 1 + len(blocks) // LOOKED_UP):
-        rows = conn.execute(sql["look_up"], [some.tolist(), recipe.id], binary=True)
+        rows = conn.execute(sql["look_up"], [some, recipe.id], binary=True)
         stored.append(lists.of_sentences(lists.unpack(rows), filed[:, 0]))
     return np.concatenate(stored)

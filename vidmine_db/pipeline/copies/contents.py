@@ -68,7 +68,7 @@ class Contents:
         if unknown:
             self._precedence[unknown] = GONE
             query = queries("copies")["precedence"]
-            (packed,) = bulk.read_packed(self.conn, query, [unknown], "u4")
+            (packed,) = bulk.read_packed(self.conn, query, [np.array(unknown)], "u4")
             content, detail, digest = packed.astype(np.int64).reshape(-1, 3).T
             # The bits of a float that is not negative sort as the float does.
             self._precedence[content] = (0x7FFFFFFF - (detail & 0x7FFFFFFF)) << 32 | digest
@@ -101,7 +101,7 @@ class Contents:
 
     def keyframe_rows(self, places: NDArray[np.int32]) -> list[KeyframeRow | None]:
         """Fetch single keyframes, given as rows of content and keyframe. None is a removed one."""
-        wanted = [HEAD_BYTES, *places.T.tolist(), self.recipe.scheme]
+        wanted = [HEAD_BYTES, *places.T, self.recipe.scheme]
         rows = self.conn.execute(queries("copies")["keyframe_rows"], wanted, binary=True)
         found = [KeyframeRow(row, head) if row else None for row, head in rows.fetchall()]
         for content, footage in self._admitted.items():

@@ -8,7 +8,7 @@ from vidmine_db.pipeline.copies.blocks import POSTINGS_COLUMNS, make_room
 from vidmine_db.pipeline.copies.contents import signature_of
 from vidmine_db.pipeline.copies.recipe import hold_recipe, recipes, store_recipes, stored_recipe
 
-BATCH_KEYFRAMES = 40_000
+BATCH_KEYFRAMES = 25_000
 """One transaction takes about this many. It bounds memory; more makes fewer, larger arrivals."""
 _COLUMNS = {"scheme": "text", "leaving": "bool", "partition": "int2"} | POSTINGS_COLUMNS
 

@@ -7,6 +7,8 @@ so it does not matter who indexed them or when.
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+import numpy as np
+
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
@@ -58,7 +60,7 @@ def _take_arrivals(partition: Partition) -> tuple[Filed, Filed]:
 
 def _join(partition: Partition, contents: Contents, blocks: list[int]) -> Candidates:
     """Mine the buckets where the postings of this round meet each other, and earlier ones."""
-    where = {"blocks": blocks} | partition.this_round
+    where = {"blocks": np.array(blocks)} | partition.this_round
     rows = partition.conn.execute(queries("copies")["self_join"], where, binary=True)
     return contents.mine(Buckets.of(*_in_two(rows)))
 

@@ -38,7 +38,7 @@ def link_shards(conn: Connection, medium: str, part: int, parts: int) -> None:
         with conn.transaction():
             recipe = hold_recipe(conn, medium)
             contents, candidates = Contents(conn, recipe), take_candidates(conn, recipe, shards)
-            owners = np.flatnonzero(np.bincount(candidates[:, 1])).tolist()
+            owners = np.flatnonzero(np.bincount(candidates[:, 1]))
             where = [owners, medium, recipe.generation]
             spans = conn.execute(queries("copies")["linked_spans"], where).fetchall()
             linked = np.array(spans, np.int64).reshape(-1, 4)

@@ -95,21 +95,20 @@ class OnlineMiner:
         return {video: footage for video, footage, _ in found.tables["footage_versions"]}
 
     def _candidates(self, cap: int) -> Candidates:
-        partitions: dict[int, list[Filed]] = defaultdict(list)
+        found = [
+            self._contents.mine(Buckets.of(filed, limit=cap), cap)
+            for filed in lists.partitioned(self._postings(), PARTITIONS)
+        ]
+        return np.concatenate([np.zeros((0, COLUMNS), np.int32), *found])
+
+    def _postings(self) -> Iterator[Filed]:
         wanted, scheme = list(self._videos), self._contents.scheme
         for start in range(0, len(wanted), BATCH_CONTENTS):
             batch = wanted[start : start + BATCH_CONTENTS]
             loaded = self._contents.load(batch, traces=False)
-            filed = lists.file_postings(
+            yield lists.file_postings(
                 (id_, scheme.postings(loaded[id_].signature)) for id_ in batch if id_ in loaded
             )
-            for partition, share in lists.split(filed, lists.partition_of(filed[:, 0], PARTITIONS)):
-                partitions[partition].append(share)
-        found = [
-            self._contents.mine(Buckets.of(np.concatenate(shares), limit=cap), cap)
-            for shares in partitions.values()
-        ]
-        return np.concatenate([np.zeros((0, COLUMNS), np.int32), *found])
 
     def _pairs(self, a: int, b: int) -> Iterator[tuple[tuple[int, str], tuple[int, str]]]:
         return product(self._videos[a], self._videos[b])

@@ -160,7 +160,7 @@ def _add_content(conn: Connection, digest: bytes, size: int, facts: Facts) -> in
 
 def store_signature(conn: Connection, content_id: int, scheme: str, signature: "Signature") -> None:
     """Store a content's signature, which makes it due for mining. One already there stays."""
-    rows, seconds = signature.glocal, signature.seconds.tolist()
+    rows, seconds = signature.glocal, signature.seconds
     values = [content_id, scheme, rows.shape[1], seconds, rows.tobytes(), signature.trace]
     conn.execute(queries("read")["store_signature"], values)
 
