@@ -72,6 +72,8 @@ class Facts:
     inventory: Inventory
     problem: str | None
     """What is wrong with a file that could be used all the same."""
+    skimmed: bool = False
+    """Whether only I-frames were decoded. Then there are no miniatures."""
 
 
 class Decoded(NamedTuple):

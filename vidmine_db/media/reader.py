@@ -4,25 +4,21 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
-from av.format import Flags
 
 from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, load_scheme
 from vidmine_db.algorithms.signatures.scheme import Extractor, Listener, Signature
+from vidmine_db.algorithms.signatures.skimming import Skimmer
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.container import (
-    MAX_PIXELS,
     MAX_SECONDS,
     Clock,
-    Packet,
     Packets,
     Path,
-    check_frame_size,
     check_length,
     declared_seconds,
     frame_rate,
@@ -32,39 +28,50 @@ from vidmine_db.media.container import (
 from vidmine_db.media.facts import Decoded, Facts
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.inventory import inventory_of
-from vidmine_db.media.meters import DetailMeter, MiniatureMeter, is_audible
+from vidmine_db.media.meters import DetailMeter, MiniatureMeter
+from vidmine_db.media.picture_track import PictureTrack, SkimmedTrack, Timed
 from vidmine_db.media.sound import SoundTrack
 
-HASTY_INTERVAL_S = 0.1
-"""An extractor that asks for no more samples than this gets the decoder's short cuts."""
-HASTY_RATE = 20
-"""Frames a second. In a slower video, skipping frames would leave too few samples."""
 EARLY_S = 0.021
 """A frame this much too early still serves as the next sample, since stamps are rounded."""
 MISSING_S, MISSING_SHARE = 1.0, 0.02
 """A file is reported as cut short when it lacks both this much time and this share."""
 BATCH_FRAMES, BATCH_PIXELS = 16, 4_000_000
 """How much decoded video waits to be sampled. More saves little time, and takes memory."""
-
-Timed = tuple[float, av.VideoFrame]
+SHORTEST_SKIM_S = 60.0
+"""A shorter video is read in full even if a skim is allowed: it has too few I-frames."""
+SPARSEST_SKIM_S = 15.0
+"""So is one with more seconds than this to each I-frame that shows something."""
 
 
 def read_signatures(
-    path: Path, schemes: Sequence[str], on_progress: Callable[[float], None] | None = None
+    path: Path,
+    schemes: Sequence[str],
+    may_skim: bool = False,
+    on_progress: Callable[[float], None] | None = None,
 ) -> Decoded:
     """Sign a file under a scheme of each medium that is wanted, in one pass over it."""
     names = {SCHEMES[name].medium: name for name in schemes}
     listener = load_scheme(names[SOUND]).extractor() if SOUND in names else None
     signatures, facts = {}, None
     if PICTURE in names:
-        extractor = load_scheme(names[PICTURE]).extractor()
-        signatures[names[PICTURE]], facts = read_video(path, extractor, on_progress, listener)
+        start = load_scheme(names[PICTURE]).extractor
+        extractor = Skimmer(start) if may_skim and _is_long(path) else start()
+        signature, facts = read_video(path, extractor, on_progress, listener)
+        if facts.skimmed and facts.seconds > SPARSEST_SKIM_S * len(signature.seconds):
+            return read_signatures(path, schemes, False, on_progress)
+        signatures[names[PICTURE]] = signature
     else:
         with _decoding(path) as container:
             SoundTrack(container, listener).read_alone(on_progress)
     if listener and (not facts or facts.has_sound):
         signatures[names[SOUND]] = listener.finish()
     return Decoded(signatures, facts)
+
+
+def _is_long(path: Path) -> bool:
+    with _decoding(path) as container:
+        return not 0 < declared_seconds(container) < SHORTEST_SKIM_S
 
 
 def read_video(
@@ -81,7 +88,7 @@ def read_video(
     with _decoding(path) as container:
         if not 0 < declared_seconds(container) <= MAX_SECONDS:
             _check_true_length(path, on_progress)
-        return _Reading(container, extractor, SoundTrack(container, listener), on_progress).run()
+        return _Reading(container, extractor, listener, on_progress).run()
 
 
 @contextmanager
@@ -134,40 +141,28 @@ class _Reading:
         self,
         container: InputContainer,
         extractor: Extractor,
-        sound: SoundTrack,
+        listener: Listener | None,
         on_progress: Callable[[float], None] | None,
     ) -> None:
         self._container = container
         self._extractor = extractor
-        self._sound = sound
         self._on_progress = on_progress
-        self._video = moving_pictures(container)
         self._inventory = inventory_of(container)
-        self._rate = float(self._video.guessed_rate or self._video.average_rate or 25)
-        self._has_sound = False
-        self._damaged = 0
-        self._end = 0.0
-
-        decoder = self._video.codec_context
-        decoder.thread_count = 1
-        options: dict[str, Any] = {"max_pixels": str(MAX_PIXELS)}
-        if extractor.interval >= HASTY_INTERVAL_S:
-            # Together these halve the cost of H.264 and HEVC, and change a sample very little.
-            options["skip_loop_filter"] = "all"
-            stamped = Flags.no_timestamps not in Flags(container.format.flags)
-            if stamped and frame_rate(container, self._video) >= HASTY_RATE:
-                decoder.skip_frame = "NONREF"
-        decoder.options = options
+        self._skims = isinstance(extractor, Skimmer)
+        self._video = (SkimmedTrack if self._skims else PictureTrack)(container, extractor.interval)
+        self._sound = SoundTrack(container, listener)
+        streams = [track.stream for track in (self._video, self._sound) if track.stream]
+        self._packets = Packets(container, streams)
 
     def run(self) -> tuple[Signature, Facts]:
-        frames = self._frames()
+        stream, frames = self._video.stream, self._frames()
         first = next(frames, None)
         if first is None:
             raise UnreadableError(
                 "no picture decodes: the video is damaged, cut short, or past 8192x4352 pixels"
             )
-        display = Display.of(self._video, first[1])
-        screen = Screen(self._video, first[1])
+        display = Display.of(stream, first[1])
+        screen = Screen(stream, first[1])
         sampler = Sampler(display, self._extractor.width)
         album = Album(display, declared_seconds(self._container))
         detail, miniatures = DetailMeter(), MiniatureMeter()
@@ -184,72 +179,38 @@ class _Reading:
                     detail.feed(luma)
                     if self._on_progress:
                         self._on_progress(seconds)
-            for sample in samples:
+            for sample in () if self._skims else samples:
                 miniatures.feed(*sample)
             for sample in samples:
                 self._extractor.feed(*sample)
 
-        length = self._end
+        length = max(self._video.end, self._sound.end)
+        check_length(length)
         return self._extractor.finish(length), Facts(
             seconds=length,
             width=display.width,
             height=display.height,
-            codec=self._video.codec_context.codec.canonical_name,
-            frame_rate=frame_rate(self._container, self._video),
+            codec=stream.codec_context.codec.canonical_name,
+            frame_rate=frame_rate(self._container, stream),
             detail=detail.finish(),
             miniatures=miniatures.finish(length),
-            has_sound=self._has_sound,
+            has_sound=self._sound.audible,
             pictures=album.finish(),
             inventory=self._inventory,
             problem=self._problem(length),
+            skimmed=self._skims,
         )
 
     def _frames(self) -> Iterator[Timed]:
-        """Yield the pictures with their times, and meter the sound on the way."""
-        container, video, sound = self._container, self._video, self._sound
-        video_clock = Clock(container, video)
-        packets = Packets(container, [video, sound.stream] if sound.stream else [video])
-        index, step, tick = video.index, 1 / self._rate, float(video.time_base or 0)
-        last_stamp, last_ticks = None, 0
-
-        def pictures(packet: "Packet | None") -> Iterator[Timed]:
-            for frame in self._decode(packet):
-                seconds = video_clock.place(frame.pts, step)
-                check_length(seconds)
-                check_frame_size(frame.width, frame.height)
-                self._end = max(self._end, seconds + (frame.duration * tick or step))
-                yield seconds, frame
-
-        for packet in packets:
+        """Yield the pictures with their times, and decode the sound on the way."""
+        video, sound, index = self._video, self._sound, self._video.stream.index
+        for packet in self._packets:
             if packet.stream_index == index:
-                stamp = None if packet.is_discard else packet.pts
-                # Packets come a little out of order; a long way back is a splice.
-                if stamp is not None and (
-                    last_stamp is None or not 0 <= (last_stamp - stamp) * tick < 1
-                ):
-                    last_stamp, last_ticks = stamp, packet.duration or 0
-                yield from pictures(packet)
-                continue
-            for _, frame in sound.decode(packet):
-                self._has_sound = self._has_sound or is_audible(frame)
-        yield from pictures(None)
+                yield from video.decode(packet)
+            else:
+                sound.take(packet)
+        yield from video.finish()
         sound.finish()
-
-        self._end = max(self._end, sound.end)
-        self._damaged += packets.broken
-        if last_stamp is not None:
-            # The last frames may have been skipped, but their packets were seen.
-            end = video_clock.stamp(last_stamp) + (last_ticks * tick or step)
-            if end < self._end + 1:
-                self._end = max(self._end, end)
-        check_length(self._end)
-
-    def _decode(self, packet: "Packet | None") -> Any:
-        try:
-            return self._video.codec_context.decode(packet)
-        except av.FFmpegError:
-            self._damaged += 1
-            return ()
 
     def _problem(self, length: float) -> str | None:
         declared = declared_seconds(self._container)
@@ -257,7 +218,8 @@ class _Reading:
         missing = declared - length - max(self._container.start_time or 0, 0) / av.time_base
         if missing > max(MISSING_S, MISSING_SHARE * declared):
             return f"cut short: {length:.1f} s decode of the {declared:.1f} s that it declares"
-        return "damaged or cut short: some frames do not decode" if self._damaged else None
+        damaged = self._video.damaged or self._packets.broken
+        return "damaged or cut short: some frames do not decode" if damaged else None
 
 
 def _batches(frames: Iterable[Timed], interval: float) -> Iterator[list[Timed]]:
