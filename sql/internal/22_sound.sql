@@ -29,7 +29,8 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
          JOIN vidmine_data.signatures s ON s.scheme = p.scheme AND s.indexed AND s.content_id IN (a, b)
          JOIN (VALUES (a, from_a, to_a), (b, from_b, to_b)) AS side (id, start, stop)
              ON side.id = s.content_id
-         WHERE p.medium = in_medium AND p.linked
+         JOIN vidmine_data.contents c ON c.id = s.content_id
+         WHERE p.medium = in_medium AND p.linked AND NOT (c.skimmed AND in_medium = 'picture')
            -- Both have enough keyframes there for a link.
            AND width_bucket(side.stop, s.seconds) - width_bucket(side.start, s.seconds) >= 4
            -- In a crowd of copies, two may be linked only through a third.

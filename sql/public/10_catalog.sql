@@ -1,7 +1,8 @@
 CREATE OR REPLACE VIEW vidmine.videos AS
 SELECT v.id, v.external_id, v.title, v.tags, v.channel, v.published_at, v.category, v.path,
        c.seconds, c.width, c.height, v.status, coalesce(v.problem, c.problem) AS problem,
-       v.size AS bytes, c.codec, c.detail, c.has_sound, v.description, v.extra, v.added_at, v.site
+       v.size AS bytes, c.codec, c.detail, c.has_sound, v.description, v.extra, v.added_at, v.site,
+       c.skimmed
 FROM vidmine_data.videos v
 LEFT JOIN vidmine_data.contents c ON c.id = v.content_id;
 
@@ -31,6 +32,9 @@ COMMENT ON COLUMN vidmine.videos.added_at IS
     'When it entered the collection. For a video that 0.1.0 stored, the time of the upgrade.';
 COMMENT ON COLUMN vidmine.videos.site IS
     'Where external_id holds, such as youtube.com. Null if its metadata shows no site.';
+COMMENT ON COLUMN vidmine.videos.skimmed IS
+    'True while only its I-frames and its sound have been read, by `vidmine run --quick`. It then '
+    'has no picture links but to identical files, which proves nothing. Null if it was not read.';
 
 CREATE OR REPLACE VIEW vidmine.subtitles AS
 SELECT video_id, language, start_seconds, end_seconds, line, source, position

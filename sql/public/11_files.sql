@@ -2,7 +2,7 @@ CREATE OR REPLACE VIEW vidmine.files AS
 SELECT v.id AS video_id, v.location, v.size AS bytes, c.digest, c.width, c.height, c.frame_rate,
        c.codec AS video_codec,
        jsonb_path_query_first(i.tracks, '$[*] ? (@.kind == "audio").codec') #>> '{}' AS audio_codec,
-       i.bit_depth, i.hdr, i.tracks, i.chapters, i.tags
+       i.bit_depth, i.hdr, i.tracks, i.chapters, i.tags, c.skimmed
 FROM vidmine_data.videos v
 JOIN vidmine_data.contents c ON c.id = v.content_id
 LEFT JOIN vidmine_data.inventories i ON i.content_id = c.id
@@ -31,3 +31,4 @@ COMMENT ON COLUMN vidmine.files.tracks IS
 COMMENT ON COLUMN vidmine.files.chapters IS 'An array of their titles, and the seconds they start at.';
 COMMENT ON COLUMN vidmine.files.tags IS
     'The tags inside the file, such as creation_time and location, with names in lower case.';
+COMMENT ON COLUMN vidmine.files.skimmed IS 'As in videos.';

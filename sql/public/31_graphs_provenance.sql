@@ -2,7 +2,9 @@ CREATE OR REPLACE VIEW vidmine.provenance AS
 SELECT p.passage_id, p.rank, p.video_id, v.title, v.channel, v.published_at,
        v.published_at - f.published_at AS delay, p.start_seconds, p.end_seconds, p.edits,
        p.speed, p.mirrored, p.angle,
-       f.id AS first_video_id, f.channel AS first_channel, f.published_at AS first_published_at
+       f.id AS first_video_id, f.channel AS first_channel, f.published_at AS first_published_at,
+       coalesce(f.published_at > (SELECT min(published_at) FROM vidmine.videos WHERE skimmed), false)
+           AS provisional
 FROM vidmine_data.provenance p
 JOIN vidmine_data.videos v ON v.id = p.video_id
 LEFT JOIN vidmine_data.videos f ON f.id = p.first_id;
@@ -31,3 +33,5 @@ COMMENT ON COLUMN vidmine.provenance.first_video_id IS
     'The earliest known upload; of several, the one that shows least else. Null if none has a date.';
 COMMENT ON COLUMN vidmine.provenance.first_channel IS 'Who uploaded that.';
 COMMENT ON COLUMN vidmine.provenance.first_published_at IS 'When.';
+COMMENT ON COLUMN vidmine.provenance.provisional IS
+    'Whether a video that is only skimmed is older than the first, and so may yet take its place.';

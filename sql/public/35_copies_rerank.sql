@@ -5,6 +5,7 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT NOT EXISTS (SELECT FROM vidmine_data.mining_progress WHERE medium = 'picture' AND NOT linked)
        AND NOT EXISTS (
            SELECT FROM listed JOIN vidmine_data.due_marks ON stage = 'graphs' AND item = content_id)
+       AND NOT EXISTS (SELECT FROM listed JOIN vidmine_data.contents ON id = content_id AND skimmed)
        AND NOT EXISTS (
            SELECT FROM listed
            WHERE content_id IS NOT NULL AND NOT EXISTS (
@@ -14,7 +15,7 @@ $$;
 
 COMMENT ON FUNCTION vidmine.is_mined IS
     'Whether the links and groups of these videos are complete, as far as their files have been '
-    'read. Null stands for all videos.';
+    'read. False if one is only skimmed. Null stands for all videos.';
 
 CREATE OR REPLACE FUNCTION vidmine.rerank(video_ids bigint[], group_ids bigint[] DEFAULT NULL)
 RETURNS TABLE (rank int, video_id int, title text, group_id int, versions int, old_rank int)

@@ -172,10 +172,11 @@ FROM vidmine_data.signatures
 WHERE scheme = %s AND content_id = ANY (%b::int[]);
 
 -- name: signatures
--- Signatures, each with the length of its video.
+-- Signatures, each with the length of its video. Skimmed pictures are left out: they cannot link.
 SELECT c.id, c.seconds, s.width, s.seconds, s.glocal, CASE WHEN %s THEN s.trace ELSE '' END
 FROM vidmine_data.signatures s
 JOIN vidmine_data.contents c ON c.id = s.content_id
+    AND (NOT c.skimmed OR s.scheme IN (SELECT scheme FROM vidmine_data.recipes WHERE medium = 'sound'))
 WHERE s.scheme = %s AND s.content_id = ANY (%b::int[]);
 
 -- name: keyframe_rows

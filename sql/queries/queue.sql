@@ -51,8 +51,9 @@ WITH failed AS (DELETE FROM vidmine_jobs.procrastinate_jobs WHERE status = 'fail
 SELECT count(*) FROM failed;
 
 -- name: current_stage
--- The stage that is being worked on, and how many of its jobs are left.
-SELECT stage, count(*) FROM vidmine_data.jobs WHERE status IN ('todo', 'doing')
+-- The stage that is being worked on, how many of its jobs are left, and how many run.
+SELECT stage, count(*), count(*) FILTER (WHERE status = 'doing') FROM vidmine_data.jobs
+WHERE status IN ('todo', 'doing')
 GROUP BY stage ORDER BY min(id) LIMIT 1;
 
 -- name: session

@@ -1,21 +1,27 @@
 -- The first stage: hash and decode files.
 
 -- name: due
--- Files that are new, or that lack a signature of a scheme in force. Other queries build on it.
+-- Files that are new, that lack a signature of a scheme in force, or whose skim will not do any
+-- more. Other queries build on it.
 SELECT v.id, v.location, v.size, v.modified_ns, v.status, v.content_id, v.lacks,
-       EXISTS (SELECT FROM vidmine_data.unseen_files u WHERE u.video_id = v.id) AS unseen
+       EXISTS (SELECT FROM vidmine_data.unseen_files u WHERE u.video_id = v.id) AS unseen,
+       v.status = 'pending' AND %(skims)s
+           AND EXISTS (SELECT FROM vidmine_data.quick_videos q WHERE q.video_id = v.id) AS may_skim
 FROM (SELECT v.*, 'picture' AS lacks FROM vidmine_data.videos v
       WHERE v.status IN ('pending', 'ready')
         AND NOT EXISTS (
             SELECT FROM vidmine_data.signatures s
             WHERE s.content_id = v.content_id AND s.scheme = %(picture)s AND v.status = 'ready')
       UNION ALL
-      SELECT v.*, 'sound' FROM vidmine_data.videos v
-      JOIN vidmine_data.contents c ON c.id = v.content_id AND c.has_sound
+      SELECT v.*, CASE WHEN c.skimmed THEN 'skim' ELSE 'sound' END FROM vidmine_data.videos v
+      JOIN vidmine_data.contents c ON c.id = v.content_id AND (c.has_sound OR c.skimmed)
       JOIN vidmine_data.signatures seen ON (seen.content_id, seen.scheme) = (c.id, %(picture)s)
       WHERE v.status = 'ready'
         AND NOT EXISTS (
-            SELECT FROM vidmine_data.signatures s WHERE s.content_id = c.id AND s.scheme = %(sound)s)
+            SELECT FROM vidmine_data.signatures s
+            WHERE s.content_id = c.id AND s.scheme = %(sound)s AND NOT c.skimmed)
+        AND NOT EXISTS (
+            SELECT FROM vidmine_data.quick_videos q WHERE q.video_id = v.id AND c.skimmed)
 ) v
 WHERE v.location IS NOT NULL
 
@@ -30,14 +36,23 @@ ORDER BY sum(size) DESC, 1;
 
 -- name: files_of_part
 -- The files that are still due among those of a part.
-SELECT id, location, size, modified_ns
+SELECT id, location, size, modified_ns, may_skim
 FROM ({due}) due
 WHERE id BETWEEN %(first)s AND %(last)s AND (%(first)s = %(last)s OR size < %(large)s)
 ORDER BY id;
 
 -- name: remaining
--- How many files, and bytes, are left to read.
-SELECT count(*), coalesce(sum(size), 0)::bigint FROM ({due}) due WHERE NOT unseen;
+-- The files that are left to read, whether most frames will be passed over, and how far each is.
+SELECT due.id, location, size, may_skim OR lacks = 'sound', coalesce(p.seconds, 0)
+FROM ({due}) due
+LEFT JOIN vidmine_data.read_positions p ON p.video_id = due.id
+WHERE NOT unseen;
+
+-- name: note_position
+-- How far a file has been read, unless its video has been removed.
+INSERT INTO vidmine_data.read_positions
+SELECT id, %(seconds)s FROM vidmine_data.videos WHERE id = %(id)s FOR KEY SHARE
+ON CONFLICT (video_id) DO UPDATE SET seconds = excluded.seconds;
 
 -- name: unseen
 -- Files that wait for a worker that can open them.
@@ -45,7 +60,7 @@ SELECT id, location FROM ({due}) due WHERE unseen AND id > %(after)s ORDER BY id
 
 -- name: reasons_to_read_again
 -- How many files that were read before are due, by cause.
-SELECT CASE WHEN lacks = 'sound' THEN 'sound'
+SELECT CASE WHEN lacks <> 'picture' THEN lacks
             WHEN EXISTS (SELECT FROM vidmine_data.signatures s
                          WHERE s.content_id = due.content_id AND s.scheme = ANY (%(known)s)
                            AND s.scheme <> %(sound)s) THEN 'setting'
@@ -57,12 +72,14 @@ GROUP BY 1 ORDER BY 1;
 
 -- name: unsigned
 -- The schemes in force for which these bytes have yet to be decoded. Silence needs no signature.
-SELECT scheme
+-- With each comes whether the bytes are new.
+SELECT scheme, c.id IS NULL
 FROM unnest(ARRAY[%(picture)s, %(sound)s]::text[]) AS wanted (scheme)
 LEFT JOIN vidmine_data.contents c ON c.digest = %(digest)s
 WHERE (scheme = %(picture)s OR c.has_sound IS NOT FALSE)
   AND NOT EXISTS (
-      SELECT FROM vidmine_data.signatures s WHERE (s.content_id, s.scheme) = (c.id, wanted.scheme));
+      SELECT FROM vidmine_data.signatures s WHERE (s.content_id, s.scheme) = (c.id, wanted.scheme)
+        AND (%(may_skim)s OR NOT c.skimmed OR s.scheme = %(sound)s));
 
 -- name: content_id
 -- The content with these bytes, kept from being tidied away until the transaction ends.
@@ -72,9 +89,9 @@ SELECT id FROM vidmine_data.contents WHERE digest = %s FOR KEY SHARE;
 -- What one decoding pass learnt, apart from the signature.
 INSERT INTO vidmine_data.contents
     (digest, size, seconds, width, height, codec, detail, has_sound, problem,
-     frame_rate, miniatures)
+     frame_rate, miniatures, skimmed)
 VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(detail)s,
-        %(has_sound)s, %(problem)s, %(frame_rate)s, %(miniatures)b)
+        %(has_sound)s, %(problem)s, %(frame_rate)s, %(miniatures)b, %(skimmed)s)
 RETURNING id;
 
 -- name: store_signature
@@ -89,7 +106,12 @@ DELETE FROM vidmine_data.signatures WHERE content_id = %s AND scheme <> ALL (%s)
 
 -- name: conclude
 -- Mark a video as read, unless a later scan has found its file changed or moved.
-WITH seen AS (DELETE FROM vidmine_data.unseen_files WHERE video_id = %(id)s)
+WITH seen AS (DELETE FROM vidmine_data.unseen_files WHERE video_id = %(id)s),
+     passed AS (DELETE FROM vidmine_data.read_positions WHERE video_id = %(id)s),
+     whole AS (
+         DELETE FROM vidmine_data.quick_videos
+         WHERE video_id = %(id)s
+           AND NOT EXISTS (SELECT FROM vidmine_data.contents WHERE id = %(content_id)s AND skimmed))
 UPDATE vidmine_data.videos
 SET content_id = %(content_id)s, status = %(status)s, problem = %(problem)s
 WHERE id = %(id)s AND status IN ('pending', 'ready')

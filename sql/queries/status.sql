@@ -9,5 +9,6 @@ SELECT count(*) AS videos,
        count(*) FILTER (WHERE status = 'missing') AS missing,
        (SELECT count(*) FROM vidmine.links) AS links,
        (SELECT count(*) FROM vidmine.sound_links) AS sound_links,
-       (SELECT coalesce(sum(added), 0) FROM vidmine.keyword_counts) AS keywords_added
+       (SELECT coalesce(sum(added), 0) FROM vidmine.keyword_counts) AS keywords_added,
+       count(*) FILTER (WHERE skimmed) AS skimmed
 FROM vidmine.videos;

@@ -41,7 +41,7 @@ SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
            + pg_stat_get_tuples_deleted(oid))::bigint
 FROM pg_class
 WHERE relnamespace = 'vidmine_data'::regnamespace AND relkind = 'r'
-  AND relname NOT IN ('finished_jobs', 'job_troubles', 'stage_backlogs')
+  AND relname NOT IN ('finished_jobs', 'job_troubles', 'stage_backlogs', 'read_positions')
   AND current_setting('track_counts')::bool;
 
 -- name: refresh_statistics

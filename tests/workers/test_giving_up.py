@@ -69,7 +69,7 @@ def template(server_url, sample, tmp_path_factory):
             collection.conn.execute("DELETE FROM vidmine_data.videos WHERE path LIKE '%storm.mp4'")
             collection.request_comparisons()
             first = scalar(collection.conn, "SELECT min(content_id) FROM vidmine_data.videos")
-            for stage in ("inventory", "inside", "lexicon"):
+            for stage in ("inventory", "inside", "hints", "lexicon"):
                 mark(collection.conn, stage, [first])
         yield name
 

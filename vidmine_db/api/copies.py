@@ -128,11 +128,13 @@ class CopiesApi(Session):
         """The stored links, by path: all, or those of one kind."""
         if kind is not None:
             arguments.choice("kind", kind, get_args(LinkKind))
+        self._warn_of_skims()
         query = f"vidmine.links WHERE kind = coalesce(%s, kind) {LINK_ORDER} LIMIT %s"
         return self._select(Link, query, [kind, arguments.limit("limit", limit)])
 
     def links_of(self, video: VideoRef) -> list[SharedSequence]:
         """One video's links, seen from its side and in order of time."""
+        self._warn_of_skims()
         query = f"vidmine.link_sides WHERE video_id = %s {SIDE_ORDER}"
         return self._select(SharedSequence, query, [self.video_id(video)])
 
@@ -155,6 +157,7 @@ class CopiesApi(Session):
         ids = self._video_ids(listed)
         if bucket_cap is not None:
             bucket_cap = arguments.count("bucket_cap", bucket_cap, least=2)
+        self._warn_of_skims()
         if online is None:
             online = not scalar(self.conn, "SELECT vidmine.is_mined(%b::bigint[])", [ids])
         among = "WHERE video_a = ANY (%(ids)b::int[]) AND video_b = ANY (%(ids)b::int[])"

@@ -79,6 +79,7 @@ class DuplicatesApi(Session):
             groups = [arguments.count("groups", it) for it in arguments.several(groups)]
         if compare:
             self._compare(workers, on_progress)
+        self._warn_of_skims()
         with self.conn.transaction():
             look_at_files(self.conn, groups, arguments.mapping("mounts", mounts))
             return self._rows(_duplicate, queries("duplicates")["duplicates"], {"groups": groups})
@@ -89,6 +90,7 @@ class DuplicatesApi(Session):
         """The same advice as `duplicates`, a row a group."""
         if compare:
             self._compare(workers, on_progress)
+        self._warn_of_skims()
         with self.conn.transaction():
             look_at_files(self.conn, None, {})
             order = 'ORDER BY bytes_freed DESC, path COLLATE "C"'

@@ -122,6 +122,7 @@ class GraphsApi(Session):
         the whole components that they are in.
         """
         arguments.choice("kind", kind, get_args(GraphKind))
+        self._warn_of_skims()
         sql = queries("graphs_views")
         ids = None if videos is None else self._video_ids(arguments.several(videos))
         chosen = sql["edges_around" if around and ids is not None else "edges_between"]
@@ -138,6 +139,7 @@ class GraphsApi(Session):
 
     def compilations(self, video: VideoRef | None = None) -> list[CompilationPart]:
         """The parts of all compilations; or of those that a video is, or is a part of."""
+        self._warn_of_skims()
         wanted = {"video": None if video is None else self.video_id(video)}
         return self._rows(CompilationPart, queries("graphs_views")["compilations"], wanted)
 
@@ -145,6 +147,7 @@ class GraphsApi(Session):
         self, max_results: int = 20, *, boilerplate: bool = False
     ) -> list[ReusedSequence]:
         """The footage that is in most videos; or with `boilerplate`, the openings and adverts."""
+        self._warn_of_skims()
         query = queries("graphs_views")["reused_sequences"]
         return self._rows(
             ReusedSequence, query, [boilerplate, arguments.limit("max_results", max_results)]
@@ -157,6 +160,7 @@ class GraphsApi(Session):
 
         The most reused sequences come first; or, given a video, its own in order of time.
         """
+        self._warn_of_skims()
         sql = queries("graphs_views")
         chosen = sql["most_reused_passages" if video is None else "passages_of_video"]
         wanted = {

@@ -57,6 +57,7 @@ class MatchingApi(Session):
         come best first, each with `other_start` as the time at which that video shows it.
         """
         if isinstance(file, bytes):
+            self._warn_of_skims()
             with reading_signatures("Matching an image"):
                 return self._match_image(file, self._among(against))
         (matched,) = self.match_each(existing_file(file), against=against)
@@ -79,6 +80,7 @@ class MatchingApi(Session):
                     yield Matched(path, self._match_path(path, among))
                 except (UnreadableError, OSError) as error:
                     yield Matched(path, [], getattr(error, "strerror", None) or str(error))
+            self._warn_of_skims()
             if count := self.unmatchable():
                 log.warning(
                     "%s of the stored files could not be searched. `vidmine run` reads them "

@@ -48,6 +48,7 @@ class RunningApi(StatusApi):
         day_first: bool | None = None,
         encoding: str | None = None,
         ids: Ids | None = None,
+        quick: bool = False,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Added:
         """Record folders, files and rows of metadata, and queue the work, in one transaction.
@@ -55,7 +56,7 @@ class RunningApi(StatusApi):
         `columns` maps a field to the column that holds it, `day_first` settles dates such as
         01/02/2024, and `encoding` overrides the detected one. `ids` says whether known ids with
         other titles are the `same` videos or `separate` ones. Files that were added before are
-        checked for changes.
+        checked for changes. With `quick`, workers do what is left as `run` does with it.
         """
         from vidmine_db.formats.metadata import frames
         from vidmine_db.pipeline.ingest import catalog
@@ -85,6 +86,8 @@ class RunningApi(StatusApi):
             )
             conn.execute("DELETE FROM vidmine_data.unseen_files")
             conn.execute(queries("duplicates")["rescanned"])
+            if quick:
+                reading.allow_skims(conn)
         return added
 
     def run(
@@ -94,10 +97,15 @@ class RunningApi(StatusApi):
         day_first: bool | None = None,
         encoding: str | None = None,
         ids: Ids | None = None,
+        quick: bool = False,
         workers: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Summary:
-        """`add`, then run local workers, by default one a core, until nothing is left to do."""
+        """`add`, then run local workers, by default one a core, until nothing is left to do.
+
+        With `quick`, large files are skimmed, and read in full only if they seem to have a copy.
+        Without it, the files that were skimmed before are read in full.
+        """
         from vidmine_db.formats.metadata import frames
         from vidmine_db.workers import planner, supervisor
 
@@ -111,8 +119,11 @@ class RunningApi(StatusApi):
             day_first=day_first,
             encoding=encoding,
             ids=ids,
+            quick=quick,
             on_progress=on_progress,
         )
+        if not quick:
+            self.conn.execute(queries("skims")["complete"])
         supervisor.work_until_done(self, size, on_progress)
         roots = [os.path.realpath(path) for path in given]
         refused = [

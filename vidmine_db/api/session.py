@@ -1,5 +1,6 @@
 """What every part of the Python API stands on: a connection, typed rows, and naming videos."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +12,13 @@ from psycopg.abc import Params
 from psycopg.rows import kwargs_row
 
 from vidmine_db import arguments
+from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import Connection, open_connection, untimed_transaction
 from vidmine_db.errors import UsageError
 from vidmine_db.media.decoder import Decoder
+from vidmine_db.phrases import counted
+
+log = logging.getLogger(__name__)
 
 VideoRef: TypeAlias = int | str | Path
 """A video's id, its external id, or the path or name of its file."""
@@ -28,6 +33,7 @@ class Session:
         self.url = url
         self._conn = open_connection(url)
         self._decoder = Decoder()  # Its process starts with the first file that is matched.
+        self._skims_told = 0
 
     @property
     def conn(self) -> Connection:
@@ -68,6 +74,21 @@ class Session:
             listed = ", ".join(f"id:{id_} ({title[:40]})" for id_, title in found[:5])
             raise UsageError(f"{shown!r} could mean several videos. Write one of: {listed}")
         return int(found[0][0])
+
+    def skimmed_videos(self) -> list[int]:
+        """The ids of the videos that `run(quick=True)` has only skimmed."""
+        return list(scalar(self.conn, queries("skims")["videos"]))
+
+    def _warn_of_skims(self) -> None:
+        """No answer about copies may pass for complete. It is said once for each count."""
+        count, before = len(self.skimmed_videos()), self._skims_told
+        self._skims_told = count
+        if count and count != before:
+            log.warning(
+                "%s only skimmed, so copies may be missing, and an earlier upload with them. "
+                "`vidmine run` reads the rest.",
+                counted(count, "file is", "files are"),
+            )
 
     def _video_ids(self, videos: Sequence[VideoRef]) -> list[int]:
         """Look ids up all at once, and other names one by one. A repeat is dropped."""

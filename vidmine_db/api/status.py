@@ -26,6 +26,7 @@ class Totals:
     links: int
     keywords_added: int
     sound_links: int
+    skimmed: int
 
 
 @dataclass(frozen=True)

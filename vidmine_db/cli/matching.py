@@ -51,7 +51,8 @@ def match(
         columns = [*(field.name for field in fields(SharedSequence)), "file"]
         rows = [(*astuple(row), str(it.path)) for it in results for row in it.shared]
         print_rows(columns, rows, form)
-    if not (opened.unmatchable() or opened.sql("SELECT vidmine.is_mined(NULL)").rows[0][0]):
+    explained = opened.unmatchable() or opened.skimmed_videos()
+    if not (explained or opened.sql("SELECT vidmine.is_mined(NULL)").rows[0][0]):
         say("Some videos are not mined yet, and may have been missed. `vidmine run` mines them.")
     if any(matched.problem for matched in results):
         raise typer.Exit(1)

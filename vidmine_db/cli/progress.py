@@ -41,6 +41,10 @@ def _describe(progress: Progress) -> str:
         return f"{progress.done:,}"
     unit = "files" if progress.stage == READ else "jobs"
     text = f"{progress.done:,} of {progress.total:,} {unit}"
+    if progress.hours_done is not None and progress.hours_total is not None:
+        scale, name = (1, "hours") if progress.hours_total >= 2 else (60, "minutes")
+        done, total = progress.hours_done * scale, progress.hours_total * scale
+        text = f"{done:,.1f} of {total:,.1f} {name} of footage, {text}"
     if progress.seconds_left is None:
         return text
     return f"{text}, about {duration(progress.seconds_left)} left"
@@ -69,7 +73,10 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             if now.note:
                 say(now.note)
             name, detail = one_line(now.stage), _describe(now)
-            bar.update(task, description=name, completed=now.done, total=now.total, detail=detail)
+            done, total = (
+                (now.hours_done, now.hours_total) if now.hours_total else (now.done, now.total)
+            )
+            bar.update(task, description=name, completed=done, total=total, detail=detail)
 
         yield show
 

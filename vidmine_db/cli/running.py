@@ -41,6 +41,10 @@ KnownIds = Annotated[
     Ids | None,
     typer.Option(help="Whether known ids with other titles are the same videos or separate ones."),
 ]
+Quick = Annotated[
+    bool,
+    typer.Option("--quick", help="Skim large files, and read only those that may have a copy."),
+]
 
 
 def _columns(pairs: list[str] | None) -> dict[str, str]:
@@ -57,6 +61,7 @@ def run(
     day_first: DayFirst = None,
     encoding: Encoding = None,
     ids: KnownIds = None,
+    quick: Quick = False,
     workers: Workers = None,
 ) -> None:
     """Add videos and metadata, then bring every result up to date."""
@@ -70,6 +75,7 @@ def run(
             day_first=day_first,
             encoding=encoding,
             ids=ids,
+            quick=quick,
             workers=workers,
             on_progress=show,
         )
@@ -111,6 +117,7 @@ def add(
     day_first: DayFirst = None,
     encoding: Encoding = None,
     ids: KnownIds = None,
+    quick: Quick = False,
 ) -> None:
     """Add videos and metadata, and leave the work to the workers."""
     columns = _columns(column)
@@ -121,6 +128,7 @@ def add(
             day_first=day_first,
             encoding=encoding,
             ids=ids,
+            quick=quick,
             on_progress=show,
         )
     summary.show_added(added)

@@ -76,6 +76,7 @@ def show_totals(totals: Totals) -> None:
     """Say what the collection holds."""
     length = f"{totals.hours:,.1f} hours" if totals.hours >= 1 else f"{totals.hours:.2f} hours"
     states = {"pending": totals.pending, "failed": totals.failed, "missing": totals.missing}
+    states["only skimmed"] = totals.skimmed
     unready = "".join(f", {count:,} {state}" for state, count in states.items() if count)
     show(f"Videos:          {totals.videos:,} ({counted(totals.files, 'file')}, {length}{unready})")
     show(f"Links found:     {totals.links:,}")
@@ -101,6 +102,7 @@ def finish_run(summary: Summary, words: str = "WORDS", *, has_demo: bool = False
         "duplicates": "which copies to keep" if summary.totals.links else "",
         f"search {words}": "videos by what they are about",
         "serve": "all of it in a browser",
+        "run": "read the skimmed files in full" if summary.totals.skimmed else "",
         "demo --remove": "forget the demo's synthetic videos" if has_demo else "",
     }
     for command, purpose in hints.items():

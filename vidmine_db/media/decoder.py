@@ -3,7 +3,7 @@
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalle
 
 Call = tuple[bytes, str, Sequence[Any]]
 """A path, a function as `module:name`, and the arguments that follow the path."""
+OnProgress = Callable[[float], None] | None
+"""Told now and then how many seconds of a file have been decoded."""
 DIGEST = "vidmine_db.media.digest:file_digest"
 READ_SIGNATURES = "vidmine_db.media.reader:read_signatures"
 
@@ -56,9 +58,17 @@ class Decoder:
         """Hash a file. This too is done in the child, because a dead mount hangs its reader."""
         return bytes(self.call(DIGEST, path, limits))
 
-    def decode(self, path: Path, schemes: Sequence[str], limits: Limits) -> Decoded:
+    def decode(
+        self,
+        path: Path,
+        schemes: Sequence[str],
+        limits: Limits,
+        may_skim: bool = False,
+        on_progress: OnProgress = None,
+    ) -> Decoded:
         """Make the one decoding pass over a file, for at most one scheme of each medium."""
-        return Decoded(*self._ask((bytes(path), READ_SIGNATURES, [schemes]), limits, schemes))
+        call = bytes(path), READ_SIGNATURES, [schemes, may_skim]
+        return Decoded(*self._ask(call, limits, schemes, on_progress))
 
     def call(self, function: str, path: Path, limits: Limits, *arguments: Any) -> Any:
         """Run `module:name` on a file. It takes the path, the arguments and `on_progress`."""
@@ -71,12 +81,18 @@ class Decoder:
             self._pipe.close()
             self._child = None
 
-    def _ask(self, call: Call, limits: Limits, schemes: Sequence[str] = ()) -> Any:
+    def _ask(
+        self,
+        call: Call,
+        limits: Limits,
+        schemes: Sequence[str] = (),
+        on_progress: OnProgress = None,
+    ) -> Any:
         faults = kills = 0
         while True:
             self._prepare(schemes, limits.memory_mb)
             try:
-                return self._request(call, limits.stall_seconds)
+                return self._request(call, limits.stall_seconds, on_progress)
             except _LostError as lost:
                 self.close()
                 kills += lost.killed
@@ -100,7 +116,7 @@ class Decoder:
                 if not lost.killed or tries == MOST_KILLS:
                     raise DecoderBrokenError(f"{lost} while starting") from None
 
-    def _request(self, request: Call | str, wait: float) -> Any:
+    def _request(self, request: Call | str, wait: float, on_progress: OnProgress = None) -> Any:
         give_up = time.monotonic() + LONGEST_S
         try:
             self._pipe.send(request)
@@ -110,11 +126,13 @@ class Decoder:
                     return value
                 if kind != "progress":
                     break
+                if on_progress:
+                    on_progress(value)
             else:
                 raise _LostError(f"the decoder hung for {wait:g} s")
         except (EOFError, OSError):
             raise self._death() from None
-        except KeyboardInterrupt:
+        except BaseException:
             self.close()  # Or the next request would get this one's answer.
             raise
         if kind == "fault":

@@ -32,11 +32,11 @@ def answer(pipe: "Connection[Any, Any]", call: Call) -> tuple[str, Any]:
     path, function, arguments = call
     reported = time.monotonic()
 
-    def progress(*_: object) -> None:
+    def progress(seconds: float = 0.0) -> None:
         nonlocal reported
         if time.monotonic() - reported > REPORT_EVERY_S:
             reported = time.monotonic()
-            pipe.send(("progress", None))
+            pipe.send(("progress", seconds))
 
     try:
         open(path, "rb").close()

@@ -78,7 +78,8 @@ def render(request: Request, template: str, /, *, status: int = 200, **values: A
         kept = {**request.query_params, "page": None}
         return address(request.scope["path"], **kept | params)
 
-    page = templates.get_template(template).render(changed=changed, **values)
+    skimmed = request.app.state.site.skimmed
+    page = templates.get_template(template).render(changed=changed, skimmed=skimmed, **values)
     return HTMLResponse(page, status)
 
 

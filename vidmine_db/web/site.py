@@ -29,6 +29,8 @@ class Site:
 
     def __init__(self, url: str, mounts: Mounts) -> None:
         self.mounts = mounts
+        self.skimmed = 0
+        """How many files were only skimmed when a page last looked."""
         self._url = url
         self._idle: list[Collection] = []
         self._turns = threading.Semaphore(CONNECTIONS)
@@ -56,6 +58,7 @@ class Site:
         """Borrow a connection on which all queries see the collection at one moment."""
         with self.writing() as collection, collection.conn.transaction():
             collection.conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            self.skimmed = len(collection.skimmed_videos())
             yield collection
 
     def catch_up_soon(self) -> None:

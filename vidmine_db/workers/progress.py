@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from vidmine_db.db import Connection, queries
 from vidmine_db.pipeline.read import stages as reading
+from vidmine_db.workers.reading_progress import Forecast, Outlook, Survey
+
+LOOK_EVERY_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -18,39 +21,57 @@ class Progress:
     seconds_left: float | None = None
     note: str | None = None
     """Something to tell the user once, such as why stored files are being read again."""
+    hours_done: float | None = None
+    """Of footage, while files are read. It rises within a long file too."""
+    hours_total: float | None = None
+    """As the files' headers declare it. Until all have been looked at, it is an estimate."""
 
 
 class Gauge:
-    """Follows the queue. Reading is timed by bytes, since files differ so much in length."""
+    """Follows the queue. Reading is timed by its footage, and other stages by their jobs."""
 
     def __init__(self) -> None:
         self._stage = ""
-        self._total = 0
+        self._total = self._jobs = 0
         self._first: tuple[float, int] | None = None
-        self._weight = 0
-        self._unread, self._next_count = (0, 0), 0.0
+        self._survey, self._forecast = Survey(), Forecast()
+        self._outlook: Outlook | None = None
+        self._next_look = 0.0
 
     def measure(self, conn: Connection) -> Progress | None:
         """Measure the present stage, or return None if no job is live."""
         row = conn.execute(queries("queue")["current_stage"]).fetchone()
         if not row:
             return None
-        stage, jobs = row
-        left, weight = self._count_unread(conn) if stage == reading.READ else (jobs, jobs)
-        if stage != self._stage or weight > self._weight:
-            self._stage, self._total, self._first = stage, left, None
-        elif weight < self._weight and not self._first:
+        stage, jobs, running = row
+        if stage != self._stage or jobs > self._jobs:
+            self._stage, self._total, self._first, self._next_look = stage, jobs, None, 0.0
+        elif jobs < self._jobs and not self._first:
             # The rate is taken from the first result on, which leaves out the workers' start.
-            self._first = time.monotonic(), weight
-        self._weight = weight
+            self._first = time.monotonic(), jobs
+        self._jobs = jobs
+        if stage == reading.READ:
+            return Progress(stage, **self._look(conn, running)._asdict())
+        self._forecast.pause()
         seconds_left = None
-        if self._first and weight < self._first[1]:
-            seconds_left = (time.monotonic() - self._first[0]) * weight / (self._first[1] - weight)
-        return Progress(stage, max(0, self._total - left), self._total, seconds_left)
+        if self._first and jobs < self._first[1]:
+            seconds_left = (time.monotonic() - self._first[0]) * jobs / (self._first[1] - jobs)
+        return Progress(stage, self._total - jobs, self._total, seconds_left)
 
-    def _count_unread(self, conn: Connection) -> tuple[int, int]:
-        if (began := time.monotonic()) >= self._next_count:
-            self._unread = reading.remaining(conn)
-            # Counting takes at most a hundredth of the time, however large the collection.
-            self._next_count = began + 100 * (time.monotonic() - began)
-        return self._unread
+    def survey(self, seconds: float) -> None:
+        """Spend up to so long on learning the lengths of unread files."""
+        known = len(self._survey.extents)
+        self._survey.go_on(seconds)
+        if len(self._survey.extents) > 2 * known:
+            self._next_look = 0.0
+
+    def close(self) -> None:
+        self._survey.close()
+
+    def _look(self, conn: Connection, running: int) -> Outlook:
+        if (now := time.monotonic()) >= self._next_look or not self._outlook:
+            self._survey.add(files := reading.remaining(conn))
+            self._outlook = self._forecast.look(now, files, self._survey.extents, running)
+            # Looking takes at most a hundredth of the time, however large the collection.
+            self._next_look = now + max(LOOK_EVERY_S, 100 * (time.monotonic() - now))
+        return self._outlook

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import NoReturn, Protocol
 
 import psycopg
@@ -74,8 +74,8 @@ def work_until_done(
     if on_progress:
         for reason in reading.reasons_to_read_again(session.conn):
             on_progress(Progress(reading.READ, 0, note=reason))
-    gauge, answered = Gauge(), time.monotonic()
-    with _workers(session.url, workers, {}, PATIENCE_S) as check:
+    answered = time.monotonic()
+    with _workers(session.url, workers, {}, PATIENCE_S) as check, closing(Gauge()) as gauge:
         while True:
             check()
             try:
@@ -94,12 +94,13 @@ def work_until_done(
                 answered = time.monotonic()
                 if progress and on_progress:
                     on_progress(progress)
+                    gauge.survey(PROGRESS_EVERY_S)
             time.sleep(PROGRESS_EVERY_S)
 
 
 def catch_up(session: Connected) -> None:
     """Work out what a small change leads to, unless that means waiting for files to be read."""
-    if not reading.remaining(session.conn)[0]:
+    if not reading.due_parts(session.conn):
         work_until_done(session, 1, None)
 
 

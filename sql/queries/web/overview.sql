@@ -16,3 +16,7 @@ FROM vidmine.videos;
 SELECT *, sum(count) OVER () AS total FROM vidmine.failures
 ORDER BY kind, path, line, reason
 LIMIT %(limit)s OFFSET %(offset)s;
+
+-- name: skimmed
+-- A page of the videos that are only skimmed.
+SELECT * FROM vidmine.videos WHERE skimmed ORDER BY path, id LIMIT %(limit)s OFFSET %(offset)s;

@@ -25,6 +25,7 @@ class ContentsTable(Base):
 
     __table_args__ = (
         CheckConstraint("seconds >= 0 AND width > 0 AND height > 0", name="measures"),
+        Index(None, "id", postgresql_where=text("skimmed")),
     )
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
@@ -39,6 +40,8 @@ class ContentsTable(Base):
     miniatures: Mapped[bytes] = mapped_column(server_default="")
     has_sound: Mapped[bool]
     problem: Mapped[str | None]
+    skimmed: Mapped[bool] = mapped_column(server_default="false")
+    """Its pictures' signature is of I-frames alone. Reading it in full replaces the row."""
 
 
 class PicturesTable(Base):

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from vidmine_db.algorithms.signatures.skimming import Hint
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.pipeline.copies.candidates import take_candidates, waiting_shards
 from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.hints import take_hints
 from vidmine_db.pipeline.copies.link_ids import take_over
 from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe, recipes
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
@@ -38,6 +40,8 @@ def link_shards(conn: Connection, medium: str, part: int, parts: int) -> None:
         with conn.transaction():
             recipe = hold_recipe(conn, medium)
             contents, candidates = Contents(conn, recipe), take_candidates(conn, recipe, shards)
+            candidates, hints = take_hints(contents, candidates)
+            conn.cursor().executemany(queries("skims")["store_hint"], map(Hint._asdict, hints))
             owners = np.flatnonzero(np.bincount(candidates[:, 1]))
             where = [owners, medium, recipe.generation]
             spans = conn.execute(queries("copies")["linked_spans"], where).fetchall()

@@ -1,5 +1,6 @@
 """Look a file up in the collection without adding it."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +11,20 @@ from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import DOUBT, Buckets, Candidates
 from vidmine_db.algorithms.copies.partners import in_order
 from vidmine_db.algorithms.signatures.registry import SCHEMES
+from vidmine_db.algorithms.signatures.skimming import Hint
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.decoder import Decoder, Limits
+from vidmine_db.phrases import time_code
 from vidmine_db.pipeline.copies.blocks import look_up
 from vidmine_db.pipeline.copies.contents import Contents, Footage
+from vidmine_db.pipeline.copies.hints import take_hints
 from vidmine_db.pipeline.copies.recipe import Recipe, chosen_recipe, stored_recipe
 from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
 
+log = logging.getLogger(__name__)
+
+MOST_HINTS = 10
 OUTSIDER = 0
 """Stands for the file's content id. Stored ones start at 1."""
 
@@ -86,9 +93,10 @@ def match_footage(
         if among is not None:
             stored = stored[np.isin(lists.contents_of(stored[:, 1]), list(among.values()))]
         found: dict[int, list[Found]] = {}
-        for one in verify(
-            contents, footage, contents.mine(Buckets.of(filed, stored), leeway=leeway)
-        ):
+        candidates = contents.mine(Buckets.of(filed, stored), leeway=leeway)
+        candidates, hints = take_hints(contents, candidates, {OUTSIDER: footage.signature})
+        _tell_of(conn, hints)
+        for one in verify(contents, footage, candidates):
             found.setdefault(one.content_b, []).append(one)
         videos = conn.execute(sql["matched_videos"], {"contents": list(found), "digest": digest})
         return [
@@ -97,3 +105,11 @@ def match_footage(
             if among is None or id_ in among
             for one in ([None] if identical else found[content])
         ]
+
+
+def _tell_of(conn: Connection, hints: list[Hint]) -> None:
+    """A skimmed video cannot be linked, but the user may want to look at it."""
+    longest = sorted(hints, key=lambda hint: hint.start_a - hint.end_a)[:MOST_HINTS]
+    for content, start in {hint.content_a: hint.start_a for hint in longest[::-1]}.items():
+        for (path,) in conn.execute(queries("skims")["path"], [content]):
+            log.warning("%r is only skimmed, and seems to match at %s.", path, time_code(start))

@@ -3,11 +3,11 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db import Connection, due, queries, scalar
 from vidmine_db.db.locks import Lock, lock_until_commit
 from vidmine_db.pipeline.copies.recipe import recipes, store_recipes
 from vidmine_db.pipeline.copies.settings import OF_LINKS, OF_LISTS
-from vidmine_db.pipeline.stage import Stage
+from vidmine_db.pipeline.stage import Stage, when_marked
 
 PART_BYTES = 32 << 20
 """Work is split into parts of about this much. Smaller ones each fetch the same signatures."""
@@ -18,15 +18,15 @@ def _in_parts(name: str, function: str, **declared: Any) -> Stage:
     """A stage with parts such as `picture 3/32`, of the bytes that the query NAME_backlog finds."""
 
     def pending(conn: Connection) -> list[str]:
-        due = []
+        named = []
         for medium, recipe in recipes(conn).items():
             where = {"scheme": recipe.scheme, "shares": MOST_PARTS}
             rows = conn.execute(queries("copies")[f"{name}_backlog"], where)
             waiting: dict[int, int] = dict(rows.fetchall())
             needed = 1 << int(sum(waiting.values()) // PART_BYTES).bit_length()
             parts = min(max(2, needed), MOST_PARTS)
-            due += [f"{medium} {part}/{parts}" for part in sorted({n % parts for n in waiting})]
-        return due
+            named += [f"{medium} {part}/{parts}" for part in sorted({n % parts for n in waiting})]
+        return named
 
     def run(conn: Connection, part: str) -> None:
         medium, _, share = part.rpartition(" ")
@@ -43,9 +43,15 @@ def _sweep(conn: Connection, part: str) -> None:
         conn.execute(queries("copies")["sweep_links"])
 
 
+def _follow_hints(conn: Connection, part: str) -> None:
+    with conn.transaction():
+        conn.execute(queries("skims")["follow_hints"], [due.take(conn, "hints")])
+
+
 STAGES = [
     _in_parts("index", "indexing:index_signatures", settings=OF_LISTS, redo=store_recipes),
     _in_parts("join", "joining:join_partitions", settings=OF_LINKS, redo=store_recipes),
     _in_parts("link", "linking:link_shards"),
     Stage("sweep", lambda conn: list(scalar(conn, queries("copies")["sweep_due"])), _sweep),
+    Stage("hints", when_marked("hints"), _follow_hints),
 ]

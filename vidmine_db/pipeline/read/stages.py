@@ -2,15 +2,16 @@
 
 import logging
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from vidmine_db.algorithms.signatures.registry import SCHEMES
+from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.locks import Lock, locked
-from vidmine_db.errors import UnreadableError
+from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.media.decoder import Decoder, Limits
 from vidmine_db.media.facts import Decoded, Facts
 from vidmine_db.media.mounts import Mounts, local_path
@@ -28,9 +29,11 @@ log = logging.getLogger(__name__)
 READ = "read"
 LARGE_BYTES = 4 << 20  # From this size a file is a job of its own.
 RUN_OF_IDS = 8  # Smaller files share a job. More save overhead; fewer spread better over workers.
+POSITION_EVERY_S = 1.0  # How often a worker notes how far into a file it is.
 REASONS = {
     "release": "this release describes pictures in a new way",
     "setting": "copies.method or copies.depth has changed",
+    "skim": "they were only skimmed",
     "sound": "their sound has not been mined yet, so only that is decoded",
 }
 
@@ -42,6 +45,19 @@ class DueFile(NamedTuple):
     location: bytes
     size: int
     modified_ns: int
+    may_skim: bool
+
+
+class Unread(NamedTuple):
+    """A due file, as progress sees it."""
+
+    id: int
+    location: bytes
+    size: int
+    light: bool
+    """Whether few of its frames will be decoded, or none."""
+    position: float
+    """The seconds of it that a worker has got through."""
 
 
 def _schemes(conn: Connection) -> dict[str, str]:
@@ -49,9 +65,19 @@ def _schemes(conn: Connection) -> dict[str, str]:
     return {medium: recipe.scheme for medium, recipe in recipes(conn, Setting.chosen).items()}
 
 
+def can_skim(scheme: str) -> bool:
+    """The paper's keyframes are chosen by motion, which single frames do not show."""
+    return SCHEMES[scheme].method == "default"
+
+
 def _execute(conn: Connection, name: str, **params: Any) -> list[tuple[Any, ...]]:
     sql = queries("read")
-    common = _schemes(conn) | {"large": LARGE_BYTES, "run": RUN_OF_IDS}
+    schemes = _schemes(conn)
+    common = schemes | {
+        "large": LARGE_BYTES,
+        "run": RUN_OF_IDS,
+        "skims": can_skim(schemes[PICTURE]),
+    }
     return conn.execute(sql[name].format(due=sql["due"]), common | params).fetchall()
 
 
@@ -60,10 +86,16 @@ def due_parts(conn: Connection) -> list[str]:
     return [part for (part,) in _execute(conn, "parts")]
 
 
-def remaining(conn: Connection) -> tuple[int, int]:
-    """How many files, and how many bytes, are left to read."""
-    ((files, size),) = _execute(conn, "remaining")
-    return files, size
+def remaining(conn: Connection) -> list[Unread]:
+    """The files that are left to read."""
+    return list(map(Unread._make, _execute(conn, "remaining")))
+
+
+def allow_skims(conn: Connection) -> None:
+    """Let a skim do for the large files that have not been read in full."""
+    if not can_skim(_schemes(conn)[PICTURE]):
+        raise UsageError("Files can be skimmed only while the setting copies.method is default.")
+    conn.execute(queries("skims")["allow"], [LARGE_BYTES])
 
 
 def reasons_to_read_again(conn: Connection) -> list[str]:
@@ -116,14 +148,16 @@ class Reader:
             # A worker with equal bytes waits for this one's result, and does not decode them too.
             with locked(conn, Lock.DECODE, [int.from_bytes(digest[:4], signed=True)]):
                 decoded = Decoded({}, None)
-                lacking = conn.execute(sql["unsigned"], schemes | {"digest": digest}).fetchall()
-                if lacking:
+                wanted = schemes | {"digest": digest, "may_skim": file.may_skim}
+                if lacking := dict(conn.execute(sql["unsigned"], wanted).fetchall()):
+                    # What has been read before may have links, so it never becomes a skim.
+                    may_skim = file.may_skim and all(lacking.values())
                     with _unchanged(path, before):
-                        decoded = self._decoder.decode(path, [name for (name,) in lacking], limits)
+                        decoded = self._decoder.decode(
+                            path, list(lacking), limits, may_skim, _noting_position(conn, file)
+                        )
                 with conn.transaction():
-                    content_id = scalar(conn, sql["content_id"], [digest])
-                    if decoded.facts and not content_id:
-                        content_id = _add_content(conn, digest, before.st_size, decoded.facts)
+                    content_id = _content(conn, digest, before.st_size, decoded.facts, schemes)
                     # Without one, it was removed just now; the file stays due.
                     if content_id:
                         for scheme, signature in decoded.signatures.items():
@@ -145,6 +179,32 @@ def _unchanged(path: Path, before: os.stat_result | None = None) -> Iterator[Non
         after = path.stat()
         if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
             raise OSError(0, "it was being written to")
+
+
+def _noting_position(conn: Connection, file: DueFile) -> Callable[[float], None]:
+    due_at = time.monotonic() + POSITION_EVERY_S
+
+    def note(seconds: float) -> None:
+        nonlocal due_at
+        if time.monotonic() >= due_at:
+            due_at = time.monotonic() + POSITION_EVERY_S
+            conn.execute(queries("read")["note_position"], {"id": file.id, "seconds": seconds})
+
+    return note
+
+
+def _content(
+    conn: Connection, digest: bytes, size: int, facts: Facts | None, schemes: dict[str, str]
+) -> int | None:
+    """The content with these bytes. It is added if it is new, or was only skimmed until now."""
+    known: int | None = scalar(conn, queries("read")["content_id"], [digest])
+    if not facts or (known and not scalar(conn, queries("skims")["set_aside"], [digest])):
+        return known
+    added = _add_content(conn, digest, size, facts)
+    if known:
+        conn.execute(queries("skims")["hand_down"], schemes | {"old": known, "new": added})
+        forget_unused_contents(conn, [known])
+    return added
 
 
 def _add_content(conn: Connection, digest: bytes, size: int, facts: Facts) -> int:

@@ -1,4 +1,4 @@
-"""The front page, and the list of failures."""
+"""The front page, and the lists of failures and of skimmed files."""
 
 from fastapi import APIRouter, Request, Response
 
@@ -38,3 +38,9 @@ def overview(request: Request, site: Here) -> Response:
 def failures(request: Request, site: Here, page: PageNumber = 1) -> Response:
     with site.reading() as db:
         return render(request, "failures.html", page=page_of(db, "overview.failures", page))
+
+
+@router.get("/skimmed")
+def skimmed(request: Request, site: Here, page: PageNumber = 1) -> Response:
+    with site.reading() as db:
+        return render(request, "skimmed.html", page=page_of(db, "overview.skimmed", page))

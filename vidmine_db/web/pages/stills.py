@@ -30,6 +30,6 @@ def _matches(request: Request, site: Site, image: bytes) -> Response:
         except UnreadableError as error:
             return render(request, "still_matches.html", status=400, problem=str(error))
         videos = [required(db, "video", it.other_id) | {"match": it} for it in matches]
-        unmatchable = db.unmatchable()
+        unmatchable = db.unmatchable() + len(db.skimmed_videos())
     videos.sort(key=lambda video: (not video["published_at"], video["published_at"] or 0))
     return render(request, "still_matches.html", videos=videos, unmatchable=unmatchable)
