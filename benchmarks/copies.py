@@ -23,6 +23,7 @@ from harness import (
 from score_copies import read_links, score
 
 LINKS = "SELECT path_a, path_b, start_a, end_a, start_b, end_b FROM vidmine.{}"
+SKIMMED = "SELECT count(*) FILTER (WHERE skimmed) AS skimmed FROM vidmine.videos"
 STAGES = "SELECT stage, done_last_hour * seconds_per_job AS seconds FROM vidmine.stages"
 
 
@@ -35,17 +36,25 @@ def scored(collection: Path, links: str) -> dict[str, Any]:
         )
 
 
-def product(collection: Path, settings: Sequence[Sequence[str]], view: str) -> dict[str, Any]:
+def product(
+    collection: Path, settings: Sequence[Sequence[str]], view: str, *options: str
+) -> dict[str, Any]:
     with scratch_home() as home:
         vidmine = [*VIDMINE, "--home", str(home)]
         with measured(home) as cost:
             for name, value in settings:
                 output_of([*vidmine, "settings", name, value])
-            output_of([*vidmine, "run", collection / "videos"])
+            output_of([*vidmine, "run", *options, collection / "videos"])
         links = output_of([*vidmine, "sql", LINKS.format(view), "--format", "csv"])
         stages = json.loads(output_of([*vidmine, "sql", STAGES, "--format", "json"]))
+        skimmed = output_of([*vidmine, "sql", SKIMMED, "--format", "json"])
     by_stage = {row["stage"]: round(row["seconds"], 1) for row in stages if row["seconds"]}
-    return cost.rounded() | {"worker_s_by_stage": by_stage} | scored(collection, links)
+    return (
+        cost.rounded()
+        | json.loads(skimmed)[0]
+        | {"worker_s_by_stage": by_stage}
+        | scored(collection, links)
+    )
 
 
 def peer(collection: Path, script: Path) -> dict[str, Any]:
@@ -71,8 +80,9 @@ def report(tool: str, result: dict[str, Any]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("collection", type=Path, help="the OUT folder of make_copies.py")
+    parser.add_argument("collection", type=Path, help="the OUT folder of a make_ script")
     parser.add_argument("--set", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"))
+    parser.add_argument("--quick", action="store_true", help="run again with --quick")
     parser.add_argument("--one-core", action="store_true", help="run again on a single core")
     parser.add_argument(
         "--peer",
@@ -85,6 +95,8 @@ def main() -> None:
     args = parser.parse_args()
     view = "sound_links" if args.sound else "links"
     report("vidmine", product(args.collection, args.set, view))
+    if args.quick:
+        report("vidmine --quick", product(args.collection, args.set, view, "--quick"))
     if args.one_core:
         with on_one_core():
             report("vidmine on one core", product(args.collection, args.set, view))
