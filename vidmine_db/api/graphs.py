@@ -104,6 +104,8 @@ class Showing:
     first_video_id: int | None
     first_channel: str | None
     first_published_at: datetime | None
+    provisional: bool
+    """Whether a video that is only skimmed is older than the first."""
 
 
 class GraphsApi(Session):

@@ -32,6 +32,6 @@ def measure_extent(
             return None
         codec, frames = video.codec_context, seconds * frame_rate(container, video)
         decoding = frames * (A_FRAME + A_PIXEL * codec.width * codec.height)
-        decoding += A_BYTE * container.size
+        decoding += A_BYTE * (container.size or 0)
         decoding *= CODEC_COSTS.get(codec.codec.canonical_name, 1) * (SKIMMED_SHARE if light else 1)
         return seconds, A_FILE + A_SECOND * seconds + decoding

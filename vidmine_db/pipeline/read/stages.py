@@ -149,7 +149,8 @@ class Reader:
             with locked(conn, Lock.DECODE, [int.from_bytes(digest[:4], signed=True)]):
                 decoded = Decoded({}, None)
                 wanted = schemes | {"digest": digest, "may_skim": file.may_skim}
-                if lacking := dict(conn.execute(sql["unsigned"], wanted).fetchall()):
+                lacking: dict[str, bool] = dict(conn.execute(sql["unsigned"], wanted).fetchall())
+                if lacking:
                     # What has been read before may have links, so it never becomes a skim.
                     may_skim = file.may_skim and all(lacking.values())
                     with _unchanged(path, before):
