@@ -106,8 +106,8 @@ def hinted(a: Keyframes, b: Keyframes) -> dict[str, bool]:
     rows = mine_buckets(buckets, buckets.contents, screen, SCHEME.bucket_cap)[:, :4]
     times = {id_: it.seconds for id_, it in signatures.items()}
 
-    def plausible(rows: np.ndarray) -> list[bool]:
-        return [bool(SCHEME.plausible(a[i][1], b[j][1])) for i, j in rows[:, 2:]]
+    def plausible(rows: np.ndarray) -> list[float]:
+        return [SCHEME.plausible(a[i][1], b[j][1]) for i, j in rows[:, 2:]]
 
     return {name: bool(find_hints(rows, times, n, plausible)) for name, n in COLLECTIONS.items()}
 

@@ -61,11 +61,11 @@ def find_hints(
     rows: NDArray[np.int32],
     time_codes: Mapping[int, Seconds],
     keyframes: int,
-    plausible: Callable[[NDArray[np.int32]], Sequence[bool]],
+    agreeing: Callable[[NDArray[np.int32]], Sequence[float]],
 ) -> list[Hint]:
     """The hints among rows of content a, content b, and a keyframe of each.
 
-    `keyframes` counts those of the collection. `plausible` judges rows by their points.
+    `keyframes` counts those of the collection. `agreeing` counts the points of rows that agree.
     """
     ids = sorted(time_codes)
     rows = np.unique(rows[np.isin(rows[:, :2], ids).all(axis=1)], axis=0)
@@ -86,7 +86,7 @@ def find_hints(
 
     # Time codes rule out nearly all chance collisions, and spare fetching their keyframes.
     likely, _ = hinting(np.arange(len(rows)))
-    kept, spans = hinting(likely[np.array(plausible(rows[likely]), np.bool_)])
+    kept, spans = hinting(likely[np.array(agreeing(rows[likely])) > 0])
     found = np.unique(np.column_stack([rows[kept, :2], spans]), axis=0)
     return [Hint(int(a), int(b), *span) for a, b, *span in found.tolist()]
 

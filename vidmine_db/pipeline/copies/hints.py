@@ -7,10 +7,11 @@ import numpy as np
 
 from vidmine_db.algorithms.copies.buckets import Candidates
 from vidmine_db.algorithms.signatures.registry import PICTURE
-from vidmine_db.algorithms.signatures.scheme import HEAD_BYTES, KeyframeRow, Signature
+from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.algorithms.signatures.skimming import Hint, find_hints
 from vidmine_db.db import queries, scalar
 from vidmine_db.pipeline.copies.contents import Contents
+from vidmine_db.pipeline.copies.verifying import plausibility
 
 BATCH_KEYFRAMES = 10_000
 
@@ -29,26 +30,10 @@ def take_hints(
     times = {id_: np.array(seconds, np.float32) for id_, seconds in stored}
     times |= {id_: signature.seconds for id_, signature in unstored.items()}
     keyframes = scalar(conn, sql["keyframes"], [recipe.scheme])
-    plausible = partial(_are_plausible, contents, unstored)
-    return candidates[~theirs], find_hints(rows, times, keyframes, plausible)
+    judge = partial(_plausibility, contents)
+    return candidates[~theirs], find_hints(rows, times, keyframes, judge)
 
 
-def _are_plausible(
-    contents: Contents, unstored: Mapping[int, Signature], rows: Candidates
-) -> list[bool]:
-    def keyframes(places: Candidates) -> list[KeyframeRow | None]:
-        stored = contents.keyframe_rows(places)
-        return [
-            KeyframeRow(own.glocal[keyframe].tobytes(), own.trace[:HEAD_BYTES])
-            if (own := unstored.get(content))
-            else row
-            for (content, keyframe), row in zip(places.tolist(), stored, strict=True)
-        ]
-
-    passed: list[bool] = []
-    for start in range(0, len(rows), BATCH_KEYFRAMES):
-        sides = (keyframes(rows[start : start + BATCH_KEYFRAMES, side::2]) for side in (0, 1))
-        passed += [
-            bool(a and b and contents.scheme.plausible(a, b)) for a, b in zip(*sides, strict=True)
-        ]
-    return passed
+def _plausibility(contents: Contents, rows: Candidates) -> list[float]:
+    batches = np.array_split(rows, len(rows) // BATCH_KEYFRAMES + 1)
+    return [it for batch in batches for it in plausibility(contents, batch)]

@@ -70,7 +70,7 @@ def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
     def screen(numbers: Longs) -> Iterator[Found]:
         asked = np.isin(pair, numbers)
         best = np.zeros(len(pairs))
-        np.maximum.at(best, pair[asked], _plausibility(contents, rows[asked]))
+        np.maximum.at(best, pair[asked], plausibility(contents, rows[asked]))
         return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
 
     def link(numbers: Longs) -> Iterator[Found]:
@@ -92,7 +92,7 @@ def _while_fruitful(
         yield from found
 
 
-def _plausibility(contents: Contents, candidates: Candidates) -> list[float]:
+def plausibility(contents: Contents, candidates: Candidates) -> list[float]:
     """Judge candidates by their keyframes alone, which spares fetching their videos."""
     sides = (contents.keyframe_rows(candidates[:, [side, 2 + side]]) for side in (0, 1))
     return [contents.scheme.plausible(a, b) if a and b else 0 for a, b in zip(*sides, strict=True)]
