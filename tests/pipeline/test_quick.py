@@ -123,8 +123,8 @@ def test_no_answer_passes_for_complete(quick, caplog, folder, tmp_path):
         with vidmine_db.connect(quick.url) as fresh:
             getattr(fresh, call)(**{"compare": False} if call == "duplicates" else {})
         assert "4 files are only skimmed" in caplog.text
-    assert quick.match(write(tmp_path / "clip.mp4", scene(2).cut(30, 40))) == []
-    assert "lonely.mp4' is only skimmed, and seems to match at 0:3" in caplog.text
+    assert quick.match(write(tmp_path / "clip.mp4", scene(2).cut(32, 40))) == []
+    assert "lonely.mp4' is only skimmed, and seems to match near 0:3" in caplog.text
     with serving(quick.url) as client:
         assert "4 files are only skimmed" in client.get("/duplicates").text
         assert "lonely" in client.get("/skimmed").text

@@ -112,4 +112,4 @@ def _tell_of(conn: Connection, hints: list[Hint]) -> None:
     longest = sorted(hints, key=lambda hint: hint.start_a - hint.end_a)[:MOST_HINTS]
     for content, start in {hint.content_a: hint.start_a for hint in longest[::-1]}.items():
         for (path,) in conn.execute(queries("skims")["path"], [content]):
-            log.warning("%r is only skimmed, and seems to match at %s.", path, time_code(start))
+            log.warning("%r is only skimmed, and seems to match near %s.", path, time_code(start))
