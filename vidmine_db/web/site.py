@@ -48,7 +48,7 @@ class Site:
             try:
                 # If the server has restarted this fails, and the next use connects again.
                 with suppress(psycopg.OperationalError):
-                    collection.conn.execute("")
+                    self.skimmed = len(collection.skimmed_videos())
                 yield collection
             finally:
                 self._idle.append(collection)
@@ -58,7 +58,6 @@ class Site:
         """Borrow a connection on which all queries see the collection at one moment."""
         with self.writing() as collection, collection.conn.transaction():
             collection.conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            self.skimmed = len(collection.skimmed_videos())
             yield collection
 
     def catch_up_soon(self) -> None:
