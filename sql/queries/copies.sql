@@ -80,16 +80,17 @@ GROUP BY partition;
 SELECT generation, depth, round, rows, postings FROM vidmine_data.list_partitions
 WHERE scheme = %s AND partition = %s;
 
--- name: postings_to_hold
--- What the lists will hold with the signatures that wait. It is 0 while postings or candidates are
--- under way, because they are addressed to the present partitions.
-SELECT CASE
-    WHEN EXISTS (SELECT FROM vidmine_data.arrivals WHERE scheme = %(scheme)s)
-      OR EXISTS (SELECT FROM vidmine_data.candidates WHERE scheme = %(scheme)s) THEN 0
-    ELSE (SELECT coalesce(sum(postings), 0) FROM vidmine_data.list_partitions
-          WHERE scheme = %(scheme)s)
-         + (SELECT coalesce(sum(length(glocal) / greatest(width, 1)), 0) * %(each)s
-            FROM vidmine_data.signatures WHERE scheme = %(scheme)s AND NOT indexed) END;
+-- name: postings_held_and_waiting
+-- What the lists hold, and about what the signatures that wait will add, at 30 a keyframe.
+SELECT (SELECT coalesce(sum(postings), 0)::bigint FROM vidmine_data.list_partitions
+        WHERE scheme = %(scheme)s),
+       (SELECT coalesce(sum(length(glocal) / greatest(width, 1)), 0) * 30
+        FROM vidmine_data.signatures WHERE scheme = %(scheme)s AND NOT indexed);
+
+-- name: any_under_way
+-- Whether postings or candidates are addressed to the present partitions.
+SELECT EXISTS (SELECT FROM vidmine_data.arrivals WHERE scheme = %(scheme)s)
+    OR EXISTS (SELECT FROM vidmine_data.candidates WHERE scheme = %(scheme)s);
 
 -- name: split_partitions
 -- Cut each partition into 2 ^ doublings. Its blocks stay as they are, and its counts are shared out.

@@ -34,6 +34,9 @@ class Stage:
     redo: Callable[[Connection, Collection[Setting[Any]]], None] | None = None
     """Marks as due the work that a change of these settings undoes, once they are adopted."""
 
+    can_wait: Callable[[Connection], bool] = lambda conn: False
+    """Whether its work is better left to pile up while there are more files to read."""
+
     def advance(self, conn: Connection, part: str) -> None:
         """Run a part as a worker does. One that gets nowhere fails, or it would recur for ever."""
         refresh_statistics(conn)

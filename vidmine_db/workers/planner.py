@@ -25,7 +25,8 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
     """Queue the first stage that has work due, and tell whether any job is now live.
 
     A stage waits until no other has a live job. Reading goes in waves: after each, all that it
-    led to is mined before the next begins. With `reading_first`, files are queued at once.
+    led to is mined before the next begins, but for what can wait. With `reading_first`, files are
+    queued at once.
     """
     with untimed_transaction(conn):
         lock_until_commit(conn, Lock.PLAN)
@@ -39,7 +40,8 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
             stage: [part for part in parts if (stage, part) not in queued]
             for stage, parts in pending.items()
         }
-        mining = [] if busy else [stage.name for stage in MINING]
+        now = (it for it in MINING if not (due[READ] and due[it.name] and it.can_wait(conn)))
+        mining = [] if busy else [stage.name for stage in now]
         order = [READ, *mining] if reading_first else [*mining, READ]
         if chosen := next((stage for stage in order if due[stage]), None):
             count = max(0, WAVE - busy.count(READ)) if chosen == READ else len(due[chosen])

@@ -20,10 +20,11 @@ from tests.pipeline.copies.planted import (
 from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.db.connection import open_connection
-from vidmine_db.pipeline.copies import settings
+from vidmine_db.pipeline.copies import settings, stages
 from vidmine_db.pipeline.copies.joining import join_partitions
 from vidmine_db.pipeline.copies.linking import link_shards
 from vidmine_db.pipeline.stages import change_setting
+from vidmine_db.workers import planner
 
 VIDEOS = {
     "a": [footage(1, 20)],
@@ -144,10 +145,10 @@ def test_links_stay_while_their_files_cannot_be_decoded_for_a_new_scheme(conn, m
     assert mine(conn) == expected
 
 
-@pytest.mark.parametrize("stages", [1, 2, 3, 5])
-def test_a_removed_video_leaves_nothing_behind_at_any_point(collection, conn, stages):
+@pytest.mark.parametrize("done", [1, 2, 3, 5])
+def test_a_removed_video_leaves_nothing_behind_at_any_point(collection, conn, done):
     kept, gone = plant(conn, "kept", footage(1)), plant(conn, "gone", altered(footage(1), 1))
-    for stage in STAGES[:stages]:
+    for stage in STAGES[:done]:
         run_stage(conn, stage.name)
     collection.remove(gone)
     assert mine(conn) == []
@@ -168,6 +169,24 @@ def test_a_crowd_of_copies_makes_few_links_and_one_group(collection, conn):
     assert len(links(conn)) < 300 * 20
     assert len(collection.links_of(best)) == 300
     assert scalar(conn, "SELECT array_agg(DISTINCT versions) FROM vidmine.versions") == [301]
+
+
+def test_large_lists_wait_for_a_large_addition_but_only_while_files_are_read(
+    conn, mined, monkeypatch
+):
+    def planned(unread):
+        monkeypatch.setattr(planner, "due_parts", lambda conn: unread)
+        with conn.transaction(force_rollback=True):
+            planner.plan(conn)
+            return scalar(conn, "SELECT min(stage) FROM vidmine_data.jobs")
+
+    monkeypatch.setattr(planner, "MINING", STAGES)
+    plant(conn, "brief", footage(8))
+    assert planned(["1"]) == "index"
+    monkeypatch.setattr(stages, "LARGE_POSTINGS", 100)
+    assert (planned(["1"]), planned([])) == ("read", "index")
+    plant(conn, "long", footage(9, 60))
+    assert planned(["1"]) == "index"
 
 
 def test_asking_what_is_due_loads_nothing_heavy():

@@ -14,8 +14,6 @@ from vidmine_db.pipeline.copies.recipe import Recipe, hold_recipe
 
 PARTITION_POSTINGS = 8_000_000
 """Partitions double before they hold more. It bounds the memory of joining one, and of linking."""
-KEYFRAME_POSTINGS = 35
-"""What a keyframe that waits to be indexed is expected to add."""
 SLICE_DEPTH = 10
 """Blocks are handled 2 ** this at a time, so that their postings stay in the CPU's cache."""
 BATCH = 100_000
@@ -134,9 +132,11 @@ def make_room(conn: Connection, medium: str) -> None:
 
 
 def _doublings(conn: Connection, recipe: Recipe) -> int:
-    where = {"scheme": recipe.scheme, "each": KEYFRAME_POSTINGS}
-    postings = scalar(conn, queries("copies")["postings_to_hold"], where)
-    return (int(postings) // (recipe.partitions * PARTITION_POSTINGS)).bit_length()
+    sql, where = queries("copies"), {"scheme": recipe.scheme}
+    if scalar(conn, sql["any_under_way"], where):
+        return 0
+    postings: int = sum(conn.execute(sql["postings_held_and_waiting"], where).fetchall()[0])
+    return (postings // (recipe.partitions * PARTITION_POSTINGS)).bit_length()
 
 
 def look_up(conn: Connection, recipe: Recipe, filed: Filed) -> Filed:

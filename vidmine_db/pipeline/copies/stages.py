@@ -12,6 +12,9 @@ from vidmine_db.pipeline.stage import Stage, when_marked
 PART_BYTES = 32 << 20
 """Work is split into parts of about this much. Smaller ones each fetch the same signatures."""
 MOST_PARTS = 32
+LARGE_POSTINGS, LEAST_GROWTH = 100_000_000, 0.25
+"""While files are being read, lists this large wait until they would grow by this share. An
+addition of many hours reads nearly all of them, so steps of one size would cost quadratic time."""
 
 
 def _in_parts(name: str, function: str, **declared: Any) -> Stage:
@@ -37,6 +40,15 @@ def _in_parts(name: str, function: str, **declared: Any) -> Stage:
     return Stage(name, pending, run, **declared)
 
 
+def _few_have_arrived(conn: Connection) -> bool:
+    sql = queries("copies")["postings_held_and_waiting"]
+    sizes = (
+        conn.execute(sql, {"scheme": it.scheme}).fetchall()[0] for it in recipes(conn).values()
+    )
+    held, waiting = map(sum, zip(*sizes, strict=True))
+    return bool(held >= LARGE_POSTINGS and waiting < LEAST_GROWTH * held)
+
+
 def _sweep(conn: Connection, part: str) -> None:
     with conn.transaction():
         lock_until_commit(conn, Lock.SETTINGS, shared=True)
@@ -49,7 +61,13 @@ def _follow_hints(conn: Connection, part: str) -> None:
 
 
 STAGES = [
-    _in_parts("index", "indexing:index_signatures", settings=OF_LISTS, redo=store_recipes),
+    _in_parts(
+        "index",
+        "indexing:index_signatures",
+        settings=OF_LISTS,
+        redo=store_recipes,
+        can_wait=_few_have_arrived,
+    ),
     _in_parts("join", "joining:join_partitions", settings=OF_LINKS, redo=store_recipes),
     _in_parts("link", "linking:link_shards"),
     Stage("sweep", lambda conn: list(scalar(conn, queries("copies")["sweep_due"])), _sweep),
