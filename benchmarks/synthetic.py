@@ -22,6 +22,7 @@ from scipy.stats import binom
 from vidmine_db.algorithms.copies import partners
 from vidmine_db.algorithms.copies.buckets import KEYFRAMES
 from vidmine_db.algorithms.signatures.default import codes, layout
+from vidmine_db.algorithms.signatures.default.moments import CELLS, CHUNK, RATE, pack_chunk
 from vidmine_db.algorithms.signatures.scheme import Signature
 from vidmine_db.pipeline.copies.contents import Footage
 
@@ -36,6 +37,7 @@ SHORT_S = 8
 CLOSER = 6
 """Chance collisions are fitted at the check's distance, and at this many bits less."""
 TIERS = 1 << 16
+SENTENCE = np.uint64(2**codes.SENTENCE_BITS - 1)
 HANDED = np.uint64(1 << codes.HANDED)
 """The bit of a code that says which mirror image its sentence is taken from."""
 
@@ -86,7 +88,7 @@ class Chance:
 
         def misfit(flips: NDArray[np.float64]) -> float:
             differing = flips[:, None] + flips - 2 * flips[:, None] * flips
-            shares = [binom.cdf(it, 63, differing).mean() + 1e-12 for it in distances]
+            shares = [binom.cdf(it, codes.CHECK_BITS, differing).mean() + 1e-12 for it in distances]
             return float(np.abs(np.log(np.divide(shares, self.passing))).sum())
 
         shapes = product(np.arange(-2.5, 1, 0.05), np.arange(0, 2, 0.1))
@@ -169,8 +171,8 @@ class DefaultVideos(Videos):
         normal = ndtri((np.arange(TIERS) + 0.5) / TIERS).round(1)
         popularity = np.exp(self.chance.spread * normal)
         _, self._tier, width = np.unique(normal, return_inverse=True, return_counts=True)
-        # Sentences are hashed into the words' bytes, which by itself makes some collide.
-        rate = max(self.chance.rate - 256.0**-layout.WORDS, self.chance.rate / 2)
+        # Sentences are hashed into their bits, which by itself makes some collide.
+        rate = max(self.chance.rate - 2.0 ** (1 - codes.SENTENCE_BITS), self.chance.rate / 4)
         sentences = width[self._tier] / TIERS / (rate * popularity / popularity.mean())
         self._sentences = np.maximum(sentences, 1).astype(np.uint64)
 
@@ -227,7 +229,7 @@ class DefaultVideos(Videos):
     def _setting(self, clip: Signature | None, seconds: int, blank: bool = False) -> _Setting:
         """The trace is that of real clips end to end, with this clip's somewhere over it."""
         times = np.arange(0.3, seconds, 1 / self._keyframes_a_second, dtype=np.float32)
-        count, reel = seconds * layout.RATE, []
+        count, reel = seconds * RATE, []
         while sum(map(len, reel)) < count:
             reel.append(self._moments[self._rng.integers(len(self._moments))])
         moments = np.concatenate(reel)[:count]
@@ -237,7 +239,7 @@ class DefaultVideos(Videos):
             return _Setting(times, _trace(16 / 9, seconds, moments), seconds, 0, None)
         aspect, length = np.frombuffer(clip.trace, layout.HEADER, 1).item()
         start, own = int(self._rng.integers(max(1, seconds - length - 1))), _moments(clip)
-        moments[start * layout.RATE :][: len(own)] = own
+        moments[start * RATE :][: len(own)] = own
         before, after = times[times < start], times[times > start + length]
         times = np.concatenate([before, clip.seconds + start, after])
         return _Setting(times, _trace(aspect, seconds, moments), seconds, len(before), clip)
@@ -252,16 +254,14 @@ class DefaultVideos(Videos):
     def _disguised(self, clip: Signature, key: np.uint64) -> NDArray[np.void]:
         """Its rows with other sentences and codes. Equal keys keep every match, however turned."""
         rows = _keyframes(clip).copy()
-        sentence = rows["words"].astype(np.uint64) @ 256 ** np.arange(layout.WORDS, dtype=np.uint64)
-        rows["words"] = _words(self._draw(scrambled(sentence ^ key)))
         rows["code"] ^= key & ~HANDED
         return rows
 
     def reencoded(self, clip: Footage) -> Footage:
         """A copy in which a third of the sentences have slipped to one of a few near ones."""
         rows = _keyframes(clip.signature).copy()
-        slip = self._rng.integers(12, size=rows["words"].shape[:2], dtype=np.uint8)
-        rows["words"][:, :, 0] ^= np.where(slip < 5, slip, 0)
+        slip = self._rng.integers(12, size=rows["code"].shape, dtype=np.uint64)
+        rows["code"] ^= np.where(slip < 5, slip, 0) << np.uint64(codes.HANDED + 1)
         signature = Signature(clip.signature.seconds, _glocal(rows), clip.signature.trace)
         return Footage(signature, clip.seconds)
 
@@ -270,22 +270,21 @@ class DefaultVideos(Videos):
         video = self.video(seconds=seconds)
         rows = _keyframes(video.signature)
         logo = self._rows[self._rows["count"].argmax()]
-        for field in ("code", "x", "y", "scale", "words"):
+        for field in ("code", "pose"):
             rows[field][:, :6] = logo[field][:6]
         rows["box"] = logo["box"]
         return self.reencoded(video)
 
     def _filler(self, count: int) -> NDArray[np.void]:
         rows = self._rows.take(self._rng.integers(len(self._rows), size=count))
-        sentence = self._draw(self._random(count, layout.SENTENCES))
+        sentence = self._draw(self._random(count, layout.SENTENCES)) & SENTENCE & ~HANDED
         # Real points last for several keyframes, and are then indexed only once.
         own = self._rng.random(sentence.shape) >= self._repeats
         latest = np.maximum.accumulate(np.arange(count)[:, None] * own)
         sentence = np.take_along_axis(sentence, latest, axis=0)
-        rows["words"] = _words(sentence)
         code = self._random(count, layout.POINTS)
         noise = self._noise[code[:, : layout.SENTENCES].view(np.int64) & len(self._noise) - 1]
-        code[:, : layout.SENTENCES] = scrambled(sentence) ^ noise
+        code[:, : layout.SENTENCES] = (scrambled(sentence) ^ noise) & ~SENTENCE | sentence
         rows["code"] = code & ~HANDED
         return rows
 
@@ -299,11 +298,13 @@ class DefaultVideos(Videos):
 
 
 def _moments(signature: Signature) -> NDArray[np.uint8]:
-    return layout.unpack(signature).moments
+    return layout.unpack(signature).moments[:]
 
 
 def _trace(aspect: float, seconds: float, moments: NDArray[np.uint8]) -> bytes:
-    return np.array((aspect, seconds), layout.HEADER).tobytes() + moments.tobytes()
+    parts = np.split(moments, range(CHUNK, len(moments), CHUNK))
+    chunks = (pack_chunk(part[:, :4], part[:, 4:].reshape(-1, CELLS, CELLS)) for part in parts)
+    return layout.pack_trace(aspect, seconds, chunks)
 
 
 def _keyframes(signature: Signature) -> NDArray[np.void]:
@@ -312,10 +313,6 @@ def _keyframes(signature: Signature) -> NDArray[np.void]:
 
 def _glocal(rows: NDArray[np.void]) -> NDArray[np.uint8]:
     return rows.view(np.uint8).reshape(-1, layout.KEYFRAME.itemsize)
-
-
-def _words(sentence: Bits) -> NDArray[np.uint8]:
-    return np.ascontiguousarray(sentence)[..., None].view(np.uint8)[..., : layout.WORDS]
 
 
 def check(real: RealFootage, videos: DefaultVideos) -> dict[str, list[float]]:

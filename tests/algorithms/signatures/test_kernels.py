@@ -1,7 +1,5 @@
 """Each fast kernel against a slow and obvious version."""
 
-from itertools import combinations, product
-
 import cv2
 import numpy as np
 import pytest
@@ -12,6 +10,9 @@ from scipy import ndimage
 from tests.support.footage import scene, still
 from vidmine_db.algorithms.signatures.default import (
     codes,
+    geometry,
+    layout,
+    moments,
     placements,
     points,
     timeline,
@@ -21,31 +22,38 @@ from vidmine_db.algorithms.signatures.default.bars import WHOLE, find_box
 from vidmine_db.algorithms.signatures.default.extractor import shrink
 from vidmine_db.algorithms.signatures.default.insets import InsetFinder
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
+from vidmine_db.algorithms.signatures.scheme import Signature
 
 PICTURE = scene(1).draw(0)
 RANDOM = st.integers(0, 2**32).map(np.random.default_rng)
-ROOTS = np.array(
-    [
-        a * np.eye(8)[i] + b * np.eye(8)[j]
-        for i, j in combinations(range(8), 2)
-        for a, b in product((1, -1), repeat=2)
-    ]
-    + [np.array(signs) / 2 for signs in product((1, -1), repeat=8) if np.prod(signs) > 0],
-    np.float32,
-)
 
 
-def test_every_root_has_a_word_of_its_own():
-    assert sorted(codes.nearest_root(root)[0] for root in ROOTS) == list(range(240))
+@given(RANDOM, st.integers(1, moments.CHUNK), st.sampled_from([0, 2, 30]))
+def test_moments_are_kept_more_finely_where_they_change_less(random, count, change):
+    cells = random.uniform(0, 255, (1, 24, 24)) + np.zeros((count, 1, 1))
+    cells[:, :8] += random.normal(0, change, (count, 8, 24))
+    cells, boxes = cells.clip(0, 255), random.integers(65, size=(count, 4), dtype=np.uint8)
+    trace = layout.pack_trace(1, count / moments.RATE, [moments.pack_chunk(boxes, cells)])
+    rows = layout.unpack(
+        Signature(np.zeros(0, np.float32), np.zeros((0, 8), np.uint8), trace)
+    ).moments
+    assert np.array_equal(rows[:][:, :4], boxes)
+    error = rows[:][:, 4:].reshape(cells.shape) - cells
+    assert error[:, 8:].std() < 0.6
+    assert error[:, :8].std() < 0.6 + 2 * change
+    assert np.array_equal(rows.backwards()[0], rows[count - 1])
 
 
 @given(RANDOM)
-def test_nearest_root(random):
-    letters = random.standard_normal(8, np.float32)
-    products = ROOTS @ letters
-    word, lead = codes.nearest_root(letters)
-    assert word == codes.nearest_root(ROOTS[products.argmax()])[0]
-    assert lead == pytest.approx(np.diff(np.sort(products))[-1], abs=1e-5)
+def test_a_keyframe_keeps_its_points(random):
+    poses = random.uniform((0, 0, 1.4, -3.1), (1, 1, 12, 3.1), (layout.POINTS, 4)).T
+    code = random.integers(2**64, size=layout.POINTS, dtype=np.uint64)
+    row = np.frombuffer(layout.pack_keyframe(code, poses, WHOLE), np.uint8)
+    (x, y, sigma, right, down), kept = geometry.points_of(row, 1.0)
+    assert kept.tolist() == code.tolist()
+    assert np.array([x, y]) == pytest.approx(poses[:2] - 0.5, abs=0.004)
+    assert sigma * layout.SIDE_PX == pytest.approx(poses[2], rel=0.08)
+    assert right + 1j * down == pytest.approx(np.exp(1j * poses[3]), abs=0.05)
 
 
 def described(seed, angle=0.0, side=1):
@@ -57,21 +65,20 @@ def described(seed, angle=0.0, side=1):
     patches = np.moveaxis(patches, 2, 0).astype(np.float32)
     down, right = (slopes[:, 1:-1, 1:-1] for slopes in np.gradient(patches, axis=(1, 2)))
     [direction], turned = waves.turned_back(np.stack([right, down], 1).reshape(1, 2, -1))
-    code, words, _ = codes.describe(turned)
-    return direction, code, words.tolist()
+    return direction, codes.describe(turned)[0]
 
 
 @given(st.integers(0, 100), st.integers(0, 3))
 def test_a_mirror_flips_the_odd_bits_and_keeps_the_sentence(seed, turns):
-    _, code, words = described(seed)
-    _, mirrored, same_words = described(seed, turns * np.pi / 2, side=-1)
-    assert (mirrored ^ codes.MIRROR, same_words) == (code, words)
-    assert codes.unmirrored(mirrored) == codes.unmirrored(code)
+    _, code = described(seed)
+    _, mirrored = described(seed, turns * np.pi / 2, side=-1)
+    assert mirrored ^ codes.MIRROR == code
+    assert codes.sentences(mirrored) == codes.sentences(code)
 
 
 @given(st.integers(0, 100), st.floats(-3, 3))
 def test_a_turn_moves_the_direction_and_hardly_the_code(seed, angle):
-    (direction, code, _), (turned, turned_code, _) = described(seed), described(seed, angle)
+    (direction, code), (turned, turned_code) = described(seed), described(seed, angle)
     assert np.cos(turned - direction - angle) > 0.95
     assert np.bitwise_count(code ^ turned_code) <= 14
 

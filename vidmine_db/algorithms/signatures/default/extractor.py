@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 import cv2
@@ -11,7 +12,8 @@ from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default import layout
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, Box, find_box
 from vidmine_db.algorithms.signatures.default.insets import InsetFinder
-from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, CELLS, RATE, Bytes, Floats
+from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Bytes, Floats
+from vidmine_db.algorithms.signatures.default.moments import CELLS, CHUNK, RATE, pack_chunk
 from vidmine_db.algorithms.signatures.default.points import describe_picture, scaled_picture
 from vidmine_db.algorithms.signatures.scheme import Signature
 
@@ -53,8 +55,10 @@ class DefaultExtractor:
         self._box = WHOLE
         self._seconds: list[float] = []
         self._rows = bytearray()
+        self._latest: list[bytes] = []
         self._trace = _Trace()
         self._insets = InsetFinder()
+        self._inset = WHOLE
 
     def feed(self, seconds: float, luma: Bytes) -> None:
         self._hold(seconds)
@@ -73,7 +77,7 @@ class DefaultExtractor:
         return Signature(
             np.array(self._seconds, np.float32),
             np.frombuffer(self._rows, np.uint8).reshape(-1, layout.KEYFRAME.itemsize),
-            np.array((aspect, seconds), layout.HEADER).tobytes() + self._trace.rows,
+            layout.pack_trace(aspect, seconds, self._trace.chunks),
         )
 
     def _hold(self, until: float) -> None:
@@ -110,18 +114,23 @@ class DefaultExtractor:
                 return
         box = find_box(sample.small, self._box)
         self._trace.flush(sample.seconds, min(box, self._box, key=_margins) if last else box)
-        moved = cast(Bytes, cv2.absdiff(sample.small, (last or sample).small))
         self._keyframe, self._box = sample, box
-        picture = scaled_picture(sample.luma, box)
-        self._describe(sample.seconds, picture, box, moved)
-        if inset := self._insets.find(picture):
-            box = _within(box, inset, picture.shape)
-            self._describe(sample.seconds, scaled_picture(sample.luma, box), box, moved)
+        if not last or sample.luma is not last.luma:  # A frame that is held keeps its rows.
+            moved = cast(Bytes, cv2.absdiff(sample.small, (last or sample).small))
+            self._latest = list(filter(None, self._describe(sample.luma, box, moved)))
+        self._seconds += [sample.seconds] * len(self._latest)
+        self._rows += b"".join(self._latest)
 
-    def _describe(self, seconds: float, picture: Bytes, box: Box, moved: Bytes) -> None:
-        if row := describe_picture(picture, box, moved):
-            self._seconds.append(seconds)
-            self._rows += row
+    def _describe(self, luma: Bytes, box: Box, moved: Bytes) -> Iterator[bytes]:
+        """The rows of the picture and of its inset."""
+        picture = scaled_picture(luma, box)
+        yield describe_picture(picture, box, moved)
+        if pixels := self._insets.find(picture):
+            before, inset = self._inset, _within(box, pixels, picture.shape)
+            self._inset = inset
+            # Most rectangles that are seen only once are doors and windows.
+            if max(abs(now - then) for now, then in zip(inset, before, strict=True)) <= 1:
+                yield describe_picture(scaled_picture(luma, inset), inset, moved)
 
 
 def _within(box: Box, pixels: Box, shape: tuple[int, ...]) -> Box:
@@ -148,7 +157,9 @@ class _Trace:
     """Averages what is on the screen over each moment. A moment waits until its box is known."""
 
     def __init__(self) -> None:
-        self.rows = bytearray()
+        self.chunks: list[bytes] = []
+        self._boxes = np.empty((CHUNK, 4), np.uint8)
+        self._cells = np.empty((CHUNK, CELLS, CELLS), np.float32)
         self._waiting: deque[Floats] = deque()
         self._written = 0
         self._open = np.zeros((BOX_STEPS, BOX_STEPS), np.float32)
@@ -167,14 +178,19 @@ class _Trace:
         left, top, right, bottom = box
         while self._waiting and self._written < until * RATE:
             picture = self._waiting.popleft()[top:bottom, left:right]
-            cells = cv2.resize(picture, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-            self.rows += bytes(box) + cv2.convertScaleAbs(cells).tobytes()
+            at = self._written % CHUNK
+            self._boxes[at] = box
+            self._cells[at] = cv2.resize(picture, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
             self._written += 1
+            if at == CHUNK - 1:
+                self.chunks.append(pack_chunk(self._boxes, self._cells))
 
     def end(self, box: Box) -> None:
         if self._filled >= 0.5 or not (self._written or self._waiting):
             self._waiting.append(self._open)
         self.flush(np.inf, box)
+        if rest := self._written % CHUNK:
+            self.chunks.append(pack_chunk(self._boxes[:rest], self._cells[:rest]))
 
 
 @kernel

@@ -11,13 +11,13 @@ from vidmine_db.algorithms.signatures.default.layout import (
     BOX_AT,
     BOX_STEPS,
     COUNT_AT,
-    DIRECTION_AT,
+    DIRECTION_STEPS,
+    PLACE_STEPS,
     POINTS,
-    SCALE_AT,
+    POSE_AT,
     SCALE_STEPS,
     SIDE_PX,
-    X_AT,
-    Y_AT,
+    SIGMAS_PX,
     Bytes,
     Floats,
     Unpacked,
@@ -47,11 +47,12 @@ ZOOM = 6.0
 """The greatest change of scale between copies."""
 FEWEST_AGREEING = 3
 """Points that must agree on a placement before the traces are compared."""
-FEWEST_SHARED = 24
+FEWEST_SHARED = 20
 """Dice is taken over at least this many points, so that two of three is no high similarity."""
 
-SIGMA_PX = 2 ** (np.arange(256) / SCALE_STEPS)
-COS, SIN = np.cos(np.arange(256) * np.pi / 128), np.sin(np.arange(256) * np.pi / 128)
+COS, SIN = (
+    wave(np.arange(DIRECTION_STEPS) * math.tau / DIRECTION_STEPS) for wave in (np.cos, np.sin)
+)
 X, Y, SIGMA, RIGHT, DOWN = range(5)
 """The rows of a table of points. The last two are its direction."""
 WEIGHT, TURN_COS, TURN_SIN, GROWTH, SIDE = range(4, 9)
@@ -78,21 +79,34 @@ def points_of(row: Bytes, width: float) -> tuple[Floats, NDArray[np.uint64]]:
     pixel = math.sqrt(4 * half_x * half_y) / SIDE_PX
     points = np.empty((5, row[COUNT_AT]), np.float32)
     for point in range(row[COUNT_AT]):
-        points[X, point] = middle_x + (row[X_AT + point] - 127.5) * half_x / 128
-        points[Y, point] = middle_y + (row[Y_AT + point] - 127.5) * half_y / 128
-        points[SIGMA, point] = SIGMA_PX[row[SCALE_AT + point]] * pixel
-        direction = row[DIRECTION_AT + point]
+        at = POSE_AT + 3 * point
+        pose = np.int64(row[at]) | np.int64(row[at + 1]) << 8 | np.int64(row[at + 2]) << 16
+        x, y = pose % PLACE_STEPS, pose // PLACE_STEPS % PLACE_STEPS
+        scale, direction = (
+            pose // PLACE_STEPS**2 % SCALE_STEPS,
+            pose // PLACE_STEPS**2 // SCALE_STEPS,
+        )
+        points[X, point] = middle_x + ((2 * x + 1) / PLACE_STEPS - 1) * half_x
+        points[Y, point] = middle_y + ((2 * y + 1) / PLACE_STEPS - 1) * half_y
+        points[SIGMA, point] = SIGMAS_PX[scale] * pixel
         points[RIGHT, point], points[DOWN, point] = COS[direction], SIN[direction]
     return points, row[: 8 * POINTS].view(np.uint64)
 
 
-@kernel
 def propose(a: Unpacked, b: Unpacked, i: int, j: int) -> tuple[int, float, Placement]:
     """Find how keyframe i of a lies in keyframe j of b.
 
     Gives the count of points that agree, the Dice coefficient and the placement.
     """
-    guesses = _guesses(a, b, i, j)
+    return propose_rows(a.keyframes[i], a.width, b.keyframes[j], b.width)
+
+
+@kernel
+def propose_rows(
+    row_a: Bytes, width_a: float, row_b: Bytes, width_b: float
+) -> tuple[int, float, Placement]:
+    """The same, from two rows and the widths of their frames."""
+    guesses = _guesses(row_a, width_a, row_b, width_b)
     best, most = 0, 0.0
     for guess in range(len(guesses)):
         support = 0.0
@@ -115,15 +129,15 @@ def propose(a: Unpacked, b: Unpacked, i: int, j: int) -> tuple[int, float, Place
         if not 1 / ZOOM**2 < determinant(placement) * guesses[best, SIDE] < ZOOM**2:
             return 0, 0.0, placement
         if attempt < 2:
-            agreed, dice = match_points(a, b, i, j, placement, found)
+            agreed, dice = match_points(row_a, width_a, row_b, width_b, placement, found)
     return agreed, dice, placement
 
 
 @kernel
-def _guesses(a: Unpacked, b: Unpacked, i: int, j: int) -> Table:
+def _guesses(row_a: Bytes, width_a: float, row_b: Bytes, width_b: float) -> Table:
     """A row for each point of a, as it is and mirrored, that has a near code in b."""
-    own, codes_a = points_of(a.keyframes[i], a.width)
-    other, codes_b = points_of(b.keyframes[j], b.width)
+    own, codes_a = points_of(row_a, width_a)
+    other, codes_b = points_of(row_b, width_b)
     guesses, count = np.empty((2 * POINTS, 9)), 0
     for side in (1, -1):
         for p in range(own.shape[1]):
@@ -164,24 +178,23 @@ def _agrees(guesses: Table, first: int, second: int) -> bool:
 
 @kernel
 def match_points(
-    a: Unpacked, b: Unpacked, i: int, j: int, placement: Placement, found: Table
+    row_a: Bytes, width_a: float, row_b: Bytes, width_b: float, placement: Placement, found: Table
 ) -> tuple[int, float]:
     """Fill `found` as `fit` reads it, and give its length and the Dice coefficient.
 
     The two sets are the points that lie in both pictures, so a crop or an inset can reach 1.
     """
-    row_a, row_b = a.keyframes[i], b.keyframes[j]
-    (own, codes_a), (other, codes_b) = points_of(row_a, a.width), points_of(row_b, b.width)
+    (own, codes_a), (other, codes_b) = points_of(row_a, width_a), points_of(row_b, width_b)
     area, back = determinant(placement), inverse(placement)
 
     shared = 0
-    half_x, half_y = box_of(row_a[BOX_AT:], a.width)
-    middle_x, middle_y = _middle_of(row_a[BOX_AT:], a.width)
+    half_x, half_y = box_of(row_a[BOX_AT:], width_a)
+    middle_x, middle_y = _middle_of(row_a[BOX_AT:], width_a)
     for q in range(other.shape[1]):
         x, y = place(back, other[X, q], other[Y, q])
         shared += abs(x - middle_x) < half_x and abs(y - middle_y) < half_y
-    half_x, half_y = box_of(row_b[BOX_AT:], b.width)
-    middle_x, middle_y = _middle_of(row_b[BOX_AT:], b.width)
+    half_x, half_y = box_of(row_b[BOX_AT:], width_b)
+    middle_x, middle_y = _middle_of(row_b[BOX_AT:], width_b)
     matched, free = 0, np.uint64(2**64 - 1) >> np.uint64(64 - other.shape[1])
     for p in range(own.shape[1]):
         x, y = place(placement, own[X, p], own[Y, p])

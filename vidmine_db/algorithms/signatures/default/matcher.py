@@ -23,8 +23,9 @@ from vidmine_db.algorithms.signatures.default.judging import (
     SURE_CHANGE,
     verify,
 )
-from vidmine_db.algorithms.signatures.default.layout import RATE, Unpacked, backwards
+from vidmine_db.algorithms.signatures.default.layout import Unpacked, backwards
 from vidmine_db.algorithms.signatures.default.matches import Match, Seed
+from vidmine_db.algorithms.signatures.default.moments import RATE
 from vidmine_db.algorithms.signatures.default.placements import apart
 from vidmine_db.algorithms.signatures.default.walk import (
     FAINT,
@@ -179,12 +180,6 @@ def _follow(
             failed.append(seed)
             tries -= 1
     return matches
-
-
-def can_seed(a: Unpacked, b: Unpacked) -> int:
-    """The points that agree in the first keyframes of these, or 0 if too few to be followed."""
-    agreeing = max(geometry.propose(*sides, 0, 0)[0] for sides in ((a, b), (b, a)))
-    return agreeing if agreeing >= geometry.FEWEST_AGREEING else 0
 
 
 def _unhindered(

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.default import geometry, placements
-from vidmine_db.algorithms.signatures.default.layout import POINTS, RATE, Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.layout import POINTS, Bytes, Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.moments import RATE
 from vidmine_db.algorithms.signatures.default.placements import Placement
 from vidmine_db.algorithms.signatures.default.timeline import (
     AT_A,
@@ -34,6 +35,14 @@ class Seed(NamedTuple):
     seconds_b: float
     placement: Placement
     similarity: float
+
+
+class _Keyframes(NamedTuple):
+    """What a kernel can take of an `Unpacked`."""
+
+    seconds: Floats
+    rows: Bytes
+    width: float
 
 
 @dataclass
@@ -85,7 +94,8 @@ def follow_seed(
         return None
     steps, slope = line.steps, line.slope
     windows = walk.views[0].windows, walk.views[1].windows
-    pairs, similarity, placement = pair_keyframes(a, b, steps, *windows, thresholds.similarity)
+    sides = (_Keyframes(it.seconds, it.keyframes, it.width) for it in (a, b))
+    pairs, similarity, placement = pair_keyframes(*sides, steps, *windows, thresholds.similarity)
     times_a, times_b = a.seconds[pairs[:, 0]], b.seconds[pairs[:, 1]]
     limits = float(thresholds.gap), float(thresholds.jitter), thresholds.length
     chained = chain(times_a, times_b, similarity, *limits) >= 0
@@ -114,7 +124,7 @@ def _between(windows_a: Windows, windows_b: Windows, at_a: float, at_b: float) -
 
 @kernel
 def pair_keyframes(
-    a: Unpacked, b: Unpacked, steps: Steps, windows_a: Windows, windows_b: Windows, least: float
+    a: _Keyframes, b: _Keyframes, steps: Steps, windows_a: Windows, windows_b: Windows, least: float
 ) -> tuple[NDArray[np.int32], Floats, Placement]:
     """Score the keyframe pairs near a line, and fit the placement again to their points."""
     pairs = np.empty((4 * len(steps) + 8, 2), np.int32)
@@ -138,7 +148,9 @@ def pair_keyframes(
             if off > NEIGHBOUR_S or not (beside and on_line) or count == len(pairs):
                 continue
             placement = _between(windows_a, windows_b, a.seconds[i] * RATE, b.seconds[j] * RATE)
-            agreed, dice = geometry.match_points(a, b, i, j, placement, points[matched:])
+            agreed, dice = geometry.match_points(
+                a.rows[i], a.width, b.rows[j], b.width, placement, points[matched:]
+            )
             if agreed >= 2 and dice >= least:
                 pairs[count, 0], pairs[count, 1], similarity[count] = i, j, dice
                 count += 1

@@ -37,8 +37,9 @@ def overlap(
     a: Unpacked, b: Unpacked, placement: Placement, at_a: int, at_b: int, *, to_bars: bool = False
 ) -> Overlap:
     """At one moment of each. A box lies up to a step inside its bars, which `to_bars` adds to b."""
-    half_a, half_b = box_of(a.moments[at_a], a.width), box_of(b.moments[at_b], b.width)
-    margin = (b.moments[at_b, :2] > 0) * (b.width, 1 / b.width) / BOX_STEPS * to_bars
+    box_b = b.moments[at_b]
+    half_a, half_b = box_of(a.moments[at_a], a.width), box_of(box_b, b.width)
+    margin = (box_b[:2] > 0) * (b.width, 1 / b.width) / BOX_STEPS * to_bars
     back = inverse(placement)
     other = (CORNERS * (half_b + margin)) @ back[:, :2].T + back[:, 2]
     # OpenCV fails on sides that coincide, as those of a plain copy do, so one is a little larger.

@@ -9,13 +9,7 @@ import numpy as np
 from vidmine_db.algorithms.compiled import f32, i32, kernel
 from vidmine_db.algorithms.signatures.default import codes, layout
 from vidmine_db.algorithms.signatures.default.bars import Box
-from vidmine_db.algorithms.signatures.default.layout import (
-    BOX_STEPS,
-    POINTS,
-    SENTENCES,
-    Bytes,
-    Floats,
-)
+from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, POINTS, Bytes, Floats
 from vidmine_db.algorithms.signatures.default.patches import DEPTH, REACH, cut_patches, survey
 from vidmine_db.algorithms.signatures.default.waves import turned_back
 
@@ -26,11 +20,18 @@ FAINTEST = 0.5
 """The least response of a blob, in grey levels. Lower finds points in dark footage and in noise."""
 BORDER = 2.0
 """Blobs nearer than this many σ to the picture's edge are dropped."""
-SHORTLIST = 80
+SHORTLIST = 72
 """The strongest blobs, which are ranked again by their contrast against their surroundings."""
 CONTRAST_FLOOR, CONTRAST_POWER = 5.0, 0.75
 """A blob's rank is divided by (floor + contrast) ** power. A lower power favours captions."""
-FIXED, MOVED = 0.25, 5
+BEST_SIGMA, SIGMA_COST = 3.0, 0.8
+"""Its logarithm loses the second value times the squared logarithm of its σ over the first."""
+OBLONG_COST = 10.0
+"""And this times the sum of its ellipse's axes: an edge or a bar is like too many others."""
+SURENESS_POWER = 0.7
+"""The indexed points are chosen by rank, by how clear their direction is, and by this power of the
+chance that their letters hold."""
+FIXED, MOVED = 0.4, 5
 """A blob's strength is scaled from this up to 1 as its place changes by up to so many grey levels.
 Logos and captions never change, and would otherwise crowd out the footage under them."""
 FEWEST_POINTS = 4
@@ -74,7 +75,9 @@ def find_points(picture: Bytes, box: Box, moved: Bytes) -> Points:
     favour_moving(blobs, width, height, box, moved)
     blobs = blobs[np.argsort(-blobs[:, 3])[:SHORTLIST]]
     contrast, ellipses = survey(pyramid, width, height, blobs)
-    rank = cast(Floats, blobs[:, 3] / (contrast + CONTRAST_FLOOR) ** CONTRAST_POWER)
+    rank = np.log(blobs[:, 3]) - CONTRAST_POWER * np.log(contrast + CONTRAST_FLOOR)
+    rank -= SIGMA_COST * np.log(blobs[:, 2] / BEST_SIGMA) ** 2
+    rank -= OBLONG_COST * (ellipses[:, 0] + ellipses[:, 2])
     best = np.argsort(-rank)[:POINTS]
     blobs, ellipses = blobs[best], ellipses[best]
     direction, waves = turned_back(cut_patches(pyramid, width, height, blobs, ellipses))
@@ -87,19 +90,14 @@ def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
     points = find_points(picture, box, moved)
     if len(points.rank) < FEWEST_POINTS:
         return b""
-    code, words, sureness = codes.describe(points.waves)
-    order = np.argsort(-points.rank * sureness)
-    count, blobs = len(order), points.blobs[order]
-    height, width = picture.shape
-    row = np.zeros((), layout.KEYFRAME)
-    row["code"][:count] = code[order]
-    row["x"][:count] = (blobs[:, 0] + 0.5) * (256 / width)
-    row["y"][:count] = (blobs[:, 1] + 0.5) * (256 / height)
-    row["scale"][:count] = np.log2(blobs[:, 2]) * layout.SCALE_STEPS + 0.5
-    row["direction"][:count] = np.rint(points.direction[order] * (128 / np.pi)) % 256
-    row["words"][:count] = words[order[:SENTENCES]]
-    row["box"], row["count"] = box, count
-    return row.tobytes()
+    code, sureness = codes.describe(points.waves)
+    # The first wave is the strength of a point's direction.
+    order = np.argsort(
+        -points.rank - np.log((1 + points.waves[:, 0, 0]) * sureness**SURENESS_POWER)
+    )
+    (x, y, sigma), (height, width) = points.blobs.T, picture.shape
+    poses = np.array([(x + 0.5) / width, (y + 0.5) / height, sigma, points.direction])
+    return layout.pack_keyframe(code[order], poses[:, order], box)
 
 
 @kernel

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.signatures.default import codes, layout
+from vidmine_db.algorithms.signatures.default import codes, geometry, layout
 from vidmine_db.algorithms.signatures.default.extractor import DefaultExtractor
 from vidmine_db.algorithms.signatures.default.layout import SENTENCES, Unpacked
-from vidmine_db.algorithms.signatures.default.matcher import can_seed, find_matches
+from vidmine_db.algorithms.signatures.default.matcher import find_matches
 from vidmine_db.algorithms.signatures.default.matches import Match
 from vidmine_db.algorithms.signatures.default.overlap import link_fields
 from vidmine_db.algorithms.signatures.repeats import first_in_stretch
@@ -23,8 +23,8 @@ class DefaultScheme:
     """Sentences of one point each, verified by the points' places and by the traces."""
 
     thresholds = Thresholds(similarity=0.05, gap=5.0, jitter=0.8, length=1)
-    # Of 64 bits. Each two more double the chance collisions, and find a few more hard copies.
-    check_distance = 14
+    # Of 40 bits. Each one more lets through 1.6 times the chance collisions.
+    check_distance = 12
     bucket_cap = 64
 
     def extractor(self) -> DefaultExtractor:
@@ -33,17 +33,18 @@ class DefaultScheme:
     def postings(self, signature: Signature) -> Postings:
         rows = np.ascontiguousarray(signature.glocal).reshape(-1).view(layout.KEYFRAME)
         indexed = np.flatnonzero(np.arange(SENTENCES) < rows["count"][:, None])
-        sentences = np.ascontiguousarray(rows["words"]).view("<u4").ravel()
+        sentences, checks = codes.sentences(rows["code"][:, :SENTENCES].ravel())
         # Sorting both in one number is several times as fast as a stable argsort.
-        packed = np.sort(sentences[indexed].astype(np.int64) << 31 | indexed)
-        sentence, (keyframe, point) = packed >> 31, np.divmod(packed & (2**31 - 1), SENTENCES)
+        packed = np.sort(sentences[indexed] << 31 | indexed)
+        sentence, point = packed >> 31, packed & (2**31 - 1)
+        keyframe = (point // SENTENCES).astype(np.int32)
         first = first_in_stretch(sentence, signature.seconds[keyframe])
-        keyframe, point = keyframe[first], point[first]
-        check = codes.unmirrored(rows["code"][keyframe, point]).view(np.int64)
-        return Postings(sentence[first], keyframe.astype(np.int32), check)
+        return Postings(sentence[first], keyframe[first], checks[point[first]])
 
     def plausible(self, a: KeyframeRow, b: KeyframeRow) -> int:
-        return can_seed(layout.unpack_keyframe(a), layout.unpack_keyframe(b))
+        first, second = layout.unpack_keyframe(a), layout.unpack_keyframe(b)
+        agreeing = max(geometry.propose_rows(*it)[0] for it in (first + second, second + first))
+        return agreeing if agreeing >= geometry.FEWEST_AGREEING else 0
 
     def link(
         self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds

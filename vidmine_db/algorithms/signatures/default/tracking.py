@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import f32, kernel
-from vidmine_db.algorithms.signatures.default.layout import Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.layout import Bytes, Floats
 from vidmine_db.algorithms.signatures.default.placements import compose
 from vidmine_db.algorithms.signatures.default.views import ACROSS, DOWN, GRID, View, sample
 
@@ -21,13 +21,16 @@ def track(moving: View, steady: View, moments: NDArray[np.int64], at: NDArray[np
 
     The first of them starts from its present window, and each other from the one before it.
     """
-    cells = moving.cells(moments)
-    _track(moving.video, cells, moments, steady.read(at), moving.inside, moving.windows)
+    boxes, cells = moving.cells(moments)
+    _track(
+        moving.video.width, boxes, cells, moments, steady.read(at), moving.inside, moving.windows
+    )
 
 
 @kernel
 def _track(
-    video: Unpacked,
+    width: float,
+    boxes: Bytes,
     cells: Floats,
     moments: NDArray[np.int64],
     wanted: Floats,
@@ -39,7 +42,7 @@ def _track(
         target, moved, likeness = _details(wanted[row], inside), window, 0.0
         flows = camera_flows(target, inside)
         for _ in range(ROUNDS):
-            sample(cells[row], video.moments[at], video.width, moved, grey)
+            sample(cells[row], boxes[row], width, moved, grey)
             seen = _details(grey, inside)
             likeness = (seen * target).sum()
             step = explain(target * f32(likeness) - seen, flows).reshape(2, 3)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import f32, i32, kernel
 from vidmine_db.algorithms.signatures.default.geometry import box_of
-from vidmine_db.algorithms.signatures.default.layout import CELLS, Bytes, Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.layout import Bytes, Floats, Unpacked
+from vidmine_db.algorithms.signatures.default.moments import CELLS
 from vidmine_db.algorithms.signatures.default.overlap import overlap
 from vidmine_db.algorithms.signatures.default.placements import Placement, compose, inverse
 
@@ -37,15 +38,16 @@ class View:
     inside: Floats
     """1 at the places that lie in both pictures, and 0 at the others."""
 
-    def cells(self, moments: NDArray[np.int64]) -> Floats:
-        """The blurred pictures at some moments."""
-        cells = self.video.moments[moments, 4:].astype(np.float32).reshape(-1, CELLS)
-        return self.blur[1] @ (cells @ self.blur[0].T).reshape(-1, CELLS, CELLS)
+    def cells(self, moments: NDArray[np.int64]) -> tuple[Bytes, Floats]:
+        """The boxes and the blurred pictures at some moments."""
+        rows = self.video.moments[moments]
+        cells = rows[:, 4:].astype(np.float32).reshape(-1, CELLS)
+        return rows, self.blur[1] @ (cells @ self.blur[0].T).reshape(-1, CELLS, CELLS)
 
     def read(self, moments: NDArray[np.int64]) -> Floats:
         """Grey levels, a row a moment and a column a place. Past either end, the end repeats."""
         moments = np.clip(moments, 0, len(self.video.moments) - 1)
-        return _read(self.video, self.cells(moments), moments, self.windows)
+        return _read(self.video.width, *self.cells(moments), moments, self.windows)
 
 
 def shared_views(
@@ -85,11 +87,13 @@ def _blurs(cells: NDArray[np.float64]) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _read(video: Unpacked, cells: Floats, moments: NDArray[np.int64], windows: Windows) -> Floats:
+def _read(
+    width: float, boxes: Bytes, cells: Floats, moments: NDArray[np.int64], windows: Windows
+) -> Floats:
     grey = np.empty((len(moments), GRID * GRID), np.float32)
     for row, at in enumerate(moments):
         window = windows[min(at, len(windows) - 1)]
-        sample(cells[row], video.moments[at], video.width, window, grey[row])
+        sample(cells[row], boxes[row], width, window, grey[row])
     return grey
 
 

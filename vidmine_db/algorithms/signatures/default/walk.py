@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.algorithms.signatures.default import timeline, trace
-from vidmine_db.algorithms.signatures.default.layout import RATE
+from vidmine_db.algorithms.signatures.default.moments import RATE
 from vidmine_db.algorithms.signatures.default.timeline import AT_A, AT_B, Steps
 from vidmine_db.algorithms.signatures.default.tracking import track
 from vidmine_db.algorithms.signatures.default.views import View

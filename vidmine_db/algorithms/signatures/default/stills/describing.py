@@ -11,6 +11,7 @@ from vidmine_db.algorithms.signatures.default import layout
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, Box, find_box
 from vidmine_db.algorithms.signatures.default.extractor import shrink
 from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Bytes
+from vidmine_db.algorithms.signatures.default.moments import CELLS, pack_chunk
 from vidmine_db.algorithms.signatures.default.points import describe_picture, scaled_picture
 from vidmine_db.algorithms.signatures.scheme import Signature
 
@@ -37,7 +38,8 @@ def describe_image(image: Bytes) -> Signature:
     unmoved = np.zeros_like(small)
     rows = b"".join(describe_picture(scaled_picture(image, box), box, unmoved) for box in boxes)
     keyframes = np.frombuffer(rows, np.uint8).reshape(-1, layout.KEYFRAME.itemsize)
-    trace = np.array((aspect, 0), layout.HEADER).tobytes() + bytes(WHOLE) + bytes(layout.CELLS**2)
+    blank = pack_chunk(np.array([WHOLE], np.uint8), np.zeros((1, CELLS, CELLS)))
+    trace = layout.pack_trace(aspect, 0, [blank])
     return Signature(np.zeros(len(keyframes), np.float32), keyframes, trace)
 
 

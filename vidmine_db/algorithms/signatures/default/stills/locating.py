@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.default import geometry, layout
 from vidmine_db.algorithms.signatures.default.layout import (
     BOX_STEPS,
-    CELLS,
-    RATE,
     Bytes,
     Floats,
     Unpacked,
 )
+from vidmine_db.algorithms.signatures.default.moments import CELLS, RATE
 from vidmine_db.algorithms.signatures.default.overlap import link_fields
 from vidmine_db.algorithms.signatures.default.placements import Placement, compose, inverse
 from vidmine_db.algorithms.signatures.default.walk import SLACK
