@@ -25,7 +25,7 @@ TILE = 8
 COARSENESS = 1.7
 """The step of a tile's slowest wave, over the mean change of its cells. Higher saves bytes, and
 hides faint copies."""
-FINE_WAVES = 2.0
+FINE_WAVES = 4.0
 """The fastest waves across a tile are rounded more coarsely by this many such steps."""
 FINEST = 1.2
 """Grey levels. No step is smaller. Lower places screenshots of calm footage better."""
