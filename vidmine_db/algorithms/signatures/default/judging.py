@@ -92,7 +92,12 @@ def verify(
             break
         if not best and seed.similarity < SOME_SIMILARITY:
             break
-        if (other := follow_seed(a, b, seed, within, limits, way)) and _is_copy(other, shorter):
+        other = follow_seed(a, b, seed, within, limits, way)
+        if other and way.tracked and other.change > CHANGE:
+            # What was tracked may be only the seed's error, and then one placement does better.
+            again = Seed(sum(other.in_a) / 2, sum(other.in_b) / 2, other.placement, seed.similarity)
+            other = _better(other, follow_seed(a, b, again, within, limits, PLAIN), 1)
+        if other and _is_copy(other, shorter):
             best = _better(best, other, BETTER) if best else other
     return best
 

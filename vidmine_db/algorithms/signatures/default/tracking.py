@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.compiled import f32, kernel
+from vidmine_db.algorithms.signatures.default.geometry import box_of
 from vidmine_db.algorithms.signatures.default.layout import Bytes, Floats
-from vidmine_db.algorithms.signatures.default.placements import compose
+from vidmine_db.algorithms.signatures.default.placements import compose, place
 from vidmine_db.algorithms.signatures.default.views import ACROSS, DOWN, GRID, View, sample
 
 ROUNDS = 3
@@ -38,12 +39,17 @@ def _track(
     windows: NDArray[np.float64],
 ) -> None:
     grey, window = np.empty(GRID * GRID, np.float32), windows[moments[0]].copy()
+    shown = np.empty(GRID * GRID, np.float32)
     for row, at in enumerate(moments):
-        target, moved, likeness = _details(wanted[row], inside), window, 0.0
-        flows = camera_flows(target, inside)
+        half_x, half_y = box_of(boxes[row], width)
+        for spot in range(GRID * GRID):
+            x, y = place(window, ACROSS[spot], DOWN[spot])
+            shown[spot] = inside[spot] * (abs(x) < half_x) * (abs(y) < half_y)
+        target, moved, likeness = _details(wanted[row], shown), window, 0.0
+        flows = camera_flows(target, shown)
         for _ in range(ROUNDS):
             sample(cells[row], boxes[row], width, moved, grey)
-            seen = _details(grey, inside)
+            seen = _details(grey, shown)
             likeness = (seen * target).sum()
             step = explain(target * f32(likeness) - seen, flows).reshape(2, 3)
             step /= max(likeness, 0.5)
