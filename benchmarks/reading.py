@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Measure the cost of reading an hour at each size, and a worker's memory on large videos.
+"""Measure the cost of reading an hour of each kind, and a worker's memory on large videos.
 
-OUT is filled once, with H.264 videos cut from the clips in SOURCES. Decoding alone is PyAV on one
-thread, once in full and once with the short cuts that vidmine takes. Needs the ffmpeg program.
+OUT is filled once, with silent videos cut from the clips in SOURCES. Decoding alone is PyAV on one
+thread, with every frame in full. Needs the ffmpeg program.
 """
 
 import argparse
@@ -18,12 +18,25 @@ import psutil
 from harness import VIDMINE, scratch_home, timings
 
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
+from vidmine_db.algorithms.signatures.skimming import Skimmer
 from vidmine_db.media.reader import read_video
 
-CLIP_S, RATE = 5, 30
-CLIPS = {360: 24, 720: 12, 1080: 8, 2160: 2}
-"""How many clips go into the video of each height."""
+CLIP_S = 5
+H264 = "-c:v libx264 -preset faster"
+VIDEOS = {
+    "360p": (24, 360, 30, f"{H264} -b:v 600k"),
+    "720p": (6, 720, 30, f"{H264} -b:v 2M"),
+    "720p-veryfast": (6, 720, 30, "-c:v libx264 -preset veryfast -b:v 2M"),
+    "1080p": (4, 1080, 30, f"{H264} -b:v 4M"),
+    "720p60": (4, 720, 60, f"{H264} -b:v 3M"),
+    "2160p": (2, 2160, 30, f"{H264} -b:v 16M"),
+    "720p-hevc": (4, 720, 30, "-c:v libx265 -preset veryfast -b:v 1200k -x265-params log-level=0"),
+    "720p-vp9": (4, 720, 30, "-c:v libvpx-vp9 -cpu-used 5 -b:v 1200k"),
+}
+"""How many clips go into each, its height, its frames a second, and how it is encoded."""
+GROUP_S = 5
 LONG_S = 3 * 3600
+CHILDREN = {"worker": "vidmine_db.workers.worker", "decoder": "vidmine_db.media.decoder_child"}
 
 
 def ffmpeg(*arguments: object) -> None:
@@ -33,28 +46,27 @@ def ffmpeg(*arguments: object) -> None:
 def make(sources: Path, out: Path) -> None:
     out.mkdir()
     clips = sorted(sources.glob("*.mp4"))
-    for height, count in CLIPS.items():
+    for name, (count, height, rate, encoding) in VIDEOS.items():
         chosen = clips[:: len(clips) // count][:count]
         inputs = [word for clip in chosen for word in ("-t", CLIP_S, "-i", clip)]
-        fit = f"scale={height * 16 // 9}:{height},setsar=1,fps={RATE}"
+        fit = f"scale={height * 16 // 9}:{height},setsar=1,framerate={rate}"
         graph = "".join(f"[{n}:v]{fit}[v{n}];" for n in range(count))
         graph += "".join(f"[v{n}]" for n in range(count)) + f"concat=n={count}"
-        ffmpeg(*inputs, "-filter_complex", graph, "-preset", "faster", out / f"{height}p.mp4")
+        options = [*encoding.split(), "-g", GROUP_S * rate, "-r", rate, "-an"]
+        ffmpeg(*inputs, "-filter_complex", graph, *options, out / f"{name}.mp4")
     ffmpeg("-stream_loop", -1, "-i", out / "360p.mp4", "-t", LONG_S, "-c", "copy", out / "long.mp4")
 
 
-def decode(path: Path, hasty: bool) -> None:
+def decode(path: Path) -> None:
     with av.open(path) as container:
-        decoder = container.streams.video[0].codec_context
-        decoder.thread_count = 1
-        if hasty:
-            decoder.skip_frame, decoder.options = "NONREF", {"skip_loop_filter": "all"}
+        container.streams.video[0].codec_context.thread_count = 1
         for _ in container.decode(video=0):
             pass
 
 
-def read(path: Path) -> None:
-    read_video(path, DefaultScheme().extractor())
+def read(path: Path, skim: bool) -> float:
+    start = DefaultScheme().extractor
+    return read_video(path, Skimmer(start) if skim else start())[1].seconds
 
 
 def peak_memory(path: Path) -> dict[str, int]:
@@ -67,8 +79,10 @@ def peak_memory(path: Path) -> dict[str, int]:
                 held = {
                     name: child.memory_full_info()
                     for child in run.children(recursive=True)
-                    for name in ("worker", "decoder")
-                    if f"vidmine_db.workers.{name}_child" in child.cmdline()
+                    for name, module in CHILDREN.items()
+                    if module in child.cmdline()
+                    # The command has a decoder of its own for a moment, which reads only headers.
+                    and (name == "worker" or child.ppid() != run.pid)
                 }
                 # Libraries that both have mapped count once.
                 sizes = {name: info.rss for name, info in held.items()}
@@ -86,18 +100,17 @@ def main() -> None:
     args = parser.parse_args()
     if not args.out.exists():
         make(args.sources, args.out)
-    for height in (360, 720, 1080):
-        path, hours = args.out / f"{height}p.mp4", CLIPS[height] * CLIP_S / 3600
+    for name in VIDEOS:
+        hours = read(path := args.out / f"{name}.mp4", skim=True) / 3600
         ways = {
-            "vidmine": partial(read, path),
-            "decoding": partial(decode, path, hasty=False),
-            "decoding with short cuts": partial(decode, path, hasty=True),
+            "decoding": partial(decode, path),
+            "reading": partial(read, path, skim=False),
+            "skimming": partial(read, path, skim=True),
         }
-        costs = {
-            name: round(min(timings(work, 3, time.process_time)) / hours, 1)
-            for name, work in ways.items()
-        }
-        print(json.dumps({"video": path.name, "cpu_s_an_hour": costs}), flush=True)
+        costs = {way: min(timings(ways[way], 3, time.process_time)) / hours for way in ways}
+        ratios = {way: round(costs[way] / costs["decoding"], 2) for way in ("reading", "skimming")}
+        rounded = {way: round(cost, 1) for way, cost in costs.items()}
+        print(json.dumps({"video": name, "cpu_s_an_hour": rounded, "ratios": ratios}), flush=True)
     for name in ("2160p.mp4", "long.mp4"):
         print(json.dumps({"video": name, "peak_mb": peak_memory(args.out / name)}), flush=True)
 

@@ -36,7 +36,7 @@ class Gauge:
         self._first: tuple[float, int] | None = None
         self._survey, self._forecast = Survey(), Forecast()
         self._outlook: Outlook | None = None
-        self._next_look = 0.0
+        self._next_look = self._took = 0.0
 
     def measure(self, conn: Connection) -> Progress | None:
         """Measure the present stage, or return None if no job is live."""
@@ -72,6 +72,8 @@ class Gauge:
         if (now := time.monotonic()) >= self._next_look or not self._outlook:
             self._survey.add(files := reading.remaining(conn))
             self._outlook = self._forecast.look(now, files, self._survey.extents, running)
-            # Looking takes at most a hundredth of the time, however large the collection.
-            self._next_look = now + max(LOOK_EVERY_S, 100 * (time.monotonic() - now))
+            # Looking takes about a hundredth of the time at most, however large the collection.
+            # One slow look is more likely due to a busy machine, and must not freeze the figures.
+            before, self._took = self._took, time.monotonic() - now
+            self._next_look = now + max(LOOK_EVERY_S, 100 * min(before, self._took))
         return self._outlook
