@@ -87,12 +87,18 @@ SELECT id FROM vidmine_data.contents WHERE digest = %s FOR KEY SHARE;
 
 -- name: add_content
 -- What one decoding pass learnt, apart from the signature.
-INSERT INTO vidmine_data.contents
-    (digest, size, seconds, width, height, codec, detail, has_sound, problem,
-     frame_rate, miniatures, skimmed)
-VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(detail)s,
-        %(has_sound)s, %(problem)s, %(frame_rate)s, %(miniatures)b, %(skimmed)s)
-RETURNING id;
+WITH added AS (
+    INSERT INTO vidmine_data.contents
+        (digest, size, seconds, width, height, codec, detail, has_sound, problem,
+         frame_rate, miniatures, skimmed)
+    VALUES (%(digest)s, %(size)s, %(seconds)s, %(width)s, %(height)s, %(codec)s, %(detail)s,
+            %(has_sound)s, %(problem)s, %(frame_rate)s, %(miniatures)b, %(skimmed)s)
+    RETURNING id),
+pictured AS (
+    INSERT INTO vidmine_data.pictures
+    SELECT id, place - 1, seconds, jpeg
+    FROM added, unnest(%(times)b::real[], %(jpegs)b::bytea[]) WITH ORDINALITY p (seconds, jpeg, place))
+SELECT id FROM added;
 
 -- name: store_signature
 -- Keep what decoding made of a content.

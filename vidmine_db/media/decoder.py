@@ -3,14 +3,14 @@
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import end_child, how_it_ended, start_child
-from vidmine_db.media.facts import Decoded
+from vidmine_db.media.facts import Decoded, OnProgress
 
 MOST_FAULTS = 2  # Crashes and hangs, after which a file is refused.
 MOST_KILLS = 6  # A kill comes from outside, so it is less likely to be the file's doing.
@@ -19,8 +19,6 @@ LONGEST_S = 24 * 3600  # For a file that creeps on and so never counts as stalle
 
 Call = tuple[bytes, str, Sequence[Any]]
 """A path, a function as `module:name`, and the arguments that follow the path."""
-OnProgress = Callable[[float], None] | None
-"""Told now and then how many seconds of a file have been decoded."""
 DIGEST = "vidmine_db.media.digest:file_digest"
 READ_SIGNATURES = "vidmine_db.media.reader:read_signatures"
 

@@ -1,10 +1,14 @@
 """What decoding learns about a video, besides its signature."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 if TYPE_CHECKING:
     from vidmine_db.algorithms.signatures.scheme import Signature
+
+OnProgress = Callable[[float], None] | None
+"""Told now and then how many seconds of a file have been decoded."""
 
 
 class Picture(NamedTuple):

@@ -1,8 +1,8 @@
 """The one decoding pass over a file."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 import av
@@ -25,7 +25,7 @@ from vidmine_db.media.container import (
     moving_pictures,
     open_container,
 )
-from vidmine_db.media.facts import Decoded, Facts
+from vidmine_db.media.facts import Decoded, Facts, OnProgress
 from vidmine_db.media.frames import Album, Display, Sampler, Screen
 from vidmine_db.media.inventory import inventory_of
 from vidmine_db.media.meters import DetailMeter, MiniatureMeter
@@ -48,19 +48,35 @@ def read_signatures(
     path: Path,
     schemes: Sequence[str],
     may_skim: bool = False,
-    on_progress: Callable[[float], None] | None = None,
+    on_progress: OnProgress = None,
 ) -> Decoded:
     """Sign a file under a scheme of each medium that is wanted, in one pass over it."""
+    if may_skim:
+        # Whatever a skim cannot make sense of is left to a full reading.
+        with suppress(UnreadableError):
+            if skim := _skim(path, schemes, on_progress):
+                return skim
+    return _sign(path, schemes, False, on_progress)
+
+
+def _skim(path: Path, schemes: Sequence[str], on_progress: OnProgress) -> Decoded | None:
+    with _decoding(path) as container:
+        if 0 < declared_seconds(container) < SHORTEST_SKIM_S:
+            return None
+    signatures, facts = skim = _sign(path, schemes, True, on_progress)
+    keyframes = sum(len(signatures[it].seconds) for it in schemes if SCHEMES[it].medium == PICTURE)
+    usable = facts and SHORTEST_SKIM_S <= facts.seconds <= SPARSEST_SKIM_S * keyframes
+    return skim if usable else None
+
+
+def _sign(path: Path, schemes: Sequence[str], skim: bool, on_progress: OnProgress) -> Decoded:
     names = {SCHEMES[name].medium: name for name in schemes}
     listener = load_scheme(names[SOUND]).extractor() if SOUND in names else None
     signatures, facts = {}, None
     if PICTURE in names:
         start = load_scheme(names[PICTURE]).extractor
-        extractor = Skimmer(start) if may_skim and _is_long(path) else start()
-        signature, facts = read_video(path, extractor, on_progress, listener)
-        if facts.skimmed and facts.seconds > SPARSEST_SKIM_S * len(signature.seconds):
-            return read_signatures(path, schemes, False, on_progress)
-        signatures[names[PICTURE]] = signature
+        extractor = Skimmer(start) if skim else start()
+        signatures[names[PICTURE]], facts = read_video(path, extractor, on_progress, listener)
     else:
         with _decoding(path) as container:
             SoundTrack(container, listener).read_alone(on_progress)
@@ -69,15 +85,10 @@ def read_signatures(
     return Decoded(signatures, facts)
 
 
-def _is_long(path: Path) -> bool:
-    with _decoding(path) as container:
-        return not 0 < declared_seconds(container) < SHORTEST_SKIM_S
-
-
 def read_video(
     path: Path,
     extractor: Extractor,
-    on_progress: Callable[[float], None] | None = None,
+    on_progress: OnProgress = None,
     listener: Listener | None = None,
 ) -> tuple[Signature, Facts]:
     """Decode a video once, feeding samples of its luma to `extractor` and its sound to `listener`.
@@ -118,7 +129,7 @@ def rehearse(scheme: str) -> None:
     extractor.finish(3.0)
 
 
-def _check_true_length(path: Path, on_progress: Callable[[float], None] | None) -> None:
+def _check_true_length(path: Path, on_progress: OnProgress) -> None:
     """Headers lie, so look for a packet past the limit before refusing. It takes no decoding."""
     with open_container(path) as container:
         stream = moving_pictures(container)
@@ -142,7 +153,7 @@ class _Reading:
         container: InputContainer,
         extractor: Extractor,
         listener: Listener | None,
-        on_progress: Callable[[float], None] | None,
+        on_progress: OnProgress,
     ) -> None:
         self._container = container
         self._extractor = extractor

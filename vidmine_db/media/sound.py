@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from vidmine_db.algorithms.signatures.scheme import Listener
 from vidmine_db.media.container import Clock, Packet, Packets, check_length
+from vidmine_db.media.facts import OnProgress
 from vidmine_db.media.meters import is_audible
 
 BATCH_S = 4.0
@@ -47,7 +48,7 @@ class SoundTrack:
         if self._feed:
             self._feed.drain()
 
-    def read_alone(self, on_progress: Callable[[float], None] | None) -> None:
+    def read_alone(self, on_progress: OnProgress) -> None:
         """Go through the whole file, and decode no picture."""
         for packet in Packets(self._container, [self.stream]) if self.stream else ():
             self.take(packet)

@@ -150,9 +150,10 @@ class Reader:
                 decoded = Decoded({}, None)
                 wanted = schemes | {"digest": digest, "may_skim": file.may_skim}
                 lacking: dict[str, bool] = dict(conn.execute(sql["unsigned"], wanted).fetchall())
+                new = any(lacking.values())
                 if lacking:
                     # What has been read before may have links, so it never becomes a skim.
-                    may_skim = file.may_skim and all(lacking.values())
+                    may_skim = file.may_skim and new
                     with _unchanged(path, before):
                         decoded = self._decoder.decode(
                             path, list(lacking), limits, may_skim, _noting_position(conn, file)
@@ -163,7 +164,8 @@ class Reader:
                     if content_id:
                         for scheme, signature in decoded.signatures.items():
                             store_signature(conn, content_id, scheme, signature)
-                        conn.execute(sql["forget_former_signatures"], [content_id, list(SCHEMES)])
+                        if not new:
+                            conn.execute(sql["forget_former_signatures"], [content_id, [*SCHEMES]])
                         _conclude(conn, file, content_id, None)
         except UnreadableError as error:
             _conclude(conn, file, scalar(conn, sql["content_id"], [digest]), str(error))
@@ -209,12 +211,9 @@ def _content(
 
 
 def _add_content(conn: Connection, digest: bytes, size: int, facts: Facts) -> int:
-    values = vars(facts) | {"digest": digest, "size": size}
+    times, jpegs = map(list, zip(*facts.pictures, strict=True))
+    values = vars(facts) | {"digest": digest, "size": size, "times": times, "jpegs": jpegs}
     content_id = int(scalar(conn, queries("read")["add_content"], values))
-    conn.cursor().executemany(
-        "INSERT INTO vidmine_data.pictures VALUES (%s, %s, %s, %b)",
-        [(content_id, position, *picture) for position, picture in enumerate(facts.pictures)],
-    )
     store_inventory(conn, content_id, facts.inventory)
     return content_id
 
