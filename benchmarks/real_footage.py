@@ -4,7 +4,6 @@ import json
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,22 +17,14 @@ from vidmine_db.pipeline.copies.contents import Footage
 UNCAPPED = 2**31
 
 
-class Copy(NamedTuple):
-    """An altered copy beside its source, and the names of all the clips that it shows."""
-
-    source: Footage
-    copy: Footage
-    clips: set[str]
-
-
 @dataclass(frozen=True)
 class RealFootage:
-    """The files of a collection by name, its unrelated sources, and their altered copies."""
+    """`copies` holds (source, copy) for each altered copy. The sources are unrelated."""
 
     scheme: Scheme
     files: dict[str, Footage]
     sources: list[Footage]
-    copies: list[Copy]
+    copies: list[tuple[Footage, Footage]]
 
     @classmethod
     def read(cls, collection: Path, scheme: Scheme, cache: Path | None) -> "RealFootage":
@@ -52,7 +43,7 @@ class RealFootage:
         clip = {name: entry["spans"][0]["source"] for name, entry in truth.items()}
         sources = {clip[name]: footage[name] for name in truth if truth[name]["kind"] == "source"}
         copies = [
-            Copy(sources[clip[name]], footage[name], {clip[name], entry["backdrop"]} - {None})
+            (sources[clip[name]], footage[name])
             for name, entry in truth.items()
             if entry["kind"] not in ("source", "excerpt")
         ]

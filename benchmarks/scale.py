@@ -21,7 +21,7 @@ from real_footage import RealFootage
 from synthetic import DefaultVideos, Videos
 from synthetic_sound import SoundVideos
 
-from vidmine_db.algorithms.signatures.registry import PICTURE, SOUND, load_scheme
+from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, load_scheme
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
 from vidmine_db.pipeline.copies.matching_stills import match_image
@@ -155,6 +155,7 @@ def pictures(args: argparse.Namespace) -> None:
         folder and RealFootage.read(folder, load_scheme("default-2"), args.cache)
         for folder in (args.collection, args.edits)
     )
+    SCHEMES["default-2"] = SCHEMES["default-2"]._replace(source="synthetic:Planting")
     videos = DefaultVideos(real, edits, args.seed, args.bare)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
     if args.hours:

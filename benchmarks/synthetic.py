@@ -1,29 +1,36 @@
 """Signatures by the thousand hours, with the skew and the chance collisions of real ones.
 
 Filler stands for footage that has no copy. Planted copies are real signatures of a clip and of an
-altered copy, scrambled alike so that they match each other and no other planted pair. Different
-clips are scrambled alike too, so that real look-alikes meet and must be told apart.
+altered copy, scrambled alike so that they match each other and no other planted pair. They are
+indexed like filler, so they meet as many chance collisions, and keep just their own true ones.
 """
 
 import math
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from real_footage import Copy, RealFootage, collision_rate, collisions, filed
+from real_footage import RealFootage, collision_rate, collisions, filed
 from scipy.special import expit, ndtri
 from scipy.stats import binom
 
 from vidmine_db.algorithms.copies import partners
-from vidmine_db.algorithms.copies.buckets import KEYFRAMES
+from vidmine_db.algorithms.copies.buckets import KEYFRAMES, NEAR_MISS
 from vidmine_db.algorithms.signatures.default import codes, layout
-from vidmine_db.algorithms.signatures.default.moments import CELLS, CHUNK, RATE, pack_chunk
-from vidmine_db.algorithms.signatures.scheme import Signature
+from vidmine_db.algorithms.signatures.default.moments import (
+    CELLS,
+    CHUNK,
+    RATE,
+    Moments,
+    pack_chunk,
+    split_chunks,
+)
+from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
+from vidmine_db.algorithms.signatures.scheme import Postings, Signature
 from vidmine_db.pipeline.copies.contents import Footage
 
 VIDEO_S = 270
@@ -35,11 +42,14 @@ HEAVY_EVERY = 4
 SHORT_S = 8
 """A planted copy under this long is counted as short."""
 CLOSER = 6
-"""Chance collisions are fitted at the check's distance, and at this many bits less."""
-TIERS = 1 << 16
-SENTENCE = np.uint64(2**codes.SENTENCE_BITS - 1)
+"""Chance collisions are fitted at the check's distance, its near misses, and this much closer."""
+TIERS = 1 << 12
 HANDED = np.uint64(1 << codes.HANDED)
 """The bit of a code that says which mirror image its sentence is taken from."""
+SENTENCE = np.uint64(2**codes.SENTENCE_BITS - 1)
+_BLANK = pack_chunk(
+    np.uint8([[0, 0, layout.BOX_STEPS, layout.BOX_STEPS]]), np.zeros((1, CELLS, CELLS))
+)
 
 Bits = NDArray[np.uint64]
 
@@ -91,7 +101,7 @@ class Chance:
             shares = [binom.cdf(it, codes.CHECK_BITS, differing).mean() + 1e-12 for it in distances]
             return float(np.abs(np.log(np.divide(shares, self.passing))).sum())
 
-        shapes = product(np.arange(-2.5, 1, 0.05), np.arange(0, 2, 0.1))
+        shapes = product(np.arange(-2, 3, 0.1), np.arange(0, 3, 0.1))
         flips = min((expit(mean + spread * normal) / 2 for mean, spread in shapes), key=misfit)
         flipped = rng.random((1 << 18, 64), np.float32) < rng.choice(flips, (1 << 18, 1))
         return np.packbits(flipped).view(np.uint64)
@@ -99,7 +109,7 @@ class Chance:
 
 def _distances(real: RealFootage) -> list[int]:
     usual = real.scheme.check_distance or 0
-    return [usual, usual - CLOSER]
+    return [usual + NEAR_MISS, usual, usual - CLOSER]
 
 
 class Videos(ABC):
@@ -135,6 +145,19 @@ class Videos(ABC):
                 yield f"filler-{number}-{k}", self.video()
 
 
+class Planting(DefaultScheme):
+    """The default scheme, except that planted keyframes are indexed as filler would be.
+
+    Their codes can only be scrambled in a way that keeps all distances. That would put them in
+    emptier buckets than real points have, and far from the other postings there.
+    """
+
+    videos: ClassVar["DefaultVideos"]
+
+    def postings(self, signature: Signature) -> Postings:
+        return super().postings(self.videos.as_indexed(signature))
+
+
 class _Setting(NamedTuple):
     """A video but for its keyframes' rows. A clip's, if it has one, come after the first few."""
 
@@ -158,25 +181,23 @@ class DefaultVideos(Videos):
         self._real, self._edits = real, edits
         signatures = [source.signature for source in real.sources]
         self._rows = np.concatenate([_keyframes(signature) for signature in signatures])
-        self._moments = [_moments(signature) for signature in signatures]
+        self._chunks = [chunk for signature in signatures for chunk in _chunks(signature)]
         self._keyframes_a_second = len(self._rows) / sum(source.seconds for source in real.sources)
         indexed = np.minimum(self._rows["count"], layout.SENTENCES).sum()
         self._repeats = 1 - len(filed(real.scheme, signatures)) / indexed
         self._plain = self._setting(None, VIDEO_S, bare)
         self._set: dict[int, tuple[_Setting, _Setting] | None] = {}
-        self._editions: Counter[str] = Counter()
-        self._salt = self._random(1)
-
-        # Equally likely tiers of postings; each spreads evenly over its own number of sentences.
-        normal = ndtri((np.arange(TIERS) + 0.5) / TIERS).round(1)
-        popularity = np.exp(self.chance.spread * normal)
-        _, self._tier, width = np.unique(normal, return_inverse=True, return_counts=True)
-        # Sentences are hashed into their bits, which by itself makes some collide.
-        rate = max(self.chance.rate - 2.0 ** (1 - codes.SENTENCE_BITS), self.chance.rate / 4)
-        sentences = width[self._tier] / TIERS / (rate * popularity / popularity.mean())
-        self._sentences = np.maximum(sentences, 1).astype(np.uint64)
-
+        self._marked: list[tuple[np.uint64, Bits, Bits]] = []
         self._noise = self.chance.noise(_distances(real), self._rng)
+        Planting.videos = self
+
+        # Equally likely tiers of postings; each spreads evenly over its own range of sentences.
+        # If there are too few sentences for that, all collide more often than real ones do.
+        popularity = np.exp(self.chance.spread * ndtri((np.arange(TIERS) + 0.5) / TIERS))
+        widths = popularity.mean() / (TIERS * self.chance.rate * popularity)
+        widths *= min(1, (2 ** (codes.SENTENCE_BITS - 1) - TIERS) / widths.sum())
+        self._widths = np.maximum(widths.round(), 1).astype(np.uint64)
+        self._firsts = self._widths.cumsum() - self._widths
 
     def pair(self) -> tuple[Footage, Footage]:
         return self._planted(self._real)[1]
@@ -201,19 +222,48 @@ class DefaultVideos(Videos):
             if id(drawn) not in self._set:
                 self._set[id(drawn)] = self._settings_that_link(drawn)
             if settings := self._set[id(drawn)]:
-                # An edition is scrambled with one key, and shows no clip in two pairs.
-                edition = 1 + max(self._editions[clip] for clip in drawn.clips)
-                dict.update(self._editions, dict.fromkeys(drawn.clips, edition))
-                key = scrambled(self._salt + np.uint64(edition))[0]
+                key = self._random(1)[0]
                 source, copy = (self._filled(setting, key) for setting in settings)
-                return drawn.copy.seconds, (source, copy)
+                return drawn[1].seconds, (source, copy)
 
-    def _settings_that_link(self, drawn: Copy) -> tuple[_Setting, _Setting] | None:
-        source, copy = (self._setting(it.signature, VIDEO_S) for it in (drawn.source, drawn.copy))
+    def _settings_that_link(
+        self, drawn: tuple[Footage, Footage]
+    ) -> tuple[_Setting, _Setting] | None:
+        clips = (self._mark(it.signature, drawn[0].signature) for it in drawn)
+        source, copy = (self._setting(clip, VIDEO_S) for clip in clips)
         scheme, both = self._real.scheme, [self._filled(it).signature for it in (source, copy)]
-        found = partners.supported(collisions(scheme, both, scheme.check_distance or 0))
+        indexed = list(map(self.as_indexed, both))
+        found = partners.supported(collisions(scheme, indexed, scheme.check_distance or 0))
         links = len(found) and scheme.link(*both, found[:, KEYFRAMES].copy(), scheme.thresholds)
         return (source, copy) if links else None
+
+    def _mark(self, clip: Signature, source: Signature) -> Signature:
+        """Number a clip's keyframes, in the bytes of their counts that only `postings` reads.
+
+        Under that number is kept how each point differs from the source's first of its sentence.
+        """
+        rows = _keyframes(clip).copy()
+        known, own = (_spelt(it) for it in (_keyframes(source), rows))
+        both = np.concatenate([known.ravel(), own.ravel()])
+        _, first, inverse = np.unique(both & SENTENCE, return_index=True, return_inverse=True)
+        like = both[first[inverse[known.size :]]].reshape(own.shape)
+        rows["count"] |= (len(self._marked) + 1 + np.arange(len(rows), dtype=np.uint32)) << 8
+        self._marked += zip(rows["code"][:, 0].copy(), like, like ^ own, strict=True)
+        return replace(clip, glocal=_glocal(rows))
+
+    def as_indexed(self, signature: Signature) -> Signature:
+        """Give the points of marked keyframes a filler's code, with their own differences."""
+        marked = np.flatnonzero(_keyframes(signature)["count"] >> 8)
+        if not len(marked):
+            return signature
+        rows = _keyframes(signature).copy()
+        kept = (self._marked[number - 1] for number in rows["count"][marked] >> 8)
+        first, like, difference = map(np.array, zip(*kept, strict=True))
+        key = rows["code"][marked, 0] ^ first
+        drawn = self._codes(scrambled(like ^ key[:, None]))
+        rows["code"][marked, : layout.SENTENCES] = drawn ^ difference
+        rows["count"] &= 255
+        return replace(signature, glocal=_glocal(rows))
 
     def any_source(self) -> Footage:
         """A real clip of 10 to 30 seconds, disguised."""
@@ -227,22 +277,24 @@ class DefaultVideos(Videos):
         return self._filled(self._plain if plain else self._setting(clip, seconds))
 
     def _setting(self, clip: Signature | None, seconds: int, blank: bool = False) -> _Setting:
-        """The trace is that of real clips end to end, with this clip's somewhere over it."""
+        """The trace is made of pieces of real clips, with this clip's somewhere over it."""
         times = np.arange(0.3, seconds, 1 / self._keyframes_a_second, dtype=np.float32)
-        count, reel = seconds * RATE, []
-        while sum(map(len, reel)) < count:
-            reel.append(self._moments[self._rng.integers(len(self._moments))])
-        moments = np.concatenate(reel)[:count]
-        if blank:
-            moments[:] = moments[0]
+        places = self._rng.integers(len(self._chunks), size=math.ceil(seconds * RATE / CHUNK))
+        chunks = [_BLANK if blank else self._chunks[place] for place in places]
         if not clip:
-            return _Setting(times, _trace(16 / 9, seconds, moments), seconds, 0, None)
+            return _Setting(times, layout.pack_trace(16 / 9, seconds, chunks), seconds, 0, None)
         aspect, length = np.frombuffer(clip.trace, layout.HEADER, 1).item()
-        start, own = int(self._rng.integers(max(1, seconds - length - 1))), _moments(clip)
-        moments[start * RATE :][: len(own)] = own
+        moments, own = layout.unpack(clip).moments, _chunks(clip)
+        first = int(self._rng.integers(len(chunks) - len(own) - 1))
+        if left := len(moments) % CHUNK:  # Other footage goes on at once.
+            rows = np.vstack([moments[-left:], Moments(chunks, np.arange(left, CHUNK))[:]])
+            own.append(pack_chunk(rows[:, :4], rows[:, 4:].reshape(-1, CELLS, CELLS)))
+        chunks[first : first + len(own)] = own
+        start = first * CHUNK / RATE
         before, after = times[times < start], times[times > start + length]
         times = np.concatenate([before, clip.seconds + start, after])
-        return _Setting(times, _trace(aspect, seconds, moments), seconds, len(before), clip)
+        trace = layout.pack_trace(aspect, seconds, chunks)
+        return _Setting(times, trace, seconds, len(before), clip)
 
     def _filled(self, setting: _Setting, key: np.uint64 | None = None) -> Footage:
         rows = self._filler(len(setting.times))
@@ -277,34 +329,36 @@ class DefaultVideos(Videos):
 
     def _filler(self, count: int) -> NDArray[np.void]:
         rows = self._rows.take(self._rng.integers(len(self._rows), size=count))
-        sentence = self._draw(self._random(count, layout.SENTENCES)) & SENTENCE & ~HANDED
+        code = self._random(count, layout.POINTS) & ~HANDED
         # Real points last for several keyframes, and are then indexed only once.
-        own = self._rng.random(sentence.shape) >= self._repeats
+        own = self._rng.random((count, layout.SENTENCES), np.float32) >= self._repeats
         latest = np.maximum.accumulate(np.arange(count)[:, None] * own)
-        sentence = np.take_along_axis(sentence, latest, axis=0)
-        code = self._random(count, layout.POINTS)
-        noise = self._noise[code[:, : layout.SENTENCES].view(np.int64) & len(self._noise) - 1]
-        code[:, : layout.SENTENCES] = (scrambled(sentence) ^ noise) & ~SENTENCE | sentence
-        rows["code"] = code & ~HANDED
+        code[:, : layout.SENTENCES] = self._codes(code[latest, np.arange(layout.SENTENCES)])
+        rows["code"] = code
         return rows
 
-    def _draw(self, random: Bits) -> Bits:
-        quantile = random.view(np.int64) & TIERS - 1
-        within = (random >> np.uint64(16)) % self._sentences[quantile]
-        return scrambled(within << np.uint64(8) | self._tier[quantile].astype(np.uint64))
+    def _codes(self, random: Bits) -> Bits:
+        """Draw a sentence for each random number, and a check near that sentence's own."""
+        tier = random.view(np.int64) >> 2 & TIERS - 1
+        number = self._firsts[tier] + (random >> np.uint64(32)) * self._widths[tier] // 2**32
+        sentence = number + (number & ~(HANDED - np.uint64(1)))  # This leaves `HANDED` clear.
+        noise = self._noise[random.view(np.int64) >> 14 & len(self._noise) - 1]
+        return (scrambled(sentence) ^ noise) & ~SENTENCE | sentence
 
     def _random(self, *shape: int) -> Bits:
         return self._rng.bit_generator.random_raw(shape)
 
 
-def _moments(signature: Signature) -> NDArray[np.uint8]:
-    return layout.unpack(signature).moments[:]
+def _spelt(rows: NDArray[np.void]) -> Bits:
+    """The indexed codes of some keyframes, unmirrored."""
+    sentence, check = codes.sentences(rows["code"][:, : layout.SENTENCES])
+    return (check << codes.SENTENCE_BITS | sentence).view(np.uint64)
 
 
-def _trace(aspect: float, seconds: float, moments: NDArray[np.uint8]) -> bytes:
-    parts = np.split(moments, range(CHUNK, len(moments), CHUNK))
-    chunks = (pack_chunk(part[:, :4], part[:, 4:].reshape(-1, CELLS, CELLS)) for part in parts)
-    return layout.pack_trace(aspect, seconds, chunks)
+def _chunks(signature: Signature) -> list[bytes]:
+    """The chunks of a trace that its moments fill."""
+    whole = len(layout.unpack(signature).moments) // CHUNK
+    return split_chunks(signature.trace, layout.HEADER.itemsize)[:whole]
 
 
 def _keyframes(signature: Signature) -> NDArray[np.void]:
