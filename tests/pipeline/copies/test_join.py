@@ -173,7 +173,7 @@ def candidates_of(rows, doubt=0):
     return np.array([(*row, doubt) for row in rows], np.int32)
 
 
-def test_a_pair_needs_two_sentences_in_step_or_one_of_the_least_doubtful(monkeypatch):
+def test_a_pair_needs_two_sentences_close_together_or_one_of_the_least_doubtful(monkeypatch):
     monkeypatch.setattr(partners, "LONE", 1)
     monkeypatch.setattr(partners, "LONE_A_PAIR", 1)
     lone, scattered = [(1, 2, 5, 5)], [(1, 3, 0, 0), (1, 3, 40, 1), (1, 3, 90, 90)]

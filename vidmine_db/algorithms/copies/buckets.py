@@ -18,11 +18,11 @@ of equal doubt are about equally likely to be chance."""
 
 NEAR_MISS = 4
 """Postings that fail the check by at most this many bits show how many pass it by chance."""
-BITS_A_DOUBLING = 1.5
+BITS_A_DOUBLING = 1.25
 """A posting's penalty for each doubling of those. So many bits fewer let half as many through."""
 GRACE = 3
 """Past this penalty, checks must be closer by the rest of it. So a posting has about one chance
-candidate in a collection of any size. Each bit more finds fainter copies, for 1.6 times as many."""
+candidate in a collection of any size. Each bit more finds fainter copies, for twice as many."""
 SAMPLE = 512
 """In a larger bucket, a posting's neighbours are counted among this many."""
 REPRESENTATIVES = 4

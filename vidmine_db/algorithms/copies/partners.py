@@ -18,8 +18,9 @@ from vidmine_db.algorithms.arrays import (
 from vidmine_db.algorithms.copies.buckets import DOUBT, KEYFRAMES, REPRESENTATIVES, Candidates
 from vidmine_db.algorithms.copies.lists import Longs
 
-NEARBY_KEYFRAMES = 12
-"""Two shared sentences support each other when they lie within this many keyframes."""
+NEARBY_KEYFRAMES = 16
+"""Two shared sentences support each other when they lie within this many keyframes on both sides.
+They need not be in step: footage may play backwards, and a lasting point is indexed only once."""
 LONE, LONE_A_PAIR = 5000, 4
 """So many lone collisions are kept, or so many for each pair that has support if that is more."""
 WORTH = 30
@@ -50,30 +51,30 @@ def _order(candidates: Candidates, least: int) -> Longs:
     return order[np.argsort(number << 38 | times)]
 
 
-def in_step(rows: Candidates) -> Flags:
-    """Mark the sorted candidates that have another of their pair nearby, at about their offset."""
+def seconded(rows: Candidates) -> Flags:
+    """Mark the sorted candidates that have another of their pair nearby."""
     pair = _pair_keys(rows[:, 0], rows[:, 1])
     marked = np.zeros(len(rows), np.bool_)
     for lag in (1, 2, 3):
         first = np.flatnonzero(pair[lag:] == pair[:-lag])
         step_a, step_b = (rows[first + lag, side] - rows[first, side] for side in (2, 3))
-        first = first[(step_b <= NEARBY_KEYFRAMES) & (np.abs(step_a - step_b) <= 2 + step_b / 2)]
+        first = first[np.maximum(np.abs(step_a), step_b) <= NEARBY_KEYFRAMES]
         marked[first] = marked[first + lag] = True
     return marked
 
 
 def supported(candidates: Candidates) -> Candidates:
-    """Keep the pairs that share two sentences in step, and the least doubtful other collisions.
+    """Keep the pairs that share two sentences close together, and the least doubtful other collisions.
 
     In a large collection nearly all lone collisions are chance, so their number is bounded.
     """
     order = _order(candidates, 2)
     rows = candidates.take(order, axis=0)
     pair = pair_numbers(rows)
-    seconded = np.bincount(pair, in_step(rows)) > 0
+    has_support = np.bincount(pair, seconded(rows)) > 0
     kept = np.zeros(len(candidates), np.bool_)
-    kept[order[seconded[pair]]] = True
-    lone, room = np.flatnonzero(~kept), max(LONE, LONE_A_PAIR * int(seconded.sum()))
+    kept[order[has_support[pair]]] = True
+    lone, room = np.flatnonzero(~kept), max(LONE, LONE_A_PAIR * int(has_support.sum()))
     doubt = candidates[lone, DOUBT]
     if len(lone) > room:
         lone = lone[doubt <= np.searchsorted(np.bincount(doubt).cumsum(), room)]
@@ -85,9 +86,9 @@ def supported(candidates: Candidates) -> Candidates:
 def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
     """Mark the sorted candidates that speak for their pairs, and say how strongly for each pair.
 
-    They are those in step, or without any the least doubtful one.
+    They are those that are seconded, or without any the least doubtful one.
     """
-    pair, speaking = pair_numbers(candidates), in_step(candidates)
+    pair, speaking = pair_numbers(candidates), seconded(candidates)
     best = np.lexsort((candidates[:, DOUBT], ~speaking, pair))[run_bounds(pair)[:-1]]
     speaking[best] = True
     worth = np.maximum(WORTH - candidates[:, DOUBT], 1)

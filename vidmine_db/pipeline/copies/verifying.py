@@ -16,7 +16,7 @@ from vidmine_db.pipeline.copies.contents import Contents
 SLACK_S, SLACK_SHARE, MOST_SLACK_SHARE = 2.0, 0.02, 0.25
 """A link covers a video when it misses at most the greater of the first two, up to the third."""
 DOUBTFUL = 8
-"""In a large collection, nearly all pairs with at most this many candidates in step are chance."""
+"""In a large collection, nearly all pairs with at most this many seconded candidates are chance."""
 SCREENED, TRIED = 2000, 40
 """Doubtful pairs are screened, and the best of them tried, this many at a time, until a batch gives
 no link. More finds fainter copies in a large collection, and costs that much more in every job."""
