@@ -9,7 +9,6 @@ Decoding is left out. The stages run in one process. Prints a JSON line for each
 import argparse
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
@@ -42,7 +41,9 @@ def at_size(place: Scratch, videos: Videos, hours: float, before: float) -> None
     """Grow a collection from `before` hours, and then add one more hour and match a file."""
     # Sources of later arrivals: two for the hour that is added, and one for the file to match.
     later = {f"later-{hours:g}-{number}": videos.pair() for number in range(3)}
-    place.plant(videos.collection(hours, before))
+    with measured(place.home) as cost:
+        place.plant(videos.collection(hours, before))
+    report("making the signatures", cost.rounded())
     place.plant((name, source) for name, (source, _) in later.items())
     result = place.mine() | place.planted()
     size = "SELECT pg_total_relation_size('vidmine_data.{}')"
@@ -67,13 +68,10 @@ def at_size(place: Scratch, videos: Videos, hours: float, before: float) -> None
     report("match", _hundredths(cost) | {"found": [row.path for row in matched]})
 
 
-def match_stills(place: Scratch, real: RealFootage, collection: Path) -> None:
-    """Add some real clips as they are, and look for the middle frame of each."""
-    names = [name for name, it in real.files.items() if any(it is one for one in real.sources)]
-    place.plant((name, real.files[name]) for name in names[:STILLS])
-    place.mine()
+def match_stills(place: Scratch, real: RealFootage, collection: Path, names: list[str]) -> None:
+    """Look for the middle frames of some real clips."""
     costs, found = [], 0
-    for name in names[:STILLS]:
+    for name in names:
         seek = ["ffmpeg", "-v", "error", "-ss", str(real.files[name].seconds / 2)]
         frame = ["-i", collection / "videos" / name, "-frames:v", "1", "-f", "apng", "-"]
         image = subprocess.check_output([*seek, *frame])
@@ -88,18 +86,17 @@ def _hundredths(cost: Cost) -> dict[str, float]:
     return {"wall_s": round(cost.wall, 2), "cpu_s": round(cost.cpu, 2)}
 
 
-@contextmanager
 def grown(
     parent: Path | None, medium: str, videos: Videos, sizes: list[float]
 ) -> Iterator[Scratch]:
-    """One collection that has been grown to each of these hours in turn, and measured there."""
+    """Grow one collection to each of these hours in turn, measure it there, and yield it."""
     with scratch(parent, medium=medium) as place:  # Loads the compiled kernels.
         place.plant(videos.collection(1))
         place.mine()
     with scratch(parent, medium=medium) as place:
         for before, hours in pairwise([0, *sizes]):
             at_size(place, videos, hours, before)
-        yield place
+            yield place
 
 
 def crowds(parent: Path | None, medium: str, name: str, make: Callable[[], Footage]) -> None:
@@ -158,9 +155,12 @@ def pictures(args: argparse.Namespace) -> None:
     SCHEMES["default-2"] = SCHEMES["default-2"]._replace(source="synthetic:Planting")
     videos = DefaultVideos(real, edits, args.seed, args.bare)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
-    if args.hours:
-        with grown(args.scratch, PICTURE, videos, args.hours) as place:
-            match_stills(place, real, args.collection)
+    shown = [name for name, it in real.files.items() if any(it is one for one in real.sources)]
+    for place in grown(args.scratch, PICTURE, videos, args.hours):
+        if not place.count(f"SELECT count(*) FROM vidmine.videos WHERE title = '{shown[0]}'"):
+            place.plant((name, real.files[name]) for name in shown[:STILLS])
+            place.mine()
+        match_stills(place, real, args.collection, shown[:STILLS])
     if args.hot:
         clip, logos = videos.any_source(), "unrelated clips under one logo"
         crowds(args.scratch, PICTURE, "copies of one clip", lambda: videos.reencoded(clip))
@@ -177,9 +177,7 @@ def pictures(args: argparse.Namespace) -> None:
 def sound(args: argparse.Namespace) -> None:
     videos = SoundVideos(args.sounds)
     report("real sound, and filler", videos.check())
-    if args.hours:
-        with grown(args.scratch, SOUND, videos, args.hours):
-            pass
+    list(grown(args.scratch, SOUND, videos, args.hours))
     if args.hot:
         crowds(args.scratch, SOUND, "videos with one jingle", videos.with_a_jingle)
 
