@@ -64,7 +64,7 @@ def seconded(rows: Candidates) -> Flags:
 
 
 def supported(candidates: Candidates) -> Candidates:
-    """Keep the pairs that share two sentences close together, and the least doubtful other collisions.
+    """Keep the pairs that share two nearby sentences, and the least doubtful other collisions.
 
     In a large collection nearly all lone collisions are chance, so their number is bounded.
     """
