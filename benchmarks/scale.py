@@ -13,10 +13,13 @@ from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import synthetic
 from harness import Cost, measured
 from planting import Scratch, report, scratch
 from real_footage import RealFootage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from synthetic import DefaultVideos, Videos
 from synthetic_sound import SoundVideos
 
@@ -125,12 +128,16 @@ def online(place: Scratch, videos: DefaultVideos) -> None:
     ids = place.video_ids()
     group_of = dict(zip(ids, group, strict=True))
     copied = sum(group.count(name) > 1 for name in group)
+    place.collection.rerank(ids[:10])  # Loads the compiled kernels.
     for cap in (None, 16, 4):
         with measured(place.home) as cost:
             links = place.collection.rerank(ids, bucket_cap=cap).links
         true = [link for link in links if group_of[link.video_a] == group_of[link.video_b]]
         linked = {video for link in true for video in (link.video_a, link.video_b)}
+        ends = np.searchsorted(ids, [(link.video_a, link.video_b) for link in true]).T
+        pieces = connected_components(coo_array((np.ones(len(true)), ends), (len(ids),) * 2))[0]
         scores = {
+            "groups_split": pieces - len(set(group)),
             "links": len(true),
             "false": len(links) - len(true),
             "copies_linked": round(len(linked) / copied, 3),

@@ -149,7 +149,7 @@ class CopiesApi(Session):
 
         One version of each piece of footage comes first, and footage with many versions moves up.
         Stored links are used once the whole list is mined; until then it is mined in memory,
-        where a bucket holds at most `bucket_cap` keyframes. `online` forces either way.
+        where `bucket_cap` can limit the keyframes of a bucket. `online` forces either way.
         """
         listed = arguments.several(videos)
         if len(listed) > MOST_VIDEOS:

@@ -201,6 +201,14 @@ def test_a_crowd_keeps_its_best_and_its_closest():
     assert thinned(rows) == {1, 2, 3, 4, 37, 38, 39, 40}
 
 
+def test_a_crowd_is_thinned_whatever_its_members_share_by_chance_or_at_its_end():
+    rows = [(a, 999, 0, 15) for a in range(1, 41) for _ in range(2 + a)]
+    chance = [(a, 999, 50 * a, 50 * a) for a in range(1, 41)]
+    ends = [(a, 999, 1, 16) for a in (20, 20, 21, 21)]
+    longer = [(22, 999, k, 15 + k) for k in range(30)]
+    assert thinned(rows + chance + ends + longer) == {1, 2, 3, 4, 22, 37, 38, 39, 40}
+
+
 def test_the_parts_of_a_compilation_are_no_crowd():
     rows = [(a, 999, k, 4 * a + k) for a in range(1, 201) for k in (0, 1)]
     assert thinned(rows) == set(range(1, 201))

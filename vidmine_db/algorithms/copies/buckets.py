@@ -23,8 +23,8 @@ BITS_A_DOUBLING = 1.25
 GRACE = 3
 """Past this penalty, checks must be closer by the rest of it. So a posting has about one chance
 candidate in a collection of any size. Each bit more finds fainter copies, for twice as many."""
-SAMPLE = 512
-"""In a larger bucket, a posting's neighbours are counted among this many."""
+FEW, SAMPLE = 8, 512
+"""Neighbours are counted in buckets of more than the first, among at most the second."""
 REPRESENTATIVES = 4
 """In a crowd, every keyframe meets just the first of this many best contents."""
 GONE = -1
@@ -63,6 +63,7 @@ class PairFilter(NamedTuple):
     """Two postings are alike if their bits differ in at most `distance` and the two's `extra`."""
 
     bits: NDArray[np.uint64]
+    """The words of one posting after another."""
     distance: float
     extra: NDArray[np.float32]
     """Empty where the bits are checks, which have one word and no extra."""
@@ -70,14 +71,14 @@ class PairFilter(NamedTuple):
     @classmethod
     def by_check(cls, check: Longs, distance: int) -> "PairFilter":
         """Pass postings whose check bits are close."""
-        return cls(check.view(np.uint64).reshape(-1, 1), float(distance), np.zeros(0, np.float32))
+        return cls(check.view(np.uint64), float(distance), np.zeros(0, np.float32))
 
     @classmethod
     def by_dice(cls, signatures: NDArray[np.uint8], least: float) -> "PairFilter":
         """Pass postings whose bit sets reach a Dice coefficient, which is 1 - differing / set."""
         bits = signatures.view(np.uint64)
         ones = np.bitwise_count(bits).sum(axis=1, dtype=np.float32)
-        return cls(bits, 1e-3, ones * np.float32(1 - least))
+        return cls(bits.ravel(), 1e-3, ones * np.float32(1 - least))
 
 
 def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: int) -> Candidates:
@@ -119,7 +120,7 @@ def _pair(
         mined, any_crowd = start + fresh[bucket], False
         for i in range(start, mined):
             passing, missing = stop - start, 0
-            if not len(extra):
+            if passing > min(cap, FEW) and not len(extra):
                 passing, missing = _neighbours(bits, i, start, stop, int(distance))
             if passing <= cap + missing:
                 if missing:
@@ -147,7 +148,7 @@ def _pair(
                 a, b = (i, j) if precedence[i] < precedence[j] else (j, i)
                 if not due or precedence[a] == GONE or not (place[a] ^ place[b]) & 0xFFFFFFFF:
                     continue
-                differing = 0 if len(extra) else popcount(bits[i, 0] ^ bits[j, 0])
+                differing = 0 if len(extra) else popcount(bits[i] ^ bits[j])
                 doubt, most = differing + max(penalty[i], penalty[j]), int(distance) + GRACE
                 if doubt <= most:
                     if count < len(found):
@@ -159,17 +160,17 @@ def _pair(
 
 @kernel
 def _neighbours(
-    bits: NDArray[np.uint64], i: int, start: int, stop: int, distance: int
+    checks: NDArray[np.uint64], i: int, start: int, stop: int, distance: int
 ) -> tuple[int, int]:
     """About how many postings of a bucket pass the check with posting i, and how many just miss."""
     size, first = min(stop - start, SAMPLE), max(start, min(i - SAMPLE // 2, stop - SAMPLE))
-    own, passing, near = bits[i, 0], 0, 0
-    checks = bits.reshape(-1)
+    own, passing, near = checks[i], 0, 0
     for j in range(np.uint64(first), np.uint64(first + size)):  # Unsigned, the loop vectorises.
         differing = popcount(own ^ checks[j])
         passing += differing <= distance
         near += differing <= distance + NEAR_MISS
-    return passing * (stop - start) // size, (near - passing) * (stop - start) // size
+    stands_for = max(1.0, (stop - start) / SAMPLE)
+    return int(passing * stands_for), int((near - passing) * stands_for)
 
 
 @kernel
@@ -185,19 +186,19 @@ def _find_alike(
     """Put the postings in a range that are like posting i into `alike`, and count them."""
     count = 0
     if len(extra):
+        words = len(bits) // len(extra)
         for j in range(start, stop):
             differing = 0
-            for word in range(bits.shape[1]):
-                differing += popcount(bits[i, word] ^ bits[j, word])
+            for word in range(words):
+                differing += popcount(bits[i * words + word] ^ bits[j * words + word])
             alike[count] = j
             count += differing <= distance + extra[i] + extra[j]
         return count
-    own, most, one = bits[i, 0], int(distance), np.uint64(1)
-    checks = bits.reshape(-1)
+    own, most, one = bits[i], int(distance), np.uint64(1)
     for first in range(start, stop, 64):
         close = np.uint64(0)  # A bit for each of 64 postings, which are compared side by side.
         for step in range(np.uint64(min(64, stop - first))):
-            close |= np.uint64(popcount(own ^ checks[np.uint64(first) + step]) <= most) << step
+            close |= np.uint64(popcount(own ^ bits[np.uint64(first) + step]) <= most) << step
         while close:
             alike[count] = first + popcount(close ^ (close - one)) - 1
             close &= close - one

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +24,23 @@ NEARBY_KEYFRAMES = 16
 They need not be in step: footage may play backwards, and a lasting point is indexed only once."""
 LONE, LONE_A_PAIR = 5000, 4
 """So many lone collisions are kept, or so many for each pair that has support if that is more."""
-WORTH = 30
+WORTH = 22
 """A shared sentence is evidence of this much, less its doubt."""
 WINDOW_KEYFRAMES = 16
 """Crowds are counted in windows this long, so that each part of a compilation has its own."""
-CROWD = 32
-"""Up to this many copies of a moment are all linked to one another."""
+
+
+class Crowd(NamedTuple):
+    """Up to `size` copies of a moment are all linked to one another.
+
+    Past that, each is linked to so many of the best, and so many of the closest.
+    """
+
+    size: int = 32
+    representatives: int = REPRESENTATIVES
+
+
+CROWD = Crowd()
 
 
 def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer]) -> Longs:
@@ -89,8 +101,9 @@ def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
     They are those that are seconded, or without any the least doubtful one.
     """
     pair, speaking = pair_numbers(candidates), seconded(candidates)
-    best = np.lexsort((candidates[:, DOUBT], ~speaking, pair))[run_bounds(pair)[:-1]]
-    speaking[best] = True
+    unseconded = np.flatnonzero(np.bincount(pair, speaking)[pair] == 0)
+    order = unseconded[np.lexsort((candidates[unseconded, DOUBT], pair[unseconded]))]
+    speaking[order[run_bounds(pair[order])[:-1]]] = True
     worth = np.maximum(WORTH - candidates[:, DOUBT], 1)
     return speaking, np.bincount(pair, worth * speaking).astype(np.int64)
 
@@ -104,15 +117,18 @@ def distinct(candidates: Candidates, least: int) -> Candidates:
 
 
 def thin_crowds(
-    candidates: Candidates, linked: Longs, precedence: Callable[[Longs], Longs]
+    candidates: Candidates,
+    linked: Longs,
+    precedence: Callable[[Longs], Longs],
+    crowd: Crowd = CROWD,
 ) -> Candidates:
     """Where a moment of b has a crowd of partners, keep the best few and the closest few.
 
     `candidates` are sorted as `supported` and `distinct` leave them. `linked` holds the links
     that exist already, as rows of a, b, and b's first and last keyframe.
     """
-    pair = _pair_keys(candidates[:, 0], candidates[:, 1])
-    window = candidates[:, 3] // WINDOW_KEYFRAMES
+    rows = candidates[evidence(candidates)[0]]
+    pair, window = _pair_keys(rows[:, 0], rows[:, 1]), rows[:, 3] // WINDOW_KEYFRAMES
     bounds = np.union1d(run_bounds(pair), run_bounds(window))
 
     first, last = linked[:, 2] // WINDOW_KEYFRAMES, linked[:, 3] // WINDOW_KEYFRAMES
@@ -121,18 +137,21 @@ def thin_crowds(
     old_window = ranges(first, spanned)
     old, old_window = np.unique(np.stack([old, old_window]), axis=1)
 
-    partner = np.r_[pair[bounds[:-1]], old]
-    moment = partner >> 32 << 32 | np.r_[window[bounds[:-1]], old_window]
+    # There is an entry for each partner in each window of b.
+    partner, window = np.r_[pair[bounds[:-1]], old], np.r_[window[bounds[:-1]], old_window]
+    moment = numbered(partner >> 32 << 32 | window)
     shared = np.r_[np.diff(bounds), np.full(len(old), len(candidates) + 1)]
     rank = precedence(partner & 0xFFFFFFFF)
 
     # One shared sentence is mostly chance, so such partners make no crowd, and come last in one.
     lone = shared < 2
-    moment = numbered(moment)
-    kept = np.bincount(moment, ~lone)[moment] < CROWD
+    crowded = np.bincount(moment, ~lone)[moment] >= crowd.size
+    # Only some of a crowd reach into the windows at its ends, which must not let them back in.
+    place = numbered(partner).astype(np.int64) << 32 | window
+    kept = ~(crowded | np.isin(place - 1, place[crowded]) | np.isin(place + 1, place[crowded]))
     for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -shared, moment)):
-        kept[order] |= ranges(0, np.bincount(moment)) < REPRESENTATIVES
-    return candidates[np.isin(pair, partner[kept])]
+        kept[order] |= crowded[order] & (ranges(0, np.bincount(moment)) < crowd.representatives)
+    return candidates[np.isin(_pair_keys(candidates[:, 0], candidates[:, 1]), partner[kept])]
 
 
 def pair_numbers(candidates: Candidates) -> Ints:

@@ -10,6 +10,7 @@ import numpy as np
 from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import COLUMNS, Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
+from vidmine_db.algorithms.copies.partners import Crowd
 from vidmine_db.algorithms.graphs import spans
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.db import Connection, queries
@@ -22,6 +23,8 @@ from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 3 to 6 MB of memory."""
+CROWD = Crowd(size=8, representatives=1)
+"""Linking is most of the cost, and these few links are enough to group many copies."""
 PARTITIONS = 64
 """Postings are sorted in so many shares, each small enough for the CPU's cache."""
 BATCH_CONTENTS = 32
@@ -69,9 +72,8 @@ class OnlineMiner:
         self._different: set[tuple[int, int]] = set(judged)
 
     def links(self, bucket_cap: int | None = None) -> list[MinedLink]:
-        """Mine. As in the paper, a bucket that has reached the cap takes no further keyframes."""
-        cap = bucket_cap or self._contents.cap
-        candidates = worth_verifying(self._contents, self._candidates(cap))
+        """Mine. As in the paper, a bucket that has reached a given cap takes no more keyframes."""
+        candidates = worth_verifying(self._contents, self._candidates(bucket_cap), crowd=CROWD)
         return [
             MinedLink(a, b, found)
             for found in find_links(self._contents, candidates)
@@ -94,7 +96,7 @@ class OnlineMiner:
         )
         return {video: footage for video, footage, _ in found.tables["footage_versions"]}
 
-    def _candidates(self, cap: int) -> Candidates:
+    def _candidates(self, cap: int | None) -> Candidates:
         found = [
             self._contents.mine(Buckets.of(filed, limit=cap), cap)
             for filed in lists.partitioned(self._postings(), PARTITIONS)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vidmine_db.algorithms.arrays import Lists, run_bounds
 from vidmine_db.algorithms.copies import partners
 from vidmine_db.algorithms.copies.buckets import Candidates
 from vidmine_db.algorithms.copies.lists import Longs
@@ -42,14 +43,17 @@ class Found:
 
 
 def worth_verifying(
-    contents: Contents, candidates: Candidates, linked: Longs = NOTHING_LINKED
+    contents: Contents,
+    candidates: Candidates,
+    linked: Longs = NOTHING_LINKED,
+    crowd: partners.Crowd = partners.CROWD,
 ) -> Candidates:
     """Drop the pairs that met by chance, and the surplus of a crowd of copies."""
     if contents.scheme.check_distance is None:
         candidates = partners.distinct(candidates, contents.thresholds.length)
     else:
         candidates = partners.supported(candidates)
-    return partners.thin_crowds(candidates, linked, contents.precedence)
+    return partners.thin_crowds(candidates, linked, contents.precedence, crowd)
 
 
 def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
@@ -58,25 +62,29 @@ def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
     Chance pairs grow with the square of a collection. Stopping where they begin keeps their cost
     in proportion to the links that are found.
     """
-    pairs = partners.by_pair(candidates)
     if contents.scheme.check_distance is None:  # The join has verified each candidate.
-        yield from _link_pairs(contents, pairs)
+        yield from _link_pairs(contents, partners.by_pair(candidates))
         return
     speaking, evidence = partners.evidence(candidates)
-    rows, pair = candidates[speaking], partners.pair_numbers(candidates)[speaking]
-    sure = np.bincount(pair) > DOUBTFUL
-    yield from _link_pairs(contents, [pairs[number] for number in np.flatnonzero(sure)])
-
-    def screen(numbers: Longs) -> Iterator[Found]:
-        asked = np.isin(pair, numbers)
-        best = np.zeros(len(pairs))
-        np.maximum.at(best, pair[asked], plausibility(contents, rows[asked]))
-        return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
+    pair = partners.pair_numbers(candidates)
+    by_number, counts = Lists(run_bounds(pair), np.arange(len(pair))), np.bincount(pair, speaking)
 
     def link(numbers: Longs) -> Iterator[Found]:
-        return _link_pairs(contents, [pairs[number] for number in numbers])
+        return _link_pairs(contents, partners.by_pair(candidates[by_number.take(numbers).values]))
 
-    yield from _while_fruitful(screen, _best_first(np.flatnonzero(~sure), evidence), SCREENED)
+    def screen(numbers: Longs) -> Iterator[Found]:
+        rows, best = by_number.take(numbers).values, np.zeros(len(counts))
+        rows = rows[speaking[rows]]
+        np.maximum.at(best, pair[rows], plausibility(contents, candidates[rows]))
+        return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
+
+    yield from link(np.flatnonzero(counts > DOUBTFUL))
+    # How one rare collision compares with two common ones depends on the collection's size, so
+    # the two kinds of pair take turns.
+    kinds = counts == 1, (counts > 1) & (counts <= DOUBTFUL)
+    ranked = [_best_first(np.flatnonzero(kind), evidence) for kind in kinds]
+    turns = np.argsort(np.concatenate([np.arange(len(it)) for it in ranked]), kind="stable")
+    yield from _while_fruitful(screen, np.concatenate(ranked)[turns], SCREENED)
 
 
 def _best_first(numbers: Longs, scores: NDArray[Any]) -> Longs:
