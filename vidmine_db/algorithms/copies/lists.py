@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import starts_of
+from vidmine_db.algorithms.arrays import Ints, starts_of
 from vidmine_db.algorithms.signatures.scheme import Postings
 
 Longs = NDArray[np.int64]
@@ -90,7 +90,7 @@ def depth_for(postings: int) -> int:
     return (max(postings, 0) // BLOCK_POSTINGS).bit_length()
 
 
-def split(rows: NDArray[Any], keys: Longs) -> Iterator[tuple[int, NDArray[Any]]]:
+def split(rows: NDArray[Any], keys: Ints) -> Iterator[tuple[int, NDArray[Any]]]:
     """Yield each key that occurs, a small natural number, with its rows."""
     rows, spans = _grouped(rows, keys)
     return ((key, rows[start:stop]) for key, start, stop in spans)
@@ -147,9 +147,7 @@ def _layouts(widths: bytes) -> tuple[np.dtype[Any], np.dtype[Any]]:
     return wide, np.dtype({"names": names, "formats": formats})
 
 
-def _grouped(
-    rows: NDArray[Any], keys: Longs
-) -> tuple[NDArray[Any], Iterator[tuple[int, int, int]]]:
+def _grouped(rows: NDArray[Any], keys: Ints) -> tuple[NDArray[Any], Iterator[tuple[int, int, int]]]:
     """Order rows stably by their keys, and give each key that occurs with its start and stop."""
     sizes = np.bincount(keys)
     # Numpy sorts in linear time if the keys fit 16 bits.
