@@ -13,10 +13,13 @@ import vidmine_db
 from tests.pipeline.keywords.videos import work
 from tests.support.sample import all_rows, links
 from tests.support.settling import settle
-from vidmine_db.db import due
+from vidmine_db.algorithms.copies import lists
+from vidmine_db.db import due, scalar
 from vidmine_db.db.account import Account
 from vidmine_db.db.connection import open_connection
 from vidmine_db.db.embedded import EmbeddedServer
+from vidmine_db.pipeline.copies.blocks import look_up
+from vidmine_db.pipeline.copies.recipe import stored_recipe
 from vidmine_db.pipeline.copies.stages import STAGES
 from vidmine_db.pipeline.stages import ADOPT
 
@@ -105,6 +108,12 @@ def test_its_lists_and_links_are_kept_and_nothing_is_mined_again(collection, bac
         for table in ("list_blocks", "links"):
             rows = collection.conn.execute(f"SELECT FROM vidmine_data.{table}").rowcount
             assert rows == stored.read(f"{table}.tsv").count(b"\n") > 0
+    conn = collection.conn
+    filed = lists.unpack(conn.execute("SELECT widths, postings FROM vidmine_data.list_blocks"))
+    assert scalar(conn, "SELECT max(depth) FROM vidmine_data.list_partitions") > 0
+    assert scalar(conn, "SELECT sum(postings) FROM vidmine_data.list_partitions") == len(filed)
+    with conn.transaction():
+        assert len(look_up(conn, stored_recipe(conn), filed)) == len(filed)
 
 
 def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.pipeline.copies.planted import plant, run_stage, sentences
+from vidmine_db.algorithms.arrays import stable_order
 from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import (
     GONE,
@@ -144,6 +145,12 @@ def test_a_posting_takes_no_more_bytes_than_its_numbers_need():
     assert (list(widths), len(data)) == ([4, 3, 2, 6], 15)
 
 
+@given(st.lists(st.integers(-1, 3) | st.integers(0, 2**63 - 1)) | st.lists(st.integers(0, 3)))
+def test_the_quick_stable_order_is_numpys(values):
+    keys = np.array(values, np.int64)
+    assert stable_order(keys).tolist() == np.argsort(keys, kind="stable").tolist()
+
+
 def near_misses(count):
     """Postings of sentence 0 whose checks are 16 bits from zero, and further from each other."""
     bits = np.random.default_rng(1).random((count, 63)).argsort()[:, :16]
@@ -205,8 +212,8 @@ def test_a_crowd_is_thinned_whatever_its_members_share_by_chance_or_at_its_end()
     rows = [(a, 999, 0, 15) for a in range(1, 41) for _ in range(2 + a)]
     chance = [(a, 999, 50 * a, 50 * a) for a in range(1, 41)]
     ends = [(a, 999, 1, 16) for a in (20, 20, 21, 21)]
-    longer = [(22, 999, k, 15 + k) for k in range(30)]
-    assert thinned(rows + chance + ends + longer) == {1, 2, 3, 4, 22, 37, 38, 39, 40}
+    longer = [(5, 999, k, 15 + k) for k in range(30)]
+    assert thinned(rows + chance + ends + longer) == {1, 2, 3, 4, 5, 37, 38, 39, 40}
 
 
 def test_the_parts_of_a_compilation_are_no_crowd():

@@ -53,25 +53,32 @@ def in_order(candidates: Candidates, least: int = 1) -> Candidates:
 
 
 def _order(candidates: Candidates, least: int) -> Longs:
-    pair = _pair_keys(candidates[:, 0], candidates[:, 1])
-    order = np.argsort(pair)
+    # One small key sorts many times as fast as lexsort does.
+    pair = _digits(candidates[:, 1], candidates[:, 0])
+    order = stable_order(pair)
     size = np.diff(run_bounds(pair[order]))
     order, size = order[np.repeat(size >= least, size)], size[size >= least]
-    # One key sorts far faster than lexsort does. 19 bits hold the keyframes of four days.
-    number = np.repeat(np.arange(len(size)), size)
-    times = candidates[order, 3].astype(np.int64) << 19 | candidates[order, 2]
-    return order[np.argsort(number << 38 | times)]
+    times = _digits(candidates[:, 3], candidates[:, 2])[order]
+    return order[stable_order(_digits(np.repeat(np.arange(len(size)), size), times))]
+
+
+def _digits(high: Ints, low: Ints) -> Longs:
+    """Numbers that sort as these pairs of natural numbers do."""
+    joined = high.astype(np.int64)
+    joined *= int(low.max(initial=0)) + 1
+    joined += low
+    return joined
 
 
 def seconded(rows: Candidates) -> Flags:
     """Mark the sorted candidates that have another of their pair nearby."""
-    pair = _pair_keys(rows[:, 0], rows[:, 1])
+    pair, (in_a, in_b) = _pair_keys(rows[:, 0], rows[:, 1]), rows[:, KEYFRAMES].T.copy()
     marked = np.zeros(len(rows), np.bool_)
     for lag in (1, 2, 3):
-        first = np.flatnonzero(pair[lag:] == pair[:-lag])
-        step_a, step_b = (rows[first + lag, side] - rows[first, side] for side in (2, 3))
-        first = first[np.maximum(np.abs(step_a), step_b) <= NEARBY_KEYFRAMES]
-        marked[first] = marked[first + lag] = True
+        apart = np.maximum(np.abs(in_a[lag:] - in_a[:-lag]), in_b[lag:] - in_b[:-lag])
+        near = (apart <= NEARBY_KEYFRAMES) & (pair[lag:] == pair[:-lag])
+        marked[lag:] |= near
+        marked[:-lag] |= near
     return marked
 
 
@@ -139,7 +146,7 @@ def thin_crowds(
 
     # There is an entry for each partner in each window of b.
     partner, window = np.r_[pair[bounds[:-1]], old], np.r_[window[bounds[:-1]], old_window]
-    moment = numbered(partner >> 32 << 32 | window)
+    number, moment = numbered(partner), numbered(partner >> 32 << 32 | window)
     shared = np.r_[np.diff(bounds), np.full(len(old), len(candidates) + 1)]
     rank = precedence(partner & 0xFFFFFFFF)
 
@@ -147,9 +154,10 @@ def thin_crowds(
     lone = shared < 2
     crowded = np.bincount(moment, ~lone)[moment] >= crowd.size
     # Only some of a crowd reach into the windows at its ends, which must not let them back in.
-    place = numbered(partner).astype(np.int64) << 32 | window
+    place = number.astype(np.int64) << 32 | window
     kept = ~(crowded | np.isin(place - 1, place[crowded]) | np.isin(place + 1, place[crowded]))
-    for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -shared, moment)):
+    in_all = np.bincount(number, shared)[number]
+    for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -in_all, lone, moment)):
         kept[order] |= crowded[order] & (ranges(0, np.bincount(moment)) < crowd.representatives)
     return candidates[np.isin(_pair_keys(candidates[:, 0], candidates[:, 1]), partner[kept])]
 
