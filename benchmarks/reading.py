@@ -65,8 +65,7 @@ def decode(path: Path) -> None:
 
 
 def read(path: Path, skim: bool) -> float:
-    start = DefaultScheme().extractor
-    return read_video(path, Skimmer(start) if skim else start())[1].seconds
+    return read_video(path, Skimmer() if skim else DefaultScheme().extractor())[1].seconds
 
 
 def peak_memory(path: Path) -> dict[str, int]:

@@ -12,7 +12,9 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
@@ -26,7 +28,7 @@ from vidmine_db.media.reader import read_video
 KINDS = ["recompress", "colour", "logo", "bars", "crop", "stretch", "mirror"]
 GROUPS_S = [2, 4, 5, 25 / 3]
 LENGTHS_S = [5, 10, 20, 40, 80, 160]
-TRIALS = 300
+TRIALS, FALSE_TRIALS, UNRELATED_S = 300, 100, 600
 COLLECTIONS = {"small": 1_000, "large": 10_000_000}
 """By their keyframes."""
 SCHEME = DefaultScheme()
@@ -52,23 +54,42 @@ class Frames:
 Keyframes = list[tuple[float, KeyframeRow]]
 
 
-class Piece:
-    """The part of a video from `start` on, both as read in full and as single frames."""
+class Piece(NamedTuple):
+    """Part of a video, as read in full and as frames that could have been its I-frames."""
 
-    def __init__(self, path: Path, start: float, seconds: float) -> None:
-        self.seconds, frames = seconds, Frames()
-        whole, _ = read_video(path, frames)
-        self.keyframes = [(t - start, row) for t, row in rows_of(whole) if 0 <= t - start < seconds]
-        skimmer = Skimmer(SCHEME.extractor)
-        for t, luma in list(frames.samples.items())[::3]:
-            if 0 <= t - start < seconds:
-                skimmer.feed(t - start, luma)
-        self._frames = rows_of(skimmer.finish(seconds))
+    seconds: float
+    keyframes: Keyframes
+    frames: Keyframes
 
     def at(self, seconds: float) -> Keyframes:
         """The nearest frame, unless the picture is blank there."""
-        near = [it for it in self._frames if abs(it[0] - seconds) < 0.25]
+        near = [it for it in self.frames if abs(it[0] - seconds) < 0.25]
         return sorted(near, key=lambda it: abs(it[0] - seconds))[:1]
+
+
+def pieces_of(path: Path, start: float, seconds: float) -> tuple[Piece, Piece]:
+    """Part of a video as it is, and under a channel's logo and caption."""
+    whole, _ = read_video(path, frames := Frames())
+    keyframes = [(t - start, row) for t, row in rows_of(whole) if 0 <= t - start < seconds]
+    samples = [(t - start, it) for t, it in frames.samples.items() if 0 <= t - start < seconds]
+    plain, branded = Skimmer(), Skimmer()
+    # In this order, each frame follows one that is some seconds away, as in a real skim.
+    for first in range(0, 39, 3):
+        for t, luma in samples[first::39]:
+            plain.feed(t, luma)
+            branded.feed(t, with_logo(luma))
+    return (
+        Piece(seconds, keyframes, rows_of(plain.finish(seconds))),
+        Piece(seconds, [], rows_of(branded.finish(seconds))),
+    )
+
+
+def with_logo(luma: Bytes) -> Bytes:
+    picture = cv2.resize(luma, (320, 180), interpolation=cv2.INTER_AREA)
+    for text, left, right, bottom in ("TV7", 255, 310, 34), ("BREAKING NEWS", 0, 320, 172):
+        picture[bottom - 24 : bottom, left:right] = 60
+        cv2.putText(picture, text, (left + 6, bottom - 5), 0, 0.65, 255, 2)
+    return picture
 
 
 def rows_of(signature: Signature) -> Keyframes:
@@ -121,14 +142,16 @@ def main() -> None:
     by_source = defaultdict(list)
     for name, entry in truth.items():
         by_source[entry["spans"][0]["source"]].append(name)
-    originals, copies = [], []
+    originals, branded, copies = [], [], []
     for names in by_source.values():
         source = [name for name in names if truth[name]["kind"] == "source"]
         if source and (altered := [name for name in names if truth[name]["kind"] in KINDS]):
             (span,) = truth[copy := random.choice(altered)]["spans"]
             seconds = min(span["end"] - span["start"], 15)
-            originals.append(Piece(folder / "videos" / source[0], span["source_start"], seconds))
-            copies.append(Piece(folder / "videos" / copy, span["start"], seconds))
+            plain, marked = pieces_of(folder / "videos" / source[0], span["source_start"], seconds)
+            originals.append(plain)
+            branded.append(marked)
+            copies.append(pieces_of(folder / "videos" / copy, span["start"], seconds)[0])
     total = sum(piece.seconds for piece in originals)
     print(json.dumps({"clips": len(originals), "seconds": round(total)}))
     for seconds in LENGTHS_S:
@@ -141,6 +164,15 @@ def main() -> None:
                     found[f"{size}, other {other}"] += hint
         recall = {name: round(count / TRIALS, 2) for name, count in found.items()}
         print(json.dumps({"shared_s": seconds} | recall), flush=True)
+    for name, pieces in ("unrelated", originals), ("unrelated, under one logo", branded):
+        found = defaultdict(int)
+        for _ in range(FALSE_TRIALS):
+            random.shuffle(pieces)
+            halves = pieces[::2], pieces[1::2]
+            sides = [stretch(half, 0, UNRELATED_S, random.choice(GROUPS_S)) for half in halves]
+            for size, hint in hinted(*sides).items():
+                found[size] += hint
+        print(json.dumps({name: {size: count / FALSE_TRIALS for size, count in found.items()}}))
 
 
 if __name__ == "__main__":

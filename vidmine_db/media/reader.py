@@ -74,8 +74,7 @@ def _sign(path: Path, schemes: Sequence[str], skim: bool, on_progress: OnProgres
     listener = load_scheme(names[SOUND]).extractor() if SOUND in names else None
     signatures, facts = {}, None
     if PICTURE in names:
-        start = load_scheme(names[PICTURE]).extractor
-        extractor = Skimmer(start) if skim else start()
+        extractor = Skimmer() if skim else load_scheme(names[PICTURE]).extractor()
         signatures[names[PICTURE]], facts = read_video(path, extractor, on_progress, listener)
     else:
         with _decoding(path) as container:
