@@ -94,6 +94,10 @@ SELECT number, %s FROM vidmine_data.time_windows;
 SELECT string_agg(int4send(video_id), '')
 FROM vidmine_data.video_words WHERE time_window = ANY(%s::int[]);
 
+-- name: any_undated
+-- Whether some video has no date.
+SELECT EXISTS (SELECT FROM vidmine_data.time_windows WHERE number >= vidmine_data.time_window(NULL, 0));
+
 -- name: any_tags
 -- Whether some windows hold a video with a word in a tag.
 SELECT EXISTS (SELECT FROM vidmine_data.video_words
@@ -155,9 +159,10 @@ FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
 -- How some keywords are written.
 SELECT id, keyword FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
 
--- name: tags_at
--- Some videos' tags at some places, in the order given.
-SELECT (SELECT tags[place] FROM vidmine_data.videos WHERE id = video_id)
+-- name: texts_at
+-- Some videos' tags at some places, or their titles for the place 0, in the order given.
+SELECT (SELECT CASE place WHEN 0 THEN title ELSE tags[place] END
+        FROM vidmine_data.videos WHERE id = video_id)
 FROM unnest(%s::int[], %s::int[]) WITH ORDINALITY AS t (video_id, place, number) ORDER BY number;
 
 -- name: forget_additions

@@ -1,6 +1,7 @@
 """What people are shown of additions and noise, and how they overrule it."""
 
 import json
+import random
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_one_shared_word_lends_no_others(collection, conn):
     actor, report = insert(conn, "演员在齐齐哈尔吃烤肉"), insert(conn, "齐齐哈尔体育馆坍塌")
     work(conn)
     assert added(collection, actor) == {}
-    assert added(collection, report) == {"事故": "neighbour"}
+    assert added(collection, report) == {"坍塌事故": "neighbour"}
 
 
 def test_sources_must_account_for_the_title(collection, conn):
@@ -53,6 +54,26 @@ def test_the_wording_of_a_series_is_not_added(collection, conn):
     bare = insert(conn, "Etna volcano", channel="Geology")
     work(conn)
     assert added(collection, bare) == {}
+
+
+@pytest.mark.parametrize("forgets", [False, True])
+def test_a_standing_tag_is_added_only_on_a_channel_that_forgets_tags(collection, conn, forgets):
+    block = [*(f"desk{n}" for n in range(24)), "talk"]
+    rng = random.Random(1)
+    for n in range(16):
+        tags = rng.sample(block, 18) if forgets else block
+        insert(conn, f"Subject{n} matter{n}", tags, channel="acme")
+    video = insert(conn, "Bridge reopens", block[:-1], channel="acme")
+    work(conn)
+    assert list(added(collection, video)) == ["talk"] * forgets
+
+
+def test_a_guest_of_other_episodes_is_not_added(collection, conn):
+    for n in range(4):
+        insert(conn, f"Senator Brook answers{n}", ["acme", "talk", "senator brook"], channel="acme")
+    video = insert(conn, "Bridge reopens", ["acme", "talk"], channel="acme")
+    work(conn)
+    assert added(collection, video) == {}
 
 
 @pytest.mark.parametrize("dependence", ["one channel", "one title"])

@@ -2,8 +2,8 @@
 
 Propagated weights rank well and read badly: their tail is long and vague. So a video's direct
 neighbours vote, for whole tags or, if they have none, for the words of their titles. An addition
-needs two independent sources that each share more than one word with the video, and that together
-account for its title.
+needs two independent sources that each share more than one word with the video, and one of the
+grounds in `grounds.py` or a mention in the video's description.
 """
 
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from vidmine_db.algorithms.arrays import (
     rows_of,
 )
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
+from vidmine_db.algorithms.keywords.grounds import Candidates, forgetful, weigh
 from vidmine_db.algorithms.keywords.labels import Labels, row_hashes
 from vidmine_db.algorithms.keywords.mentions import Mentions
 from vidmine_db.algorithms.sparse import (
@@ -29,34 +30,25 @@ from vidmine_db.algorithms.sparse import (
     row_sums,
     scale_rows,
     values_at,
-    without,
 )
 
 MOST_ADDITIONS = 10
 # Words in an added tag. A longer one is a sentence about another video.
-MOST_WORDS = 4
+MOST_WORDS = 5
 LEAST_SOURCES = 2
 LEAST_SHARED_WORDS = 2
-# The share of a title's weight that must be in words which the sources have. Below it, they are
-# about a neighbouring subject. Exempt are a tag that the video's own channel offers, and what its
-# description has.
-LEAST_COVER = 0.5
-# Lower shows more additions, and fewer of them are right.
-LEAST_CONFIDENCE = 0.5
-MOST_CONFIDENCE = 0.95
 # Votes are cosines. This many abstain, so that a few weak neighbours decide nothing.
 ABSTAINING = 1.0
 # How many times a neighbour from the video's own channel votes.
 OWN_CHANNEL = 5.0
-# Confidence is the share of the vote times one of these. Uploaders leave out tags that are true,
-# so a tag gains. One that only the video's own channel offers, and that has no word in common
-# with the video, may be a habit of that channel. A title's word loses, because many are only
-# turns of phrase, or pieces of a name.
-TAG_TRUST = 1.5
-HABIT_TRUST = 1.05
-TITLE_TRUST = 0.8
-# The share of the vote that is added if the video's own description has all the words.
-DESCRIBED_SHARE = 0.2
+# The share of the vote that a candidate needs, and that it needs if the description has its words.
+LEAST_VOTE, LEAST_VOTE_IF_DESCRIBED = 0.25, 0.15
+# The ground that such a mention is.
+DESCRIBED = 0.7
+# The confidence rises between these as the strongest ground does.
+GROUNDS, CONFIDENCES = (0.3, 1.0), (0.5, 0.95)
+# A title's word is half of a phrase if one word stands beside it in this share of its sources.
+PHRASE_SHARE = 0.7
 # A title's word is grammar of some language, or `RT`, if it is in this share and number of videos.
 COMMON_SHARE, COMMON_VIDEOS = 0.04, 200
 
@@ -72,6 +64,8 @@ class Additions:
     # The rows of the neighbours that offer it, nearest first, and its place in the first's tags.
     sources: Lists
     places: Ints
+    # For a word of their titles that is half of a phrase, the phrase's two words; else twice -1.
+    phrases: Ints
 
 
 def vote(
@@ -80,7 +74,8 @@ def vote(
     """Find the additions of the videos `rows`, which are already shown the keywords `copied`."""
     whole = kept & ~corpus.inner & corpus.vocabulary.subject[corpus.keywords]
     telling = corpus.counts(whole & corpus.vocabulary.showable[corpus.keywords]).sign()
-    labels = Labels.of(corpus, _offered(corpus, whole))
+    offering = _offered(corpus, whole)
+    labels = Labels.of(corpus, offering)
     # Adding 1 keeps the place 0, of a title's word, from being taken for no entry.
     first = _is_first(labels.rows, labels.labels)
     entries = labels.places[first] + 1.0, (labels.rows[first], labels.labels[first])
@@ -89,19 +84,17 @@ def vote(
 
     # The candidates are the labels that could win if all their voters were sources.
     shares = votes @ ballots.sign()
-    shares = keep_entries(shares, shares.data >= LEAST_CONFIDENCE / TAG_TRUST - DESCRIBED_SHARE)
+    shares = keep_entries(shares, shares.data >= LEAST_VOTE_IF_DESCRIBED)
     videos, candidates = rows_of(shares.indptr), shares.indices
     words = labels.words[candidates]
     has = (corpus.counts()[rows] + copied).sign()
-    owners = rows_of(words.indptr)
-    written = np.bincount(owners, values_at(has, videos[owners], words.indices), len(videos))
-    sizes = np.diff(words.indptr)
+    owners, sizes = rows_of(words.indptr), np.diff(words.indptr)
     mentioned = described(rows[videos[owners]], words.indices)
     in_text = np.bincount(owners, mentioned, len(videos)) == sizes
-    hopeful = (shares.data + DESCRIBED_SHARE * in_text) * TAG_TRUST >= LEAST_CONFIDENCE
-    hopeful &= (written < sizes) & (sizes <= MOST_WORDS) & (words @ corpus.vocabulary.showable > 0)
-    videos, candidates, words = videos[hopeful], candidates[hopeful], words[hopeful]
-    written, in_text = written[hopeful], in_text[hopeful]
+    new = keep_entries(words, values_at(has, videos[owners], words.indices) == 0)
+    hopeful = ((shares.data >= LEAST_VOTE) | in_text) & (sizes <= MOST_WORDS)
+    hopeful &= new @ corpus.vocabulary.showable > 0
+    videos, candidates, new, in_text = (it[hopeful] for it in (videos, candidates, new, in_text))
 
     # A pair for each candidate and each of its sources.
     counts = np.diff(votes.indptr)[videos]
@@ -110,29 +103,33 @@ def vote(
     backing = places >= 0
     backing[backing] = _shared_words(telling, votes, rows, edges[backing]) >= LEAST_SHARED_WORDS
     edges, owners, places = edges[backing], owners[backing], places[backing]
-    sources = votes.indices[edges]
+    sources = Lists.of(np.bincount(owners, minlength=len(videos)), votes.indices[edges])
 
-    def total(values: Floats | Flags | None = None) -> Floats:
-        return np.bincount(owners, values, len(videos)).astype(float)
+    share = np.bincount(owners, votes.data[edges], len(videos))
+    is_tag = np.bincount(owners, places > 0, len(videos)) > 0
 
-    outsiders = total(corpus.channels[sources] != corpus.channels[rows[videos[owners]]])
-    trust = np.where((outsiders > 0) | (written > 0) | in_text, TAG_TRUST, HABIT_TRUST)
-    is_tag = total(places > 0) > 0
-    trust = np.where(is_tag, trust, TITLE_TRUST)
-    confidences = trust * (total(votes.data[edges]) + DESCRIBED_SHARE * in_text)
-    passed = (confidences >= LEAST_CONFIDENCE) & (total() + in_text >= LEAST_SOURCES)
-    # What only one channel's titles repeat is the wording of a series.
-    passed &= is_tag | (outsiders > 0) | in_text
-    backers = Lists.of(np.bincount(owners, minlength=len(videos)), sources)
-    checked = np.flatnonzero(passed & ~in_text & ~(is_tag & (outsiders < total())))
-    passed[checked] = _cover(corpus, rows[videos[checked]], backers.take(checked)) >= LEAST_COVER
-    chosen = _best(videos, confidences, words, passed)
+    grounds = DESCRIBED * (in_text & (share >= LEAST_VOTE_IF_DESCRIBED))
+    voted = np.flatnonzero((share >= LEAST_VOTE) & (sources.lengths >= LEAST_SOURCES))
+    ones = np.ones(len(edges), np.float32)
+    backers = Matrix((ones, sources.values, sources.starts), (len(videos), len(corpus)))
+    offered = Candidates(rows[videos], candidates, is_tag, new, backers)[voted]
+    tags = keep_entries(ballots, ballots.data > 1).sign()
+    found = weigh(corpus, kept, offered, tags, forgetful(corpus, tags, votes, rows))
+    grounds[voted] = np.maximum(grounds[voted], found)
+
+    chosen = _best(videos, grounds, new, labels.words[candidates])
+    phrases = np.full((len(chosen), 2), -1)
+    if len(plain := chosen[~is_tag[chosen]]):
+        phrases[~is_tag[chosen]] = _phrases(
+            corpus, offering, new[plain].indices, sources.take(plain)
+        )
     return Additions(
         videos[chosen],
-        np.minimum(confidences[chosen], MOST_CONFIDENCE),
-        words[chosen],
-        backers.take(chosen),
-        places[backers.starts[chosen]],
+        np.interp(grounds[chosen], GROUNDS, CONFIDENCES),
+        labels.words[candidates[chosen]],
+        sources.take(chosen),
+        places[sources.starts[chosen]],
+        phrases,
     )
 
 
@@ -177,17 +174,28 @@ def _shared_words(words: Matrix, graph: Matrix, rows: Ints, edges: Ints) -> Floa
     return row_sums(words[near].multiply(words[far]))[places]
 
 
-def _cover(corpus: Corpus, rows: Ints, sources: Lists) -> Floats:
-    """The share of each video's title, by weight, in words that one of its sources has."""
-    titles = corpus.subjects(corpus.vectors(corpus.kinds == Origin.TITLE))[rows]
-    entries = np.ones(len(sources.values), np.float32), sources.values, sources.starts
-    theirs = Matrix(entries, (len(rows), len(corpus))) @ corpus.counts()
-    return 1 - row_sums(without(titles, theirs).power(2))
+def _best(videos: Ints, grounds: Floats, new: Matrix, words: Matrix) -> Ints:
+    """Choose each video's surest candidates, and only one of those that bring the same words.
 
-
-def _best(videos: Ints, confidences: Floats, words: Matrix, passed: Flags) -> Ints:
-    """Choose each video's surest candidates. Ties go by their words, the same in any job."""
+    Ties go by their words, the same in any job.
+    """
     firsts, lasts = words.indices[words.indptr[:-1]], words.indices[words.indptr[1:] - 1]
-    order = np.lexsort((lasts, firsts, np.diff(words.indptr), -confidences, videos))
-    order = order[passed[order]]
+    order = np.lexsort((lasts, firsts, np.diff(words.indptr), -grounds, videos))
+    order = order[grounds[order] > 0]
+    order = order[_is_first(videos[order], numbered(row_hashes(new[order])))]
     return order[ranges(0, np.bincount(videos[order])) < MOST_ADDITIONS]
+
+
+def _phrases(corpus: Corpus, offering: Flags, words: Ints, sources: Lists) -> Ints:
+    """For each word, the pair that it is half of in its sources' titles, or twice -1."""
+    in_title = offering & (corpus.kinds == Origin.TITLE)
+    titles = Lists(corpus.starts, corpus.keywords).only(in_title).take(sources.values)
+    titled = rows_of(titles.starts)
+    pairs = np.c_[rows_of(sources.starts)[titled][1:], titles.values[:-1], titles.values[1:]]
+    wanted = (np.diff(titled) == 0) & (pairs[:, 1:] == words[pairs[:, :1]]).any(axis=1)
+    pairs, counts = np.unique(pairs[wanted], axis=0, return_counts=True)
+    order = np.argsort(counts, kind="stable")
+    pairs = pairs[order[counts[order] >= PHRASE_SHARE * sources.lengths[pairs[order, 0]]]]
+    phrases = np.full((len(words), 2), -1)
+    phrases[pairs[:, 0]] = pairs[:, 1:]
+    return phrases

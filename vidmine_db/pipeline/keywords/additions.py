@@ -25,20 +25,24 @@ def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additio
     keyword_ids = pool.corpus.vocabulary.ids[additions.words.indices]
     source_ids = pool.video_ids[additions.sources.values]
     nearest = source_ids[additions.sources.starts[:-1]]
-    tags = conn.execute(SQL["tags_at"], [nearest, additions.places]).fetchall()
-    spelled = load_spellings(conn, keyword_ids)
+    texts = conn.execute(SQL["texts_at"], [nearest, additions.places]).fetchall()
+    phrases = np.append(pool.corpus.vocabulary.ids, 0)[additions.phrases]
+    spelled = load_spellings(conn, np.append(keyword_ids, phrases))
     existing = set(bulk.read_ids(conn, SQL["existing"], [np.unique(videos)]).tolist())
 
     found: dict[tuple[int, str], tuple[object, ...]] = {}
-    for video, confidence, words, sources, (tag,) in zip(
+    for video, confidence, words, sources, phrase, (text,) in zip(
         videos.tolist(),
         additions.confidences.tolist(),
         np.split(keyword_ids, additions.words.indptr[1:]),
         np.split(source_ids, additions.sources.starts[1:]),
-        tags,
+        phrases.tolist(),
+        texts,
         strict=False,
     ):
-        keyword = spelled.get(words[0]) if len(words) == 1 else tag and _tidied(tag)
+        keyword = text and _tidied(text)
+        if keyword and len(words) == 1:
+            keyword = _phrase_in(keyword, *map(spelled.get, phrase)) or spelled.get(words[0])
         if video in existing and keyword and len(keyword) <= LONGEST_WORD:
             rest = keyword, confidence, words.tolist(), sources.tolist()
             found.setdefault((video, stem_of(keyword)), rest)
@@ -48,3 +52,9 @@ def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additio
 
 def _tidied(tag: str) -> str:
     return " ".join(word.lstrip("#") for word in tag.lower().split())
+
+
+def _phrase_in(title: str, first: str | None, second: str | None) -> str | None:
+    """Two words as they stand side by side in a title, if they do."""
+    forms = [f"{first}{joint}{second}" for joint in ("", " ", "-")] if first and second else []
+    return next((form for form in forms if form in title), None)
