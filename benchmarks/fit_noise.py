@@ -18,7 +18,9 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from text_quality import Row, plant_spam, read_rows
 
+from vidmine_db.algorithms.keywords.labels import Labels
 from vidmine_db.algorithms.keywords.noise import find_suspects, stuffing_signs
+from vidmine_db.algorithms.keywords.tag_fit import TagJudge
 from vidmine_db.db import bulk
 from vidmine_db.pipeline.keywords.loading import load_pool
 from vidmine_db.pipeline.keywords.stages import STAGES
@@ -34,10 +36,11 @@ def examples(rows: list[Row], planted: set) -> tuple[list[str], np.ndarray, np.n
         pool = load_pool(conn, bulk.read_ids(conn, "SELECT id FROM vidmine.videos", []))
         stored = conn.execute("SELECT id, external_id, tags FROM vidmine.videos")
         spam = {id_: [(name, tag) in planted for tag in tags] for id_, name, tags in stored}
-    suspects = find_suspects(pool.corpus, pool.graph([]))
+    uses = Labels.of_tags(pool.corpus)
+    suspects = find_suspects(pool.corpus, uses, pool.graph([]), TagJudge(pool.corpus))
     signs = stuffing_signs(suspects)
     drawn = np.random.default_rng(0).choice(len(suspects.rows), SAMPLE)
-    truth = [spam[pool.video_ids[suspects.rows[i]]][suspects.places[i] - 1] for i in drawn]
+    truth = [spam[pool.video_ids[uses.rows[i]]][uses.places[i] - 1] for i in suspects.uses[drawn]]
     return list(signs), np.column_stack(list(signs.values()))[drawn], np.array(truth)
 
 

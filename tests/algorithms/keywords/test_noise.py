@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from tests.algorithms.keywords.corpora import Text, corpus_of
 from vidmine_db.algorithms.keywords import noise
 from vidmine_db.algorithms.keywords.corpus import Origin
+from vidmine_db.algorithms.keywords.labels import Labels
+from vidmine_db.algorithms.keywords.tag_fit import TagJudge
 from vidmine_db.algorithms.sparse import Matrix
 
 BAKING = [Text(f"Sourdough bread loaf{n}", ["baking"], channel=f"baker{n}") for n in range(8)]
@@ -63,6 +65,38 @@ def test_a_channels_own_subject_is_no_noise():
     assert noisy([song, Text("Adele sings live", [], "official"), *fans]) == {}
 
 
+def games():
+    """Channels that tag their videos with the game in the title, and with `gaming`."""
+    scenes = {"Minecraft": "creeper nether diamond", "Fortnite": "royale storm llama"}
+    return [
+        Text(f"{game} {words} run{n}", [game, "gaming"], f"{game}{n}")
+        for game, words in scenes.items()
+        for n in range(6)
+    ]
+
+
+def pasting(*titles):
+    return [Text(title, ["minecraft", "fortnite", "gaming"], "x") for title in titles]
+
+
+def test_a_pasted_tag_that_names_a_rival_subject_is_noise_and_a_broad_one_is_not():
+    channel = pasting(*(f"Minecraft creeper farm{n}" for n in range(4)))
+    assert set(noisy(channel + games())) == {(row, "fortnite") for row in range(4)}
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [f"We survived night{n}" for n in range(5)],
+        [*(f"Minecraft creeper farm{n}" for n in range(4)), "Fortnite at last"],
+        ["Minecraft creeper farm"],
+    ],
+    ids=["titles name no subject", "the channel covers it", "one video"],
+)
+def test_a_pasted_tag_needs_evidence_against_it(titles):
+    assert noisy(pasting(*titles) + games()) == {}
+
+
 def test_a_rare_tag_is_spared_until_other_versions_contradict_it():
     versions = [Text("Harbour crane collapse", ["baking"]), *[Text("Crane collapses")] * 2]
     texts = versions + BAKING[:2]
@@ -90,5 +124,6 @@ def test_support_is_the_mean_cosine_to_other_channels_without_the_tag(seed):
         np.mean([rest[row] @ mean for channel, mean in means.items() if channel != own])
         for row, own in enumerate(channels)
     ]
-    suspects = noise.find_suspects(corpus, Matrix((9, 9), dtype=np.float32))
+    no_copies = Matrix((9, 9), dtype=np.float32)
+    suspects = noise.find_suspects(corpus, Labels.of_tags(corpus), no_copies, TagJudge(corpus))
     assert suspects.fit.support == pytest.approx(expected, abs=1e-5)

@@ -2,9 +2,10 @@
 
 Propagation cannot remove these, because a false tag pulls in the neighbours that confirm it. Nor
 is a lack of support enough, since broad tags such as `sports` have little anywhere. A tag is noise
-on one of two kinds of evidence:
+on one of three kinds of evidence:
 
 - it strays: elsewhere it marks one clear subject, and this video has nothing to do with that;
+- it names a rival of the video's subject, and the channel pastes it everywhere (`rivals.py`);
 - it is stuffed: it is used as spammers use tags, in a collection where that is common.
 """
 
@@ -17,7 +18,8 @@ from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
 from vidmine_db.algorithms.keywords.corpus import Corpus
 from vidmine_db.algorithms.keywords.labels import Labels
 from vidmine_db.algorithms.keywords.mentions import Mentions, no_mentions
-from vidmine_db.algorithms.keywords.tag_fit import Fit, measure_fit
+from vidmine_db.algorithms.keywords.rivals import find_rivals
+from vidmine_db.algorithms.keywords.tag_fit import Fit, TagJudge
 from vidmine_db.algorithms.sparse import Matrix, values_at
 
 # Channels that must use a tag before it is judged. Fewer say too little of what it means.
@@ -35,23 +37,29 @@ STRAY_CLOSENESS, STRAY_NEAREST_WORD, STRAY_COVER = 0.05, 0.25, 0.01
 VERSION_LENIENCE = 3
 # The odds that it is noise, and what each other version adds. Most misses have a second meaning.
 STRAY_ODDS = 1.5
+# The same for a rival. Most misses are the unspoken subject of their channel.
+RIVAL_ODDS = 4.0
 
 # What each of `stuffing_signs` adds to the log of the likelihood ratio that a tag was stuffed.
 # `benchmarks/fit_noise.py` prints these.
 STUFFING_WEIGHTS = {
-    "constant": 1.48,
-    "popularity": 0.7,
-    "coherence": 4.07,
-    "support": -0.84,
-    "closeness": -5.7,
-    "lift": -1.41,
-    "no cover": -3.87,
-    "usual cover": -4.68,
-    "usual lift": 0.78,
-    "channel uses": -1.38,
-    "channel size": 1.57,
-    "channel share": 2.09,
-    "only video": 3.55,
+    "constant": -10.57,
+    "popularity": 9.7,
+    "log popularity": -3.95,
+    "log popularity squared": -0.44,
+    "rank": -2.2,
+    "coherence": 2.24,
+    "support": -0.81,
+    "closeness": -5.08,
+    "lift": -1.49,
+    "no cover": -2.76,
+    "usual cover": -3.86,
+    "usual misfit": 2.27,
+    "usually suspected": 0.4,
+    "channel uses": -1.36,
+    "channel size": 1.56,
+    "whole channel": 2.2,
+    "only video": 0.17,
 }
 # Spammers add several tags. This is added if the video has another that was surely stuffed.
 COMPANY_WEIGHT = 1.0
@@ -59,7 +67,7 @@ COMPANY_WEIGHT = 1.0
 IMAGINED_TAGS = 400
 # The share of suspects that must seem stuffed before any is called so. Below it, most of those
 # that stand out are broad tags.
-LEAST_STUFFED = 0.1
+LEAST_STUFFED = 0.05
 # Lower catches more spam, and loses more true tags.
 LEAST_STUFFING_ODDS = 3.6
 MOST_ODDS = 99.0
@@ -76,12 +84,12 @@ class NoisyTags(NamedTuple):
 class Suspects(NamedTuple):
     """The uses of tags that nothing vouches for, and how well they fit."""
 
+    # Each one's place among all uses, and its video, tag and channel.
+    uses: Ints
     rows: Ints
-    places: Ints
     tags: Ints
     channels: Ints
-    # The words of each one's tag, and the other described versions of its video.
-    words: Matrix
+    # The other described versions of its video.
     versions: Floats
     fit: Fit
 
@@ -91,16 +99,18 @@ def find_noise(corpus: Corpus, copies: Matrix, vouched: Mentions = no_mentions) 
 
     A tag is spared if `vouched` finds one of its words, or if its channel has it in a title.
     """
-    suspects = find_suspects(corpus, copies)
-    if not suspects:
-        return NoisyTags(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-    odds = np.maximum(_stray_odds(suspects), _stuffing_odds(suspects))
-    noisy = np.flatnonzero((odds > 0) & ~suspects.fit.in_own_titles)
-    words = suspects.words[noisy]
+    uses = Labels.of_tags(corpus)
+    odds = np.zeros(len(uses.rows))
+    if suspects := find_suspects(corpus, uses, copies, judge := TagJudge(corpus)):
+        found = np.maximum(_stray_odds(suspects), _stuffing_odds(suspects))
+        odds[suspects.uses] = found * ~suspects.fit.in_own_titles
+        odds = np.maximum(odds, RIVAL_ODDS * find_rivals(corpus, uses, judge))
+    noisy = np.flatnonzero(odds)
+    words = uses.words[uses.labels[noisy]]
     owners = rows_of(words.indptr)
-    spared = vouched(suspects.rows[noisy][owners], words.indices)
+    spared = vouched(uses.rows[noisy][owners], words.indices)
     noisy = noisy[np.bincount(owners, spared, len(noisy)) == 0]
-    return NoisyTags(suspects.rows[noisy], suspects.places[noisy], odds[noisy])
+    return NoisyTags(uses.rows[noisy], uses.places[noisy], odds[noisy])
 
 
 def _stray_odds(suspects: Suspects) -> Floats:
@@ -131,12 +141,12 @@ def _stuffing_odds(suspects: Suspects) -> Floats:
     return np.where(odds >= LEAST_STUFFING_ODDS, np.minimum(odds, MOST_ODDS), 0)
 
 
-def find_suspects(corpus: Corpus, copies: Matrix) -> Suspects | None:
+def find_suspects(corpus: Corpus, uses: Labels, copies: Matrix, judge: TagJudge) -> Suspects | None:
     """Measure the tags that are known well enough, unless a word of theirs clears them.
 
     One does if the video repeats it elsewhere, or if another version of the footage has it.
     """
-    uses, channels = Labels.of_tags(corpus), numbered(corpus.channels)
+    channels = judge.channels
     words, others = uses.words[uses.labels], (copies > 0).astype(np.float32)
     counts = corpus.counts(corpus.vocabulary.subject[corpus.keywords])
     owners = rows_of(words.indptr)
@@ -151,10 +161,8 @@ def find_suspects(corpus: Corpus, copies: Matrix) -> Suspects | None:
         return None
     chosen = chosen[np.argsort(uses.labels[chosen], kind="stable")]
     rows, tags = uses.rows[chosen], uses.labels[chosen]
-    fit = measure_fit(corpus, rows, tags, uses.words)
-    return Suspects(
-        rows, uses.places[chosen], tags, channels[rows], words[chosen], versions[chosen], fit
-    )
+    fit = judge.measure(rows, tags, uses.words)
+    return Suspects(chosen, rows, tags, channels[rows], versions[chosen], fit)
 
 
 def stuffing_signs(suspects: Suspects) -> dict[str, Floats]:
@@ -165,22 +173,29 @@ def stuffing_signs(suspects: Suspects) -> dict[str, Floats]:
     def on_channel(values: Floats | Flags) -> Floats:
         return (np.bincount(groups, values) / np.bincount(groups))[groups]
 
-    def everywhere(values: Floats) -> Floats:
+    def everywhere(values: Floats | Flags) -> Floats:
         weights = 1 / fit.channel_uses
         return (np.bincount(tags, values * weights) / np.bincount(tags, weights))[tags]
 
+    users = np.sort(np.bincount(tags, fit.channels) / np.bincount(tags))
+    suspected = np.bincount(tags, 1 / fit.channel_uses)[tags]
     return {
         "constant": np.ones(len(tags)),
-        "popularity": np.log(fit.popularity),
+        # Spammers take popular tags, but most uses of the very commonest are true.
+        "popularity": fit.popularity,
+        "log popularity": np.log(fit.popularity),
+        "log popularity squared": np.log(fit.popularity) ** 2,
+        "rank": 1 - np.searchsorted(users, fit.channels) / len(users),
         "coherence": np.log(fit.coherence + 0.01),
         "support": on_channel(np.log(fit.support + 1e-4)),
         "closeness": on_channel(fit.closeness),
         "lift": on_channel(fit.lift),
         "no cover": on_channel(fit.cover == 0),
         "usual cover": everywhere(fit.cover),
-        "usual lift": everywhere(fit.lift),
+        "usual misfit": everywhere(fit.closeness < fit.coherence / 2),
+        "usually suspected": np.log(suspected / (fit.channels + 1)),
         "channel uses": np.log(fit.channel_uses),
         "channel size": np.log(fit.channel_size),
-        "channel share": (fit.channel_uses - 1) / np.maximum(fit.channel_size - 1, 1),
+        "whole channel": 1.0 * (fit.channel_uses == fit.channel_size),
         "only video": 1.0 * (fit.channel_size == 1),
     }

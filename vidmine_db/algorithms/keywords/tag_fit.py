@@ -4,6 +4,7 @@ The tag's own words are left out of the video, or they would vouch for themselve
 counts once, so that none can vouch for its own tags.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,56 +57,51 @@ class Fit(NamedTuple):
     in_own_titles: Flags
 
 
-def measure_fit(corpus: Corpus, rows: Ints, tags: Ints, words: Matrix) -> Fit:
-    """Measure uses that are sorted by tag. `words` has a row for each tag."""
-    judge = _Judge(corpus)
-    holders = words @ np.bincount(judge.vectors.indices, minlength=words.shape[1])
-    blocks = (np.cumsum(holders) * judge.vectors.nnz / len(corpus) // ENTRIES_AT_ONCE)[tags]
-    parts = []
-    for uses in np.split(np.arange(len(tags)), np.flatnonzero(np.diff(blocks)) + 1):
-        distinct, numbers = np.unique(tags[uses], return_inverse=True)
-        parts.append(judge.measure(rows[uses], numbers, words[distinct]))
-    return Fit(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-class _Judge:
+class TagJudge:
     """What is known of a corpus before any tag is looked at."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.vectors = corpus.subjects(corpus.vectors())
-        self._channels = numbered(corpus.channels)
-        self._sizes = np.bincount(self._channels)
-        by_channel = sums(self.vectors, self._channels, len(self._sizes), None)
+        self.channels = numbered(corpus.channels)
+        self._sizes = np.bincount(self.channels)
+        by_channel = sums(self.vectors, self.channels, len(self._sizes), None)
         self._users = np.bincount(by_channel.indices, minlength=self.vectors.shape[1])
         self._by_word = self.vectors.sign().T.tocsr()
-        self._by_title_word = corpus.counts(corpus.kinds == Origin.TITLE).sign().T.tocsr()
-        self._word_subjects = self._find_subjects()
-        self._subjects = _unit(self.vectors @ self._word_subjects)
+        self.by_title_word = corpus.counts(corpus.kinds == Origin.TITLE).sign().T.tocsr()
 
-    def _find_subjects(self) -> Floats:
+    @cached_property
+    def subjects(self) -> Floats:
+        """Where each video lies in the space of subjects."""
+        return unit(self.vectors @ self.word_subjects)
+
+    @cached_property
+    def word_subjects(self) -> Floats:
         """Place the words that two channels use, by latent semantic analysis."""
         from sklearn.utils.extmath import randomized_svd
 
         shared, used = narrowed(keep_entries(self.vectors, self._users[self.vectors.indices] > 1))
         # A large channel's habits must not become subjects.
-        shared = scale_rows(unit_rows(shared), self._sizes[self._channels] ** -0.5)
+        shared = scale_rows(unit_rows(shared), self._sizes[self.channels] ** -0.5)
         size = int(np.clip(len(used) // WORDS_A_SUBJECT, FEWEST_SUBJECTS, SUBJECTS))
         _, strengths, axes = randomized_svd(shared, size, n_iter=2, random_state=0)
         places = np.zeros((len(self._users), len(axes)), np.float32)
-        places[used] = _unit(axes.T * (strengths > 1e-4))
+        places[used] = unit(axes.T * (strengths > 1e-4))
         return places
 
-    def _holding(self, words: Matrix, by_word: Matrix) -> tuple[Ints, Ints]:
-        """The pairs of a tag and a video that has all its words."""
-        found = (words @ by_word).tocoo()
-        whole = found.data == np.diff(words.indptr)[found.row]
-        return found.row[whole].astype(np.int64), found.col[whole]
-
     def measure(self, rows: Ints, tags: Ints, words: Matrix) -> Fit:
-        """Measure the uses of a few tags."""
-        count, channels = len(self._sizes), self._channels
+        """Measure uses that are sorted by tag. `words` has a row for each tag."""
+        holders = words @ np.bincount(self.vectors.indices, minlength=words.shape[1])
+        entries = np.cumsum(holders) * self.vectors.nnz / len(self.channels)
+        blocks, parts = (entries // ENTRIES_AT_ONCE)[tags], []
+        for uses in np.split(np.arange(len(tags)), np.flatnonzero(np.diff(blocks)) + 1):
+            distinct, numbers = np.unique(tags[uses], return_inverse=True)
+            parts.append(self._measure_few(rows[uses], numbers, words[distinct]))
+        return Fit(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _measure_few(self, rows: Ints, tags: Ints, words: Matrix) -> Fit:
+        count, channels = len(self._sizes), self.channels
         # A group is one channel's videos with one tag. Carriers are all groups but the video's own.
-        held, holders = self._holding(words, self._by_word)
+        held, holders = holding(words, self._by_word)
         groups, group_of, sizes = np.unique(
             held * count + channels[holders], return_inverse=True, return_counts=True
         )
@@ -125,17 +121,17 @@ class _Judge:
         by_chance = (self._users[columns] - 1) * others[uses] / count
         lifts = np.log((together + LIFT_SMOOTHING) / (by_chance + LIFT_SMOOTHING))
 
-        subjects = means @ self._subjects
+        subjects = means @ self.subjects
         centres = (by_tag @ subjects)[tags] - subjects[own]
-        directions = _unit(centres)
+        directions = unit(centres)
         nearest_word = np.zeros(len(rows))
         for some in np.array_split(
             np.arange(len(uses)), 1 + len(uses) * SUBJECTS // ENTRIES_AT_ONCE
         ):
-            cosines = (self._word_subjects[columns[some]] * directions[uses[some]]).sum(axis=1)
+            cosines = (self.word_subjects[columns[some]] * directions[uses[some]]).sum(axis=1)
             np.maximum.at(nearest_word, uses[some], cosines)
 
-        named, namers = self._holding(words, self._by_title_word)
+        named, namers = holding(words, self.by_title_word)
         titled = np.isin(groups, named * count + channels[namers])
 
         def total(values: Floats) -> Floats:
@@ -145,7 +141,7 @@ class _Judge:
             support=total(rest.data * theirs) / others,
             cover=total(rest.data**2 * (together > 0)),
             lift=total(rest.data**2 * lifts),
-            closeness=(_unit(rest @ self._word_subjects) * directions).sum(axis=1),
+            closeness=(unit(rest @ self.word_subjects) * directions).sum(axis=1),
             nearest_word=nearest_word,
             coherence=np.linalg.norm(centres, axis=1) / others,
             channels=others,
@@ -156,6 +152,14 @@ class _Judge:
         )
 
 
-def _unit(points: Floats) -> Floats:
+def holding(words: Matrix, by_word: Matrix) -> tuple[Ints, Ints]:
+    """The pairs of a tag and a video that has all its words."""
+    found = (words @ by_word).tocoo()
+    whole = found.data == np.diff(words.indptr)[found.row]
+    return found.row[whole].astype(np.int64), found.col[whole]
+
+
+def unit(points: Floats) -> Floats:
+    """Scale each row to unit length."""
     scaled: Floats = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
     return scaled
