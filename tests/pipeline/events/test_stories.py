@@ -34,6 +34,12 @@ def year(new_collection, tmp_path_factory):
         yield feed
 
 
+def test_pieces_of_words_alone_make_no_event(feed):
+    titles = ["Nature film", "Craft feature", "Harbour news", "Match report", "Cooking show"]
+    feed.add([video(title, title, day) for day, title in enumerate(titles)])
+    assert len(set(feed.places().values())) == len(titles)
+
+
 def test_a_running_story_is_one_topic_that_starts_when_the_story_does(year):
     (war,) = year.collection.topics(limit=1)
     held = {name for name, topic in year.places("topic_id").items() if topic == war.id}

@@ -11,20 +11,30 @@ from vidmine_db.algorithms.events.refining import reassigned, sharpened
 from vidmine_db.algorithms.events.units import Units
 from vidmine_db.algorithms.keywords.neighbours import within_reach
 from vidmine_db.algorithms.keywords.propagation import propagate
-from vidmine_db.algorithms.sparse import Matrix, heaviest, product, row_sums, scale_rows, unit_rows
+from vidmine_db.algorithms.sparse import (
+    Matrix,
+    heaviest,
+    keep_entries,
+    product,
+    row_sums,
+    scale_rows,
+    unit_rows,
+)
 
 # Keywords are propagated anew, over fewer and closer neighbours than suit search: so many, above
 # this similarity, each weighing its square.
 NEIGHBOURS = 20
 LEAST_SIMILARITY = 0.05
+# Neighbours that share only pieces of words, as `nature` and `feature` do, need this much.
+LEAST_BY_PIECES = 0.35
 # The share that may come from neighbours, and a weight that a video keeps against weak ones.
 ALPHA = 0.65
 DAMPING = 0.01
-ITERATIONS = 4
+ITERATIONS = 3
 # Words kept in a smoothed vector. More cost time and add little.
 WORDS = 40
 # The second pass searches with a group's heaviest words and pieces, for so many others.
-SEARCH_FEATURES = 30
+SEARCH_FEATURES = 45
 CANDIDATES = 8
 
 # Groups merge at a similarity that follows from the stream. A first pass down to this one shows
@@ -35,10 +45,12 @@ TYPICAL_SIZES = (2, 5)
 THRESHOLDS = (0.66, 0.3)
 # Those hold for a group of this size. A larger group has a more reliable centroid, so its
 # threshold grows with this power of its size.
-USUAL_SIZE, SIZE_EXPONENT = 4, 0.05
+USUAL_SIZE, SIZE_EXPONENT = 4, 0.035
 # Where events typically have this many videos, they show which words tell events apart, and are
 # found a second time with that knowledge.
 DENSE_SIZE = 2.5
+# Those events then merge by their videos' own words, unmixed, down to this similarity.
+LAST_THRESHOLD = 0.25
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
@@ -79,12 +91,18 @@ def _detect(units: Units, features: Matrix, reach: float, threshold: float | Non
         return groups
     units = replace(units, vectors=sharpened(units.vectors, groups))
     groups = _grouped(units, features, reach, threshold)
-    return reassigned(replace(units, vectors=units.vectors @ features), groups, reach)
+    own = unit_rows(units.vectors @ features)
+    units = replace(units, vectors=scale_rows(own, units.sizes.astype(np.float32)))
+    groups = reassigned(units, groups, reach)
+    events = units.grouped(groups)
+    return _merged(events, reach, np.full(len(events), threshold or LAST_THRESHOLD))[groups]
 
 
 def _grouped(units: Units, features: Matrix, reach: float, threshold: float | None) -> Ints:
-    own = unit_rows(units.vectors)
+    own = unit_rows(units.vectors).sorted_indices()
     graph = closest(replace(units, vectors=own @ features), reach, NEIGHBOURS, LEAST_SIMILARITY)
+    common = own[rows_of(graph.indptr)].multiply(own[graph.indices]).getnnz(axis=1)
+    graph = keep_entries(graph, (common > 0) | (graph.data >= LEAST_BY_PIECES))
     smoothed = unit_rows(smooth(own, graph, units.sizes) @ features)
     units = replace(units, vectors=scale_rows(smoothed, units.sizes.astype(np.float32)))
     groups = merge(units, graph, reach, np.full(len(units), threshold or CORE_THRESHOLD))
@@ -95,9 +113,13 @@ def _grouped(units: Units, features: Matrix, reach: float, threshold: float | No
     thresholds *= (cores.sizes / USUAL_SIZE) ** SIZE_EXPONENT
     if threshold:
         thresholds[:] = threshold
-    sketches = replace(cores, vectors=heaviest(cores.vectors, SEARCH_FEATURES))
+    return _merged(cores, reach, thresholds)[groups]
+
+
+def _merged(units: Units, reach: float, thresholds: Floats) -> Ints:
+    sketches = replace(units, vectors=heaviest(units.vectors, SEARCH_FEATURES))
     pairs = closest(sketches, reach, CANDIDATES, thresholds.min() / 3)
-    return merge(cores, pairs, reach, thresholds)[groups]
+    return merge(units, pairs, reach, thresholds)
 
 
 def smooth(own: Matrix, graph: Matrix, sizes: Ints) -> Matrix:

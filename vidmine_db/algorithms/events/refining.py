@@ -20,12 +20,15 @@ from vidmine_db.algorithms.sparse import (
 )
 
 # A word weighs this power of the chance that two of its uses lie in one group, plus a small term.
-SHARPNESS, LEAST_CHANCE = 0.3, 0.1
+SHARPNESS, LEAST_CHANCE = 0.15, 0.1
+# A word with more uses than this share of a large group's videos, such as `earthquake` among
+# several, weighs less by the root of the excess. A group is large at this percentile of videos.
+EVENT_USES, LARGE_GROUP = 0.6, 90
 # A video moves to the group of the highest cosine times this power of its size, if that cosine is
 # high enough. It compares so many groups, each by so many of its features.
-SIZE_EXPONENT, LEAST_COSINE = 0.2, 0.1
+SIZE_EXPONENT, LEAST_COSINE = 0.4, 0.1
 CANDIDATES, FEATURES = 3, 400
-ROUNDS = 2
+ROUNDS = 5
 
 
 def sharpened(vectors: Matrix, groups: Ints) -> Matrix:
@@ -33,7 +36,9 @@ def sharpened(vectors: Matrix, groups: Ints) -> Matrix:
     counts = sums(vectors.sign(), groups, int(groups.max()) + 1, None).T.tocsr()
     uses = row_sums(counts)
     chance = (squared_lengths(counts) - uses + 0.5) / (uses * (uses - 1) + 2)
-    return vectors @ sparse.diags((chance + LEAST_CHANCE) ** SHARPNESS, dtype=np.float32)
+    excess = uses / (EVENT_USES * np.percentile(np.bincount(groups)[groups], LARGE_GROUP))
+    weights = (chance + LEAST_CHANCE) ** SHARPNESS / np.sqrt(np.maximum(excess, 1))
+    return vectors @ sparse.diags(weights, dtype=np.float32)
 
 
 def reassigned(units: Units, groups: Ints, reach: float) -> Ints:
@@ -59,6 +64,8 @@ def reassigned(units: Units, groups: Ints, reach: float) -> Ints:
         better &= ~units.fixed[unit] & (group != groups[unit]) & (found.sizes[group] > sizes[unit])
         order = np.flatnonzero(better)[np.argsort(-score[better], kind="stable")]
         order = order[np.unique(unit[order], return_index=True)[1]]
+        if not len(order):
+            break
         groups = groups.copy()
         groups[unit[order]] = group[order]
         groups = numbered(groups)
