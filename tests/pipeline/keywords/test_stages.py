@@ -7,7 +7,7 @@ import pytest
 import vidmine_db
 from tests.pipeline.keywords.videos import STAGES, added, copy_of, insert, titles, work
 from vidmine_db.db import scalar
-from vidmine_db.pipeline.keywords import stages, windows
+from vidmine_db.pipeline.keywords import stages, steps, windows
 from vidmine_db.pipeline.keywords.loading import load_vectors
 
 CRANE = "Harbour crane collapses in Antwerp"
@@ -190,6 +190,35 @@ def test_a_large_collection_redoes_only_the_windows_that_a_new_video_reaches(col
     conn.execute("UPDATE vidmine_data.videos SET title = 'Other' WHERE id = ANY(%s)", [undated])
     work(conn)
     assert added(collection, bare) == {}
+
+
+def test_undated_videos_are_worked_on_in_bounded_parts(collection, conn, monkeypatch):
+    for module in (windows, steps):
+        monkeypatch.setattr(module, "UNDATED_VIDEOS", 8)
+    monkeypatch.setattr(windows, "SPAN_VIDEOS", 4)
+    monkeypatch.setattr(steps, "CROSSING_VIDEOS", 3)
+    monkeypatch.setattr(steps, "MOST_REACHED", 24)
+    loaded, load_pool = [], steps.load_pool
+    monkeypatch.setattr(steps, "load_pool", lambda *it: loaded.append(len(it[1])) or load_pool(*it))
+    sources = story(conn)
+    for month in range(3, 7):
+        for n in range(3):
+            insert(conn, f"Etna bulletin{n}", day=30 * month)
+    # Four videos to a window, since the undated go by id.
+    conn.execute("""INSERT INTO vidmine_data.videos (id, title) OVERRIDING SYSTEM VALUE
+                    SELECT 4096 * n, CASE WHEN n % 8 < 2 THEN 'Etna volcano' ELSE 'other' || n END
+                    FROM generate_series(8, 55) n""")
+    for stage in stages.STAGES[:3]:
+        for part in stage.pending(conn):
+            stage.run(conn, part)
+    loaded.clear()
+    work(conn)
+
+    assert max(loaded) <= 24
+    edges = conn.execute("SELECT video_id, neighbour_id FROM vidmine.neighbours").fetchall()
+    for video in range(8 * 4096, 56 * 4096, 8 * 4096):
+        found = {other for own, other in edges if own == video}
+        assert found >= {*sources, video + 4096}
 
 
 def test_search_answers_from_the_former_state_until_the_new_one_is_complete(collection, conn):

@@ -8,6 +8,7 @@ from vidmine_db.algorithms.keywords.enrichment import Enrichment
 from vidmine_db.algorithms.keywords.methods import Method
 from vidmine_db.algorithms.keywords.neighbours import nearest
 from vidmine_db.algorithms.keywords.noise import NoisyTags, find_noise
+from vidmine_db.algorithms.sparse import Matrix, heaviest, narrowed, renumbered
 from vidmine_db.db import Connection, bulk, queries, scalar
 from vidmine_db.db.due import Marks
 from vidmine_db.pipeline.keywords.additions import store_additions
@@ -23,13 +24,27 @@ from vidmine_db.pipeline.keywords.loading import (
     snapshot,
     videos_in,
 )
-from vidmine_db.pipeline.keywords.windows import FIRST_UNDATED, WINDOW_DAYS, finish
+from vidmine_db.pipeline.keywords.windows import (
+    FIRST_UNDATED,
+    LAST_WINDOW,
+    UNDATED_VIDEOS,
+    WINDOW_DAYS,
+    finish,
+)
 from vidmine_db.pipeline.search.postings import forget_postings, store_postings
 
 SQL = queries("keywords")
 
 # Videos among which a tag's other uses are sought, at least: the nearest in time.
 NOISE_POOL = 50_000
+# Between dated and undated videos, a job compares its own with so many others at a time, for so
+# many turns, the latest first. The first bounds its memory, and the second its time.
+CROSSING_VIDEOS, CROSSING_TURNS = 120_000, 8
+# An undated video's neighbours may lie anywhere. Where there are any, a job follows edges to at
+# most so many videos, or three times its own.
+MOST_REACHED = 250_000
+# Rows of edges that are encoded at once, which bounds that memory.
+ROWS_A_WRITE = 16_000
 
 
 def _distances(conn: Connection, marks: Marks) -> tuple[Ints, Ints, Ints]:
@@ -40,6 +55,12 @@ def _distances(conn: Connection, marks: Marks) -> tuple[Ints, Ints, Ints]:
     return numbers, sizes, np.minimum(abs(own[after] - numbers), abs(own[after - 1] - numbers))
 
 
+def _videos_before(sizes: Ints, ranks: Ints) -> Ints:
+    """For each window, the videos in those that rank before it."""
+    order = np.argsort(ranks, kind="stable")
+    return (np.cumsum(sizes[order]) - sizes[order])[np.argsort(order)]
+
+
 def judge_tags(conn: Connection, marks: Marks) -> None:
     """Find the noisy tags of a span's videos."""
     with snapshot(conn):
@@ -48,10 +69,9 @@ def judge_tags(conn: Connection, marks: Marks) -> None:
         tagged = judges and scalar(conn, SQL["any_tags"], [marks.items])
         if tagged:
             numbers, sizes, distances = _distances(conn, marks)
-            order = np.argsort(distances, kind="stable")
-            near = np.cumsum(sizes[order]) - sizes[order] < max(NOISE_POOL, len(own))
+            near = _videos_before(sizes, distances) < max(NOISE_POOL, len(own))
             copies = load_edges(conn, own, Origin.COPY)
-            around = videos_in(conn, numbers[order[near]].tolist())
+            around = videos_in(conn, numbers[near].tolist())
             pool = load_pool(conn, np.union1d(around, copies.others))
     noise = None
     if tagged:
@@ -70,30 +90,55 @@ def _store_noise(conn: Connection, pool: Pool, marks: Marks, noise: NoisyTags) -
     conn.execute(SQL["store_noise"], [column[inside] for column in columns])
 
 
+def _within_reach(conn: Connection, marks: Marks, method: Method) -> list[list[int]]:
+    """The windows in which a span looks for neighbours, in turns that each hold the span."""
+    numbers, sizes, distances = _distances(conn, marks)
+    undated, own = numbers >= FIRST_UNDATED, distances == 0
+    near = distances <= np.where(undated, 1, np.ceil(method.reach / WINDOW_DAYS))
+    if undated[own].any():
+        near |= undated & (_videos_before(sizes * undated, distances) + sizes <= UNDATED_VIDEOS)
+    crossing = ~near & np.where(undated, not undated[own].all(), undated[own].any())
+    before = _videos_before(sizes * crossing, undated * LAST_WINDOW - numbers)
+    turns = np.where(crossing, before // CROSSING_VIDEOS, -1)
+    later = [own | (turns == turn) for turn in np.unique(turns[turns > 0])[: CROSSING_TURNS - 1]]
+    return [numbers[chosen].tolist() for chosen in (near | (turns == 0), *later)]
+
+
+def _nearest_in(
+    conn: Connection, windows: list[int], own: list[int], method: Method
+) -> tuple[Ints, Ints, Matrix]:
+    """The ids and digests of the videos in `own`, and their neighbours in columns by id."""
+    pool = load_pool(conn, videos_in(conn, windows))
+    corpus, rows = pool.corpus, pool.rows_in(own)
+    vectors = corpus.subjects(corpus.vectors(load_kept(conn, pool, method), method.refined))
+    graph = nearest(
+        vectors, corpus.days, rows, method.neighbours, method.least_cosine, method.reach
+    )
+    by_id = renumbered(graph, pool.video_ids[graph.indices], np.iinfo(np.int32).max)
+    return pool.video_ids[rows], pool.digests[rows], by_id
+
+
 def find_neighbours(conn: Connection, marks: Marks) -> None:
     """Find the neighbours of a span's videos, among all that are within reach."""
     with snapshot(conn):
         method = current_method(conn)
-        numbers, _, distances = _distances(conn, marks)
-        within = (distances <= np.ceil(method.reach / WINDOW_DAYS)) | (numbers >= FIRST_UNDATED)
-        within |= marks.items[-1] >= FIRST_UNDATED
-        pool = load_pool(conn, videos_in(conn, numbers[within].tolist()))
-        kept = load_kept(conn, pool, method)
-    corpus, rows = pool.corpus, pool.rows_in(marks.items)
-    vectors = corpus.subjects(corpus.vectors(kept, method.refined))
-    graph = nearest(
-        vectors, corpus.days, rows, method.neighbours, method.least_cosine, method.reach
-    )
+        first, *later = _within_reach(conn, marks, method)
+        video_ids, digests, graph = _nearest_in(conn, first, marks.items, method)
+        for windows in later:
+            more = _nearest_in(conn, windows, marks.items, method)[2]
+            both, ids = narrowed(graph.sorted_indices().maximum(more.sorted_indices()))
+            best = heaviest(both, method.neighbours)
+            graph = renumbered(best, ids[best.indices].astype(np.int32), graph.shape[1])
     with conn.transaction():
         conn.execute(SQL["create_new_rows"].format(table="neighbours"))
-        for window in marks.items:
-            chosen = np.flatnonzero(pool.windows[rows] == window)
-            edges = graph[chosen]
+        for start in range(0, len(video_ids), ROWS_A_WRITE):
+            rows = slice(start, start + ROWS_A_WRITE)
+            edges = graph[rows]
             columns: bulk.Columns = {
-                "video_id": pool.video_ids[rows[chosen]],
-                "kind": np.full(len(chosen), Origin.NEIGHBOUR, np.int32),
-                "digest": pool.digests[rows[chosen]],
-                "neighbour_ids": Lists(edges.indptr, pool.video_ids[edges.indices]),
+                "video_id": video_ids[rows],
+                "kind": np.full(edges.shape[0], Origin.NEIGHBOUR, np.int32),
+                "digest": digests[rows],
+                "neighbour_ids": Lists(edges.indptr, edges.indices.astype(np.int32)),
                 "similarities": Lists(edges.indptr, edges.data),
             }
             bulk.write(conn, "new_rows", columns)
@@ -106,6 +151,7 @@ def find_neighbours(conn: Connection, marks: Marks) -> None:
 def _load_graph(conn: Connection, own: Ints, method: Method) -> tuple[Ints, dict[int, list[Edges]]]:
     """Follow edges of every kind from some videos, for as many steps as a keyword can travel."""
     reached, frontier = own, own
+    most = max(MOST_REACHED, 3 * len(own)) if scalar(conn, SQL["any_undated"]) else None
     kinds = conn.execute(SQL["kinds"])
     edges: dict[int, list[Edges]] = {kind: [] for kind, of, _ in kinds if of == "edge"}
     for _ in range(method.iterations + method.extra_hops):
@@ -113,6 +159,8 @@ def _load_graph(conn: Connection, own: Ints, method: Method) -> tuple[Ints, dict
             parts.append(load_edges(conn, frontier, kind))
         met = np.bincount(np.concatenate([parts[-1].others for parts in edges.values()]))
         frontier = np.setdiff1d(np.flatnonzero(met), reached, assume_unique=True)
+        if most:
+            frontier = frontier[np.argsort(-met[frontier], kind="stable")[: most - len(reached)]]
         reached = np.append(reached, frontier)
     return np.sort(reached), edges
 

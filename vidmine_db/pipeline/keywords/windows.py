@@ -14,6 +14,9 @@ LAST_WINDOW = 2 * FIRST_UNDATED
 
 # Videos in one job. More saves work at the edges of a span, and costs memory.
 SPAN_VIDEOS = 60_000
+# Undated videos that are compared with each other: those added at about the same time. More finds
+# neighbours that were added further apart, and costs memory.
+UNDATED_VIDEOS = 120_000
 # Videos that are not due, and that a span may still step over.
 SPAN_GAP = 10_000
 
@@ -23,10 +26,10 @@ NEXT_STEP = {"noise": "neighbours", "neighbours": "propagation"}
 def due_spans(conn: Connection, step: str) -> list[str]:
     """Group the windows that are due for a step into spans, each named `FIRST:LAST`."""
     windows = conn.execute(queries("keywords")["windows"], [step]).fetchall()
-    # Undated videos are within reach of all, so every job after the noise has to load them. Jobs
-    # grow with their number, or else the work would be quadratic.
+    # Undated videos are within reach of all, so every job after the noise has to load them. Fewer
+    # and larger jobs do that less often.
     undated = sum(videos for number, videos, _ in windows if number >= FIRST_UNDATED)
-    largest = SPAN_VIDEOS if step == "noise" else max(SPAN_VIDEOS, undated)
+    largest = SPAN_VIDEOS if step == "noise" else max(SPAN_VIDEOS, min(undated, UNDATED_VIDEOS))
     spans: list[list[int]] = []
     size = gap = 0
     for number, videos, marked in windows:
