@@ -182,7 +182,8 @@ SELECT string_agg(int4send(keyword_id), ''), string_agg(int4send(time_window), '
            WHEN weights[cardinality(weights)] > 1 THEN cardinality(weights)
            WHEN weights[2] <= 1 THEN 1 WHEN weights[3] <= 1 THEN 2
            ELSE (SELECT count(*)::int FROM unnest(weights) w WHERE w > 1) END), '')
-FROM vidmine_data.posting_blocks WHERE keyword_id = ANY(%s::int[]) AND weights[1] > 1;
+FROM vidmine_data.posting_blocks
+WHERE keyword_id = ANY(%s::int[]) AND time_window BETWEEN %s AND %s AND weights[1] > 1;
 
 -- name: sampled_days
 -- A share of the dated videos, chosen by a hash of their words, and their days since the epoch.

@@ -1,6 +1,7 @@
 """One worker: it drains the queue, plans what comes next, and rides out the database's absence."""
 
 import asyncio
+import gc
 import itertools
 import json
 import logging
@@ -178,6 +179,9 @@ def main() -> None:
     """Be a worker's process. Orders come as a line of JSON, which keeps a password out of `ps`."""
     orders = json.loads(sys.stdin.readline() or sys.exit())
     exit_with_parent()
+    # Stages make millions of small objects and few cycles. At Python's 700, looking for those
+    # takes a tenth of the text stages' time.
+    gc.set_threshold(50_000)
     # The libraries would repeat, with tracebacks, the failures that the worker reports itself.
     logging.getLogger().addHandler(logging.NullHandler())
     log.setLevel(logging.INFO)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain, combinations
 from typing import NamedTuple
 
@@ -84,6 +84,7 @@ def _normalise(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=REMEMBERED_WORDS)
 def _fold_run(run: str) -> str:
     if run in ACRONYMS:
         return run

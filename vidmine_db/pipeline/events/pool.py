@@ -116,7 +116,8 @@ def _group(
         thresholds = np.full(len(units), settings.topic_similarity or PAPER_SIMILARITY)
         groups = single_pass(units, thresholds, np.inf, KEYWORDS, CANDIDATES)
         return groups, np.ones(len(words.ids))
-    usage = load_usage(conn, words)
+    days = units.last[new & np.isfinite(units.last)]
+    usage = load_usage(conn, words, float(np.median(days)) if len(days) else np.inf)
     weights = story_weights(usage) * telling(words)
     units = replace(units, vectors=unit_rows(standing_alone(units.vectors, words)))
     units = replace(units, vectors=weighted(units, usage, weights))

@@ -23,7 +23,7 @@ from vidmine_db.pipeline.events.tables import DAY_SECONDS, SQL, Videos, assign_i
 from vidmine_db.pipeline.keywords.loading import load_vocabulary
 
 # Videos taken at once. More need more memory; fewer cut more events in two at a step's end.
-STEP_VIDEOS = 16_000
+STEP_VIDEOS = 32_000
 # Events that the paper's procedure compares under one keyword.
 CANDIDATES = 1000
 

@@ -19,15 +19,20 @@ MOST_SAMPLED = 16_000
 PERIODS = 12
 # Rarer words are most of the index and tie few videos, so their counts are not read from it.
 FEWEST_USES = 4
+# A step reads the counts of the windows nearest to it: so many, or more to hold so many videos.
+NEAREST_WINDOWS, NEAREST_VIDEOS = 24, 200_000
 
 
-def load_usage(conn: Connection, vocabulary: Vocabulary) -> Usage:
-    """The usage of some keywords, a row for each."""
+def load_usage(conn: Connection, vocabulary: Vocabulary, day: float) -> Usage:
+    """The usage of some keywords in the years around a day, a row for each."""
     keyword_ids = vocabulary.ids
     names = np.isin(keyword_ids, bulk.read_ids(conn, SQL["names_among"], [keyword_ids]))
     windows, videos = bulk.read(conn, SQL["dated_windows"], [], int, int)
     if videos.sum() ** 2 >= FEWEST_WINDOWS * max(np.sum(videos**2), 1):
-        asked = [keyword_ids[vocabulary.videos >= FEWEST_USES]]
+        order = np.argsort(abs(windows - day / WINDOW_DAYS), kind="stable")
+        count = max(NEAREST_WINDOWS, np.searchsorted(np.cumsum(videos[order]), NEAREST_VIDEOS) + 1)
+        windows, videos = (column[np.sort(order[:count])] for column in (windows, videos))
+        asked = [keyword_ids[vocabulary.videos >= FEWEST_USES], int(windows[0]), int(windows[-1])]
         words, held, counts = bulk.read_packed(conn, SQL["uses"], asked, "i4", "i4", "i4")
         periods = look_up(windows, np.arange(1, len(windows) + 1), held)
         entries = counts, (np.searchsorted(keyword_ids, words), periods)
