@@ -50,7 +50,7 @@ USUAL_SIZE, SIZE_EXPONENT = 4, 0.035
 # found a second time with that knowledge.
 DENSE_SIZE = 2.5
 # Those events then merge by their videos' own words, unmixed, down to this similarity.
-LAST_THRESHOLD = 0.25
+LAST_THRESHOLD = 0.28
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
