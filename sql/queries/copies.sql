@@ -42,18 +42,18 @@ WHERE scheme = %(scheme)s
 GROUP BY 1;
 
 -- name: take_unindexed
--- Mark a batch of signatures as indexed, and return them.
+-- Mark a batch of signatures as indexed, and return them. As an array, the batch is worked out once.
+-- Statistics may say that none waits, and a join would then work it out again for each that does.
 WITH next AS (
-    SELECT content_id, scheme,
+    SELECT content_id,
            sum(length(glocal) / greatest(width, 1))
                OVER (ORDER BY content_id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS before
-    FROM (SELECT content_id, scheme, width, glocal FROM vidmine_data.signatures
+    FROM (SELECT content_id, width, glocal FROM vidmine_data.signatures
           WHERE scheme = %(scheme)s AND NOT indexed AND content_id %% %(parts)s = %(part)s
-          ORDER BY content_id LIMIT 2000) waiting)
+          ORDER BY content_id LIMIT 300) waiting)
 UPDATE vidmine_data.signatures s SET indexed = true
-FROM next
-WHERE (s.content_id, s.scheme) = (next.content_id, next.scheme)
-  AND NOT s.indexed AND coalesce(next.before, 0) < %(keyframes)s
+WHERE scheme = %(scheme)s AND NOT indexed
+  AND content_id = ANY (ARRAY(SELECT content_id FROM next WHERE coalesce(before, 0) < %(keyframes)s))
 RETURNING s.content_id, s.width, s.seconds, s.glocal;
 
 -- name: take_retired
@@ -65,9 +65,8 @@ WITH next AS (
     FROM vidmine_data.retired_signatures
     WHERE scheme = %(scheme)s AND content_id %% %(parts)s = %(part)s)
 DELETE FROM vidmine_data.retired_signatures s
-USING next
-WHERE (s.content_id, s.scheme) = (next.content_id, %(scheme)s)
-  AND coalesce(next.before, 0) < %(keyframes)s
+WHERE scheme = %(scheme)s
+  AND content_id = ANY (ARRAY(SELECT content_id FROM next WHERE coalesce(before, 0) < %(keyframes)s))
 RETURNING s.content_id, s.width, s.seconds, s.glocal;
 
 -- name: join_backlog
