@@ -27,7 +27,7 @@ from vidmine_db.pipeline.copies.verifying import Found
 
 SCREENED, KEYFRAMES_SCREENED = 500, 6
 """Of the contents that share most sentences, so many are judged by so many keyframes each."""
-LEEWAY = 6
+LEEWAY = 4
 """Further bits in which two checks may differ, since an image is up to half a second off."""
 MOST_CONTENTS = 50
 """Of those that pass, so many are fetched whole. It bounds the time, and the list of matches."""

@@ -43,13 +43,22 @@ def _blends() -> tuple[Floats, Floats]:
 WEIGHTS, MEANS = _blends()
 
 
+def _letters(waves: Floats) -> Floats:
+    return waves.reshape(len(waves), -1) @ WEIGHTS - MEANS
+
+
 def describe(waves: Floats) -> tuple[Codes, Floats]:
     """Each point's code, and the chance that no letter of its sentence flips in a copy."""
-    letters = waves.reshape(len(waves), -1) @ WEIGHTS - MEANS
+    letters = _letters(waves)
     codes = np.packbits(letters > 0, bitorder="little").view("<u8")
     lead = np.abs(letters[:, :SENTENCE_BITS]) / NOISE
     odds = 1 + lead * (1.7 + 2 * lead)  # Close to logistic.
     return codes, (odds / (1 + odds)).prod(1)
+
+
+def shaky_bits(waves: Floats) -> Codes:
+    """A column for each point: its sentence's bits, from the most likely to flip in a copy."""
+    return np.uint64(1) << np.abs(_letters(waves)[:, :SENTENCE_BITS]).argsort(1).T.astype(np.uint64)
 
 
 def sentences(codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -85,8 +85,11 @@ def find_points(picture: Bytes, box: Box, moved: Bytes) -> Points:
     return Points(blobs[:, :3], rank[best], np.arctan2(xy * x + yy * y, xx * x + xy * y), waves)
 
 
-def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
-    """A row of `layout.KEYFRAME`, or nothing for a blank picture."""
+def describe_picture(picture: Bytes, box: Box, moved: Bytes, guesses: int = 1) -> bytes:
+    """A row of `layout.KEYFRAME`, or nothing for a blank picture.
+
+    Each further guess is a row with the points' next most likely sentences.
+    """
     points = find_points(picture, box, moved)
     if len(points.rank) < FEWEST_POINTS:
         return b""
@@ -97,7 +100,9 @@ def describe_picture(picture: Bytes, box: Box, moved: Bytes) -> bytes:
     )
     (x, y, sigma), (height, width) = points.blobs.T, picture.shape
     poses = np.array([(x + 0.5) / width, (y + 0.5) / height, sigma, points.direction])
-    return layout.pack_keyframe(code[order], poses[:, order], box)
+    flips = codes.shaky_bits(points.waves)[: guesses - 1] if guesses > 1 else []
+    guessed = [code, *(code ^ bits for bits in flips)]
+    return b"".join(layout.pack_keyframe(it[order], poses[:, order], box) for it in guessed)
 
 
 @kernel

@@ -23,6 +23,8 @@ SHAPE = 1.6
 """A part is this many times as wide as high, where the image has room."""
 STRIDE = 0.45
 """Parts lie at most this share of their size apart."""
+GUESSES = 4
+"""Keyframes for each part, with other sentences. Each finds more, and reads as many more lists."""
 
 
 def scaled_down(image: Bytes) -> Bytes:
@@ -36,7 +38,9 @@ def describe_image(image: Bytes) -> Signature:
     aspect, small = image.shape[1] / image.shape[0], shrink(image)
     boxes = dict.fromkeys([WHOLE, find_box(small, WHOLE), *_parts(aspect)])
     unmoved = np.zeros_like(small)
-    rows = b"".join(describe_picture(scaled_picture(image, box), box, unmoved) for box in boxes)
+    rows = b"".join(
+        describe_picture(scaled_picture(image, box), box, unmoved, GUESSES) for box in boxes
+    )
     keyframes = np.frombuffer(rows, np.uint8).reshape(-1, layout.KEYFRAME.itemsize)
     blank = pack_chunk(np.array([WHOLE], np.uint8), np.zeros((1, CELLS, CELLS)))
     trace = layout.pack_trace(aspect, 0, [blank])

@@ -132,13 +132,17 @@ def _shifts(cells: Floats) -> list[Floats]:
 
 
 def _misfits(view: View, moments: Floats, exact: bool) -> Floats:
-    own = view.cells
-    excuses = [np.ones_like(own), own, (own - own.mean()) ** 2, *([] if exact else _shifts(own))]
+    """A grade is excused. So are a slight shift and zoom, unless the view is `exact`."""
+    own, slopes = view.cells, np.gradient(view.cells)[::-1]
+    excuses = [np.ones_like(own), own, (own - own.mean()) ** 2]
+    excuses += [] if exact else [*slopes, (slopes * PLACES).sum(0)]
     basis = np.linalg.qr(np.array(excuses)[:, view.shown].T)[0]
+    # A frame at the end of a moment is as like the next one, so each pair's mean is tried too.
     grey = moments[:, view.shown]
-    rest = grey - grey @ basis @ basis.T
+    grey = np.vstack([grey, (grey + np.vstack([grey[1:], grey[-1:]])) / 2])
+    rest = (np.abs(grey - grey @ basis @ basis.T) ** 1.5).mean(1) ** (1 / 1.5)
     # The constant keeps a blank moment, which anything explains, from fitting best.
-    return np.asarray((np.abs(rest).mean(1) + 0.1) / (grey.std(1) + 0.1), np.float32)
+    return np.asarray(((rest + 0.1) / (grey.std(1) + 0.1)).reshape(2, -1).min(0), np.float32)
 
 
 def _likeness(view: View, moment: Floats) -> tuple[float, float]:

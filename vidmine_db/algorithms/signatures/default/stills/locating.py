@@ -21,6 +21,7 @@ from vidmine_db.algorithms.signatures.default.placements import (
     determinant,
     inverse,
 )
+from vidmine_db.algorithms.signatures.default.stills.describing import GUESSES
 from vidmine_db.algorithms.signatures.default.stills.fitting import Fit, Projector
 from vidmine_db.algorithms.signatures.default.walk import SLACK
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature
@@ -31,15 +32,15 @@ NEAR = 2
 """Moments on each side of a keyframe to which an image is aligned, as the camera may move."""
 SAME_SHAPE = 0.01
 """How nearly an image must have the frame's shape to be tried as the whole of it."""
-WHOLE_LIKENESS, WHOLE_CELLS = 0.65, 50
+WHOLE_LIKENESS, WHOLE_CELLS = 0.6, 35
 """What a fit as the whole frame needs."""
 WHOLE_FAVOUR = 1.5
 """It is taken even with this many times the misfit, since an alignment also excuses a pan."""
-MANY_POINTS = 12
+MANY_POINTS = 9
 """Fewer points can agree by chance."""
 UPRIGHT, UNSTRETCHED = 10, 1.45
 """The degrees and the ratio past which a placement is odd, as are most that come by chance."""
-LIKENESS, CELLS_ALIKE = (0.55, 0.7, 0.88), (0, 100, 100)
+LIKENESS, CELLS_ALIKE = (0.5, 0.66, 0.88), (30, 80, 100)
 """What an aligned fit needs with no doubt; with few points or an odd placement; and with both."""
 
 
@@ -92,7 +93,7 @@ def _proposals(a: Unpacked, b: Unpacked, candidates: NDArray[np.int32]) -> list[
         return tried[:1]
     # The part and the keyframe that share a sentence are seldom those that are most alike.
     keyframe = tried[0].keyframe
-    part = ranked([(part, keyframe) for part in range(len(a.seconds))])[0].part
+    part = ranked([(part, keyframe) for part in range(0, len(a.seconds), GUESSES)])[0].part
     nearby = np.flatnonzero(np.abs(b.seconds - b.seconds[keyframe]) < SLACK / RATE).tolist()
     return ranked([(part, keyframe) for keyframe in nearby])
 
