@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from vidmine_db.algorithms.signatures.default.extractor import shrink
 from vidmine_db.algorithms.signatures.default.layout import BOX_STEPS, Bytes
 from vidmine_db.algorithms.signatures.default.moments import CELLS, pack_chunk
 from vidmine_db.algorithms.signatures.default.points import describe_picture, scaled_picture
+from vidmine_db.algorithms.signatures.default.stills.outlines import Outline, find_outlines
 from vidmine_db.algorithms.signatures.scheme import Signature
 
 SIDE_PX = 480
@@ -23,20 +25,33 @@ SHAPE = 1.6
 """A part is this many times as wide as high, where the image has room."""
 STRIDE = 0.45
 """Parts lie at most this share of their size apart."""
+OUTLINES = 4
+"""So many of the clearest rectangles in the image are parts too."""
 GUESSES = 4
 """Keyframes for each part, with other sentences. Each finds more, and reads as many more lists."""
 
 
-def scaled_down(image: Bytes) -> Bytes:
+class Still(NamedTuple):
+    """An image, scaled down, with what is looked up for it."""
+
+    image: Bytes
+    signature: Signature
+    """Its one moment is blank, and only says where it is."""
+    outlines: list[Outline]
+
+
+def _scaled_down(image: Bytes) -> Bytes:
     scale = min(1.0, SIDE_PX / math.sqrt(image.size))
     size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def describe_image(image: Bytes) -> Signature:
-    """Of an image that is `scaled_down`. Its one moment is blank, and only says where it is."""
+def describe_image(image: Bytes) -> Still:
+    image = _scaled_down(image)
+    outlines = find_outlines(image)
+    outlined = [cast(Box, tuple(round(side * BOX_STEPS) for side in it)) for it in outlines]
     aspect, small = image.shape[1] / image.shape[0], shrink(image)
-    boxes = dict.fromkeys([WHOLE, find_box(small, WHOLE), *_parts(aspect)])
+    boxes = dict.fromkeys([*outlined[:OUTLINES], find_box(small, WHOLE), *_parts(aspect)])
     unmoved = np.zeros_like(small)
     rows = b"".join(
         describe_picture(scaled_picture(image, box), box, unmoved, GUESSES) for box in boxes
@@ -44,7 +59,7 @@ def describe_image(image: Bytes) -> Signature:
     keyframes = np.frombuffer(rows, np.uint8).reshape(-1, layout.KEYFRAME.itemsize)
     blank = pack_chunk(np.array([WHOLE], np.uint8), np.zeros((1, CELLS, CELLS)))
     trace = layout.pack_trace(aspect, 0, [blank])
-    return Signature(np.zeros(len(keyframes), np.float32), keyframes, trace)
+    return Still(image, Signature(np.zeros(len(keyframes), np.float32), keyframes, trace), outlines)
 
 
 def _parts(aspect: float) -> Iterator[Box]:

@@ -1,6 +1,6 @@
 """From an image's candidate keyframes in one video to the moment that it shows.
 
-The image is either the whole frame, or else its points say roughly how the frame lies in it. Each
+The frame is a rectangle that shows in the image, or else its points say roughly how it lies. Each
 such guess is fitted to the moments of the trace, and the moment that differs least is its time.
 """
 
@@ -21,7 +21,7 @@ from vidmine_db.algorithms.signatures.default.placements import (
     determinant,
     inverse,
 )
-from vidmine_db.algorithms.signatures.default.stills.describing import GUESSES
+from vidmine_db.algorithms.signatures.default.stills.describing import GUESSES, Still
 from vidmine_db.algorithms.signatures.default.stills.fitting import Fit, Projector
 from vidmine_db.algorithms.signatures.default.walk import SLACK
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature
@@ -30,11 +30,11 @@ TRIED, ALIGNED = 24, 2
 """So many candidates are asked for a placement, and those of so many keyframes are aligned."""
 NEAR = 2
 """Moments on each side of a keyframe to which an image is aligned, as the camera may move."""
-SAME_SHAPE = 0.01
-"""How nearly an image must have the frame's shape to be tried as the whole of it."""
-WHOLE_LIKENESS, WHOLE_CELLS = 0.6, 35
-"""What a fit as the whole frame needs."""
-WHOLE_FAVOUR = 1.5
+SAME_SHAPE, OUTLINED = 0.015, 2
+"""How nearly a rectangle in the image must have the frame's shape, and how many such are tried."""
+OUTLINE_LIKENESS, OUTLINE_CELLS = 0.6, 35
+"""What the fit of such a rectangle needs."""
+OUTLINE_FAVOUR = 1.5
 """It is taken even with this many times the misfit, since an alignment also excuses a pan."""
 MANY_POINTS = 9
 """Fewer points can agree by chance."""
@@ -54,21 +54,19 @@ class Proposal(NamedTuple):
     keyframe: int
 
 
-def locate(
-    image: Bytes, still: Signature, video: Signature, candidates: NDArray[np.int32]
-) -> SequenceLink | None:
+def locate(still: Still, video: Signature, candidates: NDArray[np.int32]) -> SequenceLink | None:
     """Candidates are rows of (part of the image, keyframe of the video). The image is side a."""
-    a, b = layout.unpack(still), layout.unpack(video)
+    a, b = layout.unpack(still.signature), layout.unpack(video)
     proposals = _proposals(a, b, candidates)
     best = proposals[0]
     # A sentence is indexed only where it first occurs, so the time may be well after that.
     middle = b.moment_at(b.seconds[best.keyframe])
     first = max(middle - SLACK, 0)
     moments = b.moments[first : middle + SLACK]
-    fits = list(_as_whole_frame(image, a, b, moments))
+    fits = list(_as_outlined(still, a, b, moments))
     for proposal in proposals[:ALIGNED]:
         near = b.moment_at(b.seconds[proposal.keyframe]) - first
-        fits += _aligned(image, a, b, moments, proposal, near)
+        fits += _aligned(still.image, a, b, moments, proposal, near)
     if not fits:
         return None
     fit = min(fits, key=lambda it: it.misfit)
@@ -98,12 +96,19 @@ def _proposals(a: Unpacked, b: Unpacked, candidates: NDArray[np.int32]) -> list[
     return ranked([(part, keyframe) for keyframe in nearby])
 
 
-def _as_whole_frame(image: Bytes, a: Unpacked, b: Unpacked, moments: Bytes) -> Iterator[Fit]:
-    if abs(a.width / b.width - 1) < SAME_SHAPE:
-        same = np.eye(2, 3)
-        fit = Projector(image, a.width, b.width, same).best_fit(same, moments, exact=True)
-        if fit and fit.likeness >= WHOLE_LIKENESS and fit.alike_cells >= WHOLE_CELLS:
-            yield fit._replace(misfit=fit.misfit / WHOLE_FAVOUR)
+def _as_outlined(still: Still, a: Unpacked, b: Unpacked, moments: Bytes) -> Iterator[Fit]:
+    """The fits of the image's rectangles that have the shape of the video's frame."""
+    placements = []
+    for left, top, right, bottom in still.outlines:
+        across, down = (right - left) * a.width / b.width, (bottom - top) * b.width / a.width
+        if abs(across / down - 1) < SAME_SHAPE:
+            x, y = (left + right - 1) / 2 * a.width, (top + bottom - 1) / 2 / a.width
+            placements.append(np.array([[across, 0, x], [0, down, y]]))
+    for placement in placements[:OUTLINED]:
+        projector = Projector(still.image, a.width, b.width, placement)
+        fit = projector.best_fit(placement, moments, exact=True)
+        if fit and fit.likeness >= OUTLINE_LIKENESS and fit.alike_cells >= OUTLINE_CELLS:
+            yield fit._replace(misfit=fit.misfit / OUTLINE_FAVOUR)
 
 
 def _aligned(
