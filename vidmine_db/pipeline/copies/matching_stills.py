@@ -43,12 +43,12 @@ def match_image(conn: Connection, data: bytes, among: Among = None) -> list[File
 
 
 def _moments(
-    still: Still, contents: Contents, _: Footage, candidates: Candidates
+    still: Still, contents: Contents, _footage: Footage, candidates: Candidates
 ) -> Iterator[Found]:
     pairs = sorted(by_pair(in_order(candidates)), key=lambda pair: -len(pair[2]))[:SCREENED]
     agreeing = _agreeing(contents, still.signature, {other: it for other, _, it in pairs})
     kept = sorted(pairs, key=lambda pair: -agreeing[pair[0]])[:MOST_CONTENTS]
-    for (other, *_, keyframes), (video,) in contents.in_batches(kept, [it[:1] for it in kept]):
+    for (other, _, keyframes), (video,) in contents.in_batches(kept, [it[:1] for it in kept]):
         if link := locate(still, video.signature, keyframes[:, ::-1]):
             yield Found(OUTSIDER, other, link, "a_in_b", [0.0], [link.start_b])
 

@@ -100,8 +100,9 @@ def describe_picture(picture: Bytes, box: Box, moved: Bytes, guesses: int = 1) -
     )
     (x, y, sigma), (height, width) = points.blobs.T, picture.shape
     poses = np.array([(x + 0.5) / width, (y + 0.5) / height, sigma, points.direction])
-    flips = codes.shaky_bits(points.waves)[: guesses - 1] if guesses > 1 else []
-    guessed = [code, *(code ^ bits for bits in flips)]
+    guessed = [code]
+    if guesses > 1:
+        guessed += list(code ^ codes.shaky_bits(points.waves)[: guesses - 1])
     return b"".join(layout.pack_keyframe(it[order], poses[:, order], box) for it in guessed)
 
 
