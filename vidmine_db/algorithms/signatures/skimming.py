@@ -121,7 +121,7 @@ def _is_scattered(pair: Ints, seconds: Seconds) -> Mask:
     groups, sizes = np.unique(np.column_stack([video, offset]), axis=0, return_counts=True)
     leading = np.zeros_like(total)
     np.maximum.at(leading, groups[:, 0].astype(np.int64), sizes)
-    return cast(Mask, (leading < LEADING_SHARE * total)[video])
+    return (leading < LEADING_SHARE * total)[video]
 
 
 def _chains(pair: Ints, seconds: Seconds, gap: Seconds) -> Ints:
