@@ -6,7 +6,8 @@
 The small one is the demo. The large one is mined from these files, and after its changes have
 been timed it is given the footage of constructed.py. Everything is asked at its worst: for the
 commonest word, the largest topic and the most copied video. Prints milliseconds as a table, each
-the median of three; a change is made once. What mines or moves files has benchmarks of its own.
+the median of three; a change is made once. SQL is asked for its first 100 rows.
+What mines or moves files has benchmarks of its own.
 """
 
 import argparse
@@ -112,7 +113,7 @@ def queries(collection: Collection, home: Path, file: Path) -> Iterator[Job]:
     values |= {f"{name}_id": values[name] for name in ("video", "event", "topic")}
     in_sql = values | {"video_ids": values["videos"], "keyframe": 0, "a": [1, 2], "b": [2, 3]}
     for name, needed in conn.execute(FUNCTIONS).fetchall():
-        query = f"SELECT * FROM vidmine.{name}({', '.join(['%s'] * len(needed))})"
+        query = f"SELECT * FROM vidmine.{name}({', '.join(['%s'] * len(needed))}) LIMIT 100"
         yield f"SQL {name}()", partial(collection.sql, query, [in_sql[it] for it in needed])
     for (name,) in conn.execute(VIEWS).fetchall():
         yield f"view {name}", partial(collection.sql, f"TABLE vidmine.{name} LIMIT 100")

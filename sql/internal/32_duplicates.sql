@@ -26,8 +26,10 @@ SELECT a.video_id, a.keeper_id, v.path, a.keep OR now.offline OR now.accompanied
        a.start_seconds, a.earliest, v.size, v.location, v.modified_ns, v.published_at,
        a.review OR now.offline AS review, a.compared, now.offline, a.differs_at, a.twin_id
 FROM vidmine_data.advice a
-JOIN vidmine_data.videos v ON v.id = a.video_id AND v.content_id = a.content_id
-JOIN vidmine_data.videos k ON k.id = a.keeper_id AND k.content_id = a.keeper_content_id,
+-- Were the contents a plain condition of these joins, the planner would expect a single row.
+JOIN vidmine_data.videos v ON v.id = a.video_id AND coalesce(v.content_id = a.content_id, false)
+JOIN vidmine_data.videos k
+    ON k.id = a.keeper_id AND coalesce(k.content_id = a.keeper_content_id, false),
 LATERAL (
     SELECT a.keeper_id IN (SELECT video_id FROM vidmine_data.current_notes WHERE note = 'absent'),
            a.video_id IN (SELECT video_id FROM vidmine_data.current_notes WHERE note = 'absent'),
