@@ -6,11 +6,7 @@ SELECT a.keeper_id AS group_id, a.video_id, a.path, a.keep,
        CASE WHEN a.review THEN 'review' WHEN a.keep THEN 'keep' ELSE 'drop' END AS advice,
        a.compared, a.offline, a.differs_at, a.start_seconds AS starts_at
 FROM vidmine_data.standing_advice a
-WHERE a.video_id <> a.keeper_id
-   OR EXISTS (SELECT FROM vidmine_data.standing_advice other
-              WHERE other.keeper_id = a.video_id AND other.video_id <> other.keeper_id
-              -- Keeps this a look-up for each keeper, where the planner would hash all advice.
-              OFFSET 0);
+WHERE a.keeper_id IN (SELECT keeper_id FROM vidmine_data.standing_advice WHERE video_id <> keeper_id);
 
 COMMENT ON VIEW vidmine.duplicates IS
     'Groups of a kept video, those that it makes redundant, and the near misses. It tells of the '
