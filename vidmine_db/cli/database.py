@@ -8,6 +8,7 @@ import typer
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import FormatOption, print_rows, say
 from vidmine_db.cli.program import address, app, collection
+from vidmine_db.cli.waiting import waiting
 from vidmine_db.db.roles import Duty
 from vidmine_db.errors import UsageError
 
@@ -70,7 +71,8 @@ def upgrade(
     if print_sql:
         print(address().upgrade_script())
     else:
-        address().upgrade()
+        with waiting():
+            address().upgrade()
         say("The database is up to date.")
 
 

@@ -9,6 +9,7 @@ from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Sh
 from vidmine_db.cli.options import Limit, VideoArgument
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
+from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.phrases import counted, roughly, time_span
 
 SEQUENCES_A_TABLE = 20
@@ -44,6 +45,7 @@ def graph(
 
     found = collection().graph(kind, videos or None, around=around or len(videos or ()) == 1)
     rows = [vars(it) for it in found.vertices], [vars(it) for it in found.edges]
+    stop_waiting()
     if form == "graphml":
         formats.write_graphml(*rows, sys.stdout, kind=kind, directed=found.directed)
     elif form == "json":

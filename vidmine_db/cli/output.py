@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import typer
 from rich.cells import cell_len
 
+from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.formats.results import export
 
 Format = Literal["table", "csv", "json"]
@@ -19,6 +20,7 @@ Record = TypeVar("Record")
 
 def say(message: str) -> None:
     """Tell the user something, apart from the results."""
+    stop_waiting()
     print(export.printable(message), file=sys.stderr, flush=True)
 
 
@@ -61,6 +63,7 @@ def print_rows(
     columns: Sequence[str], rows: Sequence[Sequence[Any]], form: Format, *, empty: str = ""
 ) -> None:
     """Print rows of values."""
+    stop_waiting()
     if form == "json":
         export.write_json(sys.stdout, columns, rows)
     elif form == "csv":

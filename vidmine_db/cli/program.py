@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from vidmine_db.api import Collection
+from vidmine_db.cli.waiting import waiting
 from vidmine_db.db.address import Address
 from vidmine_db.db.versions import release
 
@@ -48,4 +49,5 @@ def address() -> Address:
 
 def collection(*, create: bool = False) -> Collection:
     """Open the chosen collection until the command ends."""
+    invocation.get().with_resource(waiting())
     return invocation.get().with_resource(Collection(address().prepare(create=create)))

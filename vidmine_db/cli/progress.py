@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from vidmine_db.cli.output import say
+from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.pipeline.read.stages import READ
 from vidmine_db.workers.progress import Progress
@@ -53,6 +54,7 @@ def _describe(progress: Progress) -> str:
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
     """Give a function that shows each report of progress."""
+    stop_waiting()
     if not sys.stderr.isatty():
         yield _progress_lines()
         return

@@ -15,6 +15,7 @@ from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
+from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
@@ -67,8 +68,8 @@ def run(
     """Add videos and metadata, then bring every result up to date."""
     columns = _columns(column)
     show_logs(logging.WARNING)
+    opened = collection(create=True)
     with progress_display() as show:
-        opened = collection(create=True)
         outcome = opened.run(
             *paths or [],
             columns=columns,
@@ -120,9 +121,9 @@ def add(
     quick: Quick = False,
 ) -> None:
     """Add videos and metadata, and leave the work to the workers."""
-    columns = _columns(column)
+    columns, opened = _columns(column), collection()
     with progress_display() as show:
-        added = collection().add(
+        added = opened.add(
             *paths or [],
             columns=columns,
             day_first=day_first,
@@ -143,7 +144,9 @@ def worker(workers: Workers = None, mount: MountOption = None) -> None:
     mounts = parse_mounts(mount or [])
     show_logs(logging.INFO)
     try:
-        collection().work(workers=workers, mounts=mounts)
+        opened = collection()
+        stop_waiting()
+        opened.work(workers=workers, mounts=mounts)
     except KeyboardInterrupt:
         logging.getLogger("vidmine_db").info("Stopped")
 

@@ -8,6 +8,7 @@ import typer
 from vidmine_db.api.running import Summary
 from vidmine_db.api.status import Failure, Totals
 from vidmine_db.cli.program import invocation
+from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.formats.report import Added, MetadataFile, Problem
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.phrases import counted
@@ -18,6 +19,7 @@ LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.
 
 def show(line: str = "") -> None:
     """Print a line of the result."""
+    stop_waiting()
     print(one_line(line))
 
 
