@@ -2,15 +2,17 @@
 
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from vidmine_db.demo import paint, scenes
 from vidmine_db.demo.paint import Image, Random
@@ -44,6 +46,8 @@ class Edit:
     logo: bool = False
     """Cropped, and stamped with a channel's logo."""
     dubbed: bool = False
+    source: str | None = None
+    """The file that it is converted from, as a plain copy is. Others are filmed anew."""
 
 
 SMALL = 256, 144
@@ -51,22 +55,22 @@ LAUNCH, MATCH, VOLCANO = (Cut(it, 0, 10) for it in (scenes.launch, scenes.match,
 CITY, AURORA, REEF = Cut(scenes.city), Cut(scenes.aurora), Cut(scenes.reef)
 EDITS = {
     "launch.mp4": Edit([LAUNCH]),
-    "launch-144p.mp4": Edit([LAUNCH], SMALL),
+    "launch-144p.mp4": Edit([LAUNCH], SMALL, source="launch.mp4"),
     "launch-mirrored.mp4": Edit([LAUNCH], mirrored=True),
     "launch-news.mp4": Edit([LAUNCH], logo=True),
-    "launch-liftoff.mp4": Edit([Cut(scenes.launch, 3, 10)]),
+    "launch-liftoff.mp4": Edit([Cut(scenes.launch, 3, 10)], source="launch.mp4"),
     "final.mp4": Edit([MATCH]),
     "final-faster.mp4": Edit([MATCH], speed=1.15),
     "final-commentary.mp4": Edit([MATCH], dubbed=True),
     "eruption.mp4": Edit([VOLCANO]),
     "eruption-news.mp4": Edit([VOLCANO], logo=True),
-    "IMG_0042.mp4": Edit([VOLCANO], (320, 180)),
+    "IMG_0042.mp4": Edit([VOLCANO], (320, 180), source="eruption.mp4"),
     "fireworks.mp4": Edit([CITY]),
-    "fireworks-old.avi": Edit([CITY], (320, 180)),
+    "fireworks-old.avi": Edit([CITY], (320, 180), source="fireworks.mp4"),
     "aurora.mp4": Edit([AURORA]),
     "reef.mp4": Edit([REEF]),
     "balloons.mp4": Edit([Cut(scenes.balloons)]),
-    "balloons-144p.mp4": Edit([Cut(scenes.balloons)], SMALL),
+    "balloons-144p.mp4": Edit([Cut(scenes.balloons)], SMALL, source="balloons.mp4"),
     "regatta.mp4": Edit([Cut(scenes.regatta)]),
     "alps.mp4": Edit([Cut(scenes.alps)]),
     "lanterns.mp4": Edit([Cut(scenes.lanterns)]),
@@ -117,22 +121,39 @@ def _write(path: Path, edit: Edit, *, old_format: bool) -> None:
         video: Any = container.add_stream("mpeg4" if old_format else "libx264", FRAME_RATE)
         coder = video.codec_context
         (coder.width, coder.height), coder.thread_count = edit.size, 1
-        coder.options = {"b": "400k"} if old_format else {"preset": "ultrafast", "crf": "23"}
+        # The fastest preset leaves noise, by which a source would look like a copy itself.
+        converts = edit.source or any(
+            it.source and EDITS[it.source] is edit for it in EDITS.values()
+        )
+        preset, crf = "superfast" if converts else "ultrafast", "28" if edit.source else "23"
+        coder.options = {"b": "400k"} if old_format else {"preset": preset, "crf": crf}
         audio: Any = container.add_stream("mp2" if old_format else "aac", SAMPLE_RATE)
         coder = audio.codec_context
         coder.layout, coder.bit_rate = "mono", 32_000
         coder.options = {} if old_format else {"aac_coder": "fast", "aac_tns": "0", "aac_pns": "0"}
 
-        for cut in edit.cuts:
-            for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):
-                planes: Image = cv2.cvtColor(_picture(cut, edit, float(t)), cv2.COLOR_RGB2YUV_I420)
-                container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+        for planes in _converted(path.with_name(edit.source), edit) if edit.source else _shot(edit):
+            container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(video.encode())
 
         samples = np.concatenate([_tune(cut, edit) for cut in edit.cuts]).astype(np.float32)
         sound = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
         sound.sample_rate, sound.pts = SAMPLE_RATE, 0
         container.mux([*audio.encode(sound), *audio.encode()])
+
+
+def _shot(edit: Edit) -> Iterator[Image]:
+    for cut in edit.cuts:
+        for t in np.arange(cut.start, cut.end - 1e-6, edit.speed / FRAME_RATE):
+            yield cv2.cvtColor(_picture(cut, edit, float(t)), cv2.COLOR_RGB2YUV_I420)
+
+
+def _converted(source: Path, edit: Edit) -> Iterator[Image]:
+    (cut,), scaler = edit.cuts, VideoReformatter()
+    with source.open("rb") as file, av.open(file, "r") as container:
+        first, end = round(cut.start * FRAME_RATE), round(cut.end * FRAME_RATE)
+        for frame in islice(container.decode(video=0), first, end):
+            yield scaler.reformat(frame, *edit.size, interpolation="BICUBIC").to_ndarray()
 
 
 def _seed(scene: Painter, take: int) -> int:
