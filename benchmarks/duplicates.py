@@ -1,13 +1,17 @@
 #!/usr/bin/env python3
 """Try the advice of `vidmine duplicates` on real clips with sound, and copies of them.
 
-    duplicates.py SOURCES SOUNDS OUT [--clips N] [--seed N] [--alone]
+    duplicates.py SOURCES SOUNDS OUT [--clips N] [--skip N] [--seed N] [--trials TRIAL...]
 
 OUT is filled once, with the first seconds of N clips and copies of each. Plain copies should be
 dropped for their original. Altered ones are encoded generously, to tempt the adviser, and nothing
 may be dropped for them. All files get one time of change, so that only their content can tell.
-With --alone each copy is also compared with its original alone, which gives the cost of comparing.
-Needs the ffmpeg program.
+Needs the ffmpeg program. The trials are:
+
+    advice   all the files in one collection
+    pairs    each copy alone with its original
+    absent   altered copies with plain ones, and no original
+    cost     comparing against decoding, on every tenth clip
 """
 
 import argparse
@@ -16,6 +20,9 @@ import random
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import product
 from pathlib import Path
 
 import av
@@ -40,8 +47,11 @@ PLAIN = {
     "re-encoded, crf 34": ("null", 34, []),
     "excerpt": ("null", 25, ["-ss", str(EXCERPT_S), "-t", "4.6"]),
 }
-# As good as the original to the eye, so it may be kept or dropped, but never replace the original.
-FAITHFUL = {"re-encoded, crf 18": ("null", 18, [])}
+# As good as the original to the eye, so they may be kept or dropped, but never replace it.
+FAITHFUL = {
+    "re-encoded, crf 18": ("null", 18, []),
+    "tuned for film, crf 16": ("null", 16, ["-preset", "fast", "-tune", "film"]),
+}
 ALTERED = {
     "logo": ("drawbox=iw*.85:ih*.06:iw*.1:ih*.1:red:fill", 18, []),
     "watermark": ("drawtext=text=clips.tv:fontsize=h*.07:fontcolor=white@.6:x=w*.7:y=h*.8", 18, []),
@@ -60,12 +70,28 @@ ALTERED = {
     "5 frames a second": ("fps=5", 18, []),
     "stretched": ("scale=trunc(iw*.6)*2:ih", 18, []),
     "sharpened": ("unsharp=5:5:0.6", 18, []),
+    "faintly sharpened": ("unsharp=5:5:0.15", 18, []),
+    "generous enlargement": (LARGER, 16, []),
+    "denoised": ("hqdn3d", 18, []),
+    "faint grain": ("noise=c0s=3:c0f=t", 18, []),
+    "mark for 3 frames": (
+        "drawbox=iw*.6:ih*.3:6:6:white:fill:enable='between(n,40,42)',"
+        "drawbox=iw*.3:ih*.6:6:6:black:fill:enable='between(n,40,42)'",
+        18,
+        [],
+    ),
     "blocky": ("null", 30, ["-preset", "ultrafast"]),
     "combed": ("telecine", 18, []),
     "frozen for a second": ("select='not(between(t,4,5))'", 18, ["-vsync", "cfr"]),
     "telephone sound": ("null", 18, ["-ar", "8000", "-ac", "1", "-b:a", "12k"]),
 }
 KINDS = PLAIN | FAITHFUL | ALTERED
+# Without the original: the altered copies that come nearest to it, and what they might replace.
+TEMPTING = [
+    *("watermark", "burnt-in date", "mark for 3 frames", "regraded", "blocky", "sharpened"),
+    *("faintly sharpened", "generous enlargement", "denoised", "faint grain"),
+]
+POORER = ["re-encoded, crf 25", "smaller"]
 
 
 def render(source: Path, sound: Path, folder: Path) -> None:
@@ -85,7 +111,7 @@ def render(source: Path, sound: Path, folder: Path) -> None:
         os.utime(path, (1e9, 1e9))
 
 
-def report(collection: vidmine_db.Collection, clips: int) -> None:
+def report_advice(collection: vidmine_db.Collection, clips: int) -> None:
     rows = collection.duplicates()
     kinds = {row.video_id: Path(row.path).stem for row in rows}
     pairs = Counter((kinds[row.video_id], kinds[row.covered_by]) for row in rows if row.covered_by)
@@ -109,23 +135,71 @@ def decode(path: Path) -> None:
             pass
 
 
-def report_alone(folders: list[Path]) -> None:
-    """Pairs have no third file to help, so these are the comparison's own results."""
-    comparing, decoding, wrong = Counter[bool](), Counter[bool](), []
-    compare_files(folders[0] / "original.mp4", [(folders[0] / "smaller.mp4", 0.0)])  # Compiles.
+def others(folder: Path, kinds: Iterable[str]) -> list[tuple[Path, float]]:
+    return [(folder / f"{kind}.mp4", EXCERPT_S * (kind == "excerpt")) for kind in kinds]
+
+
+def report_cost(folders: list[Path]) -> None:
+    """Each copy is compared with its original alone, so that no decoding is shared."""
+    comparing, decoding = Counter[str](), Counter[str]()
+    compare_files(folders[0] / "original.mp4", others(folders[0], ["smaller"]))  # Compiles.
     for folder in folders:
         original = folder / "original.mp4"
-        for kind in KINDS:
-            copy, began = folder / f"{kind}.mp4", time.process_time()
-            (outcome,) = compare_files(original, [(copy, EXCERPT_S * (kind == "excerpt"))])
+        for copy, offset in others(folder, KINDS):
+            began = time.process_time()
+            (outcome,) = compare_files(original, [(copy, offset)])
             compared = time.process_time()
             decode(original), decode(copy)
-            comparing[outcome.alike] += compared - began
-            decoding[outcome.alike] += time.process_time() - compared
-            wrong += [] if shortfall(outcome.reversed()) else [copy]
+            decoded = time.process_time()
+            for name in ["alike" if outcome.alike else "different"] + ["plain"] * (
+                copy.stem in PLAIN
+            ):
+                comparing[name] += compared - began
+                decoding[name] += decoded - compared
+    for name in comparing:
+        print(f"CPU for copies that are {name}: {comparing[name] / decoding[name]:.2f} x decoding")
+
+
+def error(folder: Path, kind: str) -> float:
+    """How far a copy is from its original: the mean squared difference at the original's size."""
+    command = ["ffmpeg", "-nostdin", "-threads", "1", "-i", folder / f"{kind}.mp4", "-threads", "1"]
+    command += ["-i", folder / "original.mp4", "-filter_complex_threads", "1", "-lavfi"]
+    command += ["[0]setpts=PTS-STARTPTS[a];[1]setpts=PTS-STARTPTS[b];[a][b]scale2ref,psnr"]
+    log = subprocess.run(
+        [*command, "-an", "-f", "null", "-"], capture_output=True, text=True
+    ).stderr
+    return 10 ** (-float(log.split("PSNR y:")[1].split()[0]) / 10)
+
+
+def report_absent(folders: list[Path]) -> None:
+    """Each altered copy is compared with each poorer plain one, as if the original were lost."""
+    dropped, worse = Counter[tuple[str, str]](), []
+    measured = cache(error)
+    for folder, keeper in product(folders, TEMPTING):
+        outcomes = compare_files(folder / f"{keeper}.mp4", others(folder, POORER))
+        for kind, outcome in zip(POORER, outcomes, strict=True):
+            if not shortfall(outcome):
+                dropped[keeper, kind] += 1
+                if measured(folder, keeper) > measured(folder, kind):
+                    worse.append(f"{folder.name}: {kind} for {keeper}")
+    print(f"Of {len(folders)} clips, drops without the original, of: {'; '.join(POORER)}")
+    for keeper in TEMPTING:
+        print(f"for {keeper:24}", *(f"{dropped[keeper, kind]:4}" for kind in POORER))
+    print(f"The kept file is the further from the original in {len(worse)}", *worse, sep="\n  ")
+
+
+def report_pairs(folders: list[Path]) -> None:
+    """No third file helps, so these are the comparison's own results."""
+    wrong = [
+        copy
+        for folder in folders
+        for copies in [others(folder, KINDS)]
+        for (copy, _), outcome in zip(
+            copies, compare_files(folder / "original.mp4", copies), strict=True
+        )
+        if not shortfall(outcome.reversed())
+    ]
     print(f"Copies that would replace their original, if alone with it: {len(wrong)}", *wrong)
-    for alike, name in ((True, "alike"), (False, "different")):
-        print(f"CPU for files that are {name}: {comparing[alike] / decoding[alike]:.2f} x decoding")
 
 
 def main() -> None:
@@ -134,21 +208,28 @@ def main() -> None:
     parser.add_argument("sounds", type=Path, help="folder of their sound, as .m4a")
     parser.add_argument("out", type=Path)
     parser.add_argument("--clips", type=int, default=60)
+    parser.add_argument("--skip", type=int, default=0, help="pass over the first N clips")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--alone", action="store_true")
+    trials = ["advice", "pairs", "absent", "cost"]
+    parser.add_argument("--trials", nargs="+", choices=trials, default=trials)
     args = parser.parse_args()
 
     if not args.out.exists():
         sounds = sorted(args.sounds.glob("*.m4a"))
         random.Random(args.seed).shuffle(sounds)
-        for sound in sounds[: args.clips]:
+        for sound in sounds[args.skip :][: args.clips]:
             render(args.sources / f"{sound.stem}.mp4", sound, args.out / sound.stem)
     folders = sorted(args.out.iterdir())
-    with scratch_collection() as (_, collection):
-        collection.run(args.out)
-        report(collection, len(folders))
-    if args.alone:
-        report_alone(folders)
+    if "advice" in args.trials:
+        with scratch_collection() as (_, collection):
+            collection.run(args.out)
+            report_advice(collection, len(folders))
+    if "pairs" in args.trials:
+        report_pairs(folders)
+    if "absent" in args.trials:
+        report_absent(folders)
+    if "cost" in args.trials:
+        report_cost(folders[::10])
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ COMMENT ON COLUMN vidmine.duplicates.compared IS
     'False until `vidmine duplicates` has compared the file with its keeper.';
 COMMENT ON COLUMN vidmine.duplicates.offline IS 'Whether the keeper was found gone or changed.';
 COMMENT ON COLUMN vidmine.duplicates.differs_at IS
-    'The time code in this video that the reason for a review names, if it names one.';
+    'For a review, the time code in this video at which it differs most from the keeper.';
 COMMENT ON COLUMN vidmine.duplicates.starts_at IS
     'As covered_from, but for any advice. Negative if it starts before the keeper.';
 

@@ -1,5 +1,7 @@
 """Comparing two files: what is proved, and what is found."""
 
+import tracemalloc
+
 import cv2
 import numpy as np
 import pytest
@@ -41,12 +43,14 @@ DIFFERENT = {
 UNPROVEN = {
     "sharpened": "-vf unsharp=5:5:0.6",
     "denoised and faintly sharpened": "-vf hqdn3d=6:4:8:6,unsharp=5:5:0.15",
+    "barely sharpened": "-vf unsharp=5:5:0.05",
     "enlarged and sharpened": "-vf scale=320:180,unsharp=5:5:0.8",
     "blocky": "-preset ultrafast -crf 30",
     "grainy": "-vf noise=c0s=10:c0f=t",
     "combed": "-vf telecine",
     "cut short": "-t 2.6",
     "faithful": "",
+    "tuned for film": "-preset slow -tune film -crf 14",
 }
 
 
@@ -113,6 +117,31 @@ def test_a_copy_with_grain_added_does_not_replace_a_clean_copy(tmp_path):
     assert shortfall(outcome.reversed())
 
 
+ALTERED = {
+    "sharpened": "-vf unsharp=5:5:0.6",
+    "enlarged": "-vf scale=384:216",
+    "blocky": "-preset ultrafast -crf 30",
+}
+
+
+def test_without_their_original_an_altered_copy_does_not_replace_a_plain_one(tmp_path):
+    write(tmp_path / "a.mp4", scene(1, 2), crf=18)
+    outputs = (f"-preset veryfast -crf 16 {it} {name}.mp4" for name, it in ALTERED.items())
+    ffmpeg(tmp_path, f"-i a.mp4 {' '.join(outputs)} -crf 27 same.mp4 -s 128x72 half.mp4")
+    for name, plain in [*((it, "same") for it in ALTERED), ("sharpened", "half")]:
+        (outcome,) = compare_files(tmp_path / f"{name}.mp4", [(tmp_path / f"{plain}.mp4", 0)])
+        assert shortfall(outcome), (name, plain)
+
+
+def test_a_file_of_ten_bits_does_not_seem_grainy(tmp_path):
+    write(tmp_path / "a.mp4", scene(1, 1), crf=10)
+    flat_sky = "format=yuv420p10le,geq='if(lt(Y,48),401+X/8,p(X,Y))':512:512"
+    ffmpeg(tmp_path, f'-i a.mp4 -vf "{flat_sky}" -preset veryfast -crf 12 deep.mp4')
+    ffmpeg(tmp_path, "-i deep.mp4 -pix_fmt yuv420p -preset veryfast -crf 28 plain.mp4")
+    (outcome,) = compare_files(tmp_path / "deep.mp4", [(tmp_path / "plain.mp4", 0)])
+    assert shortfall(outcome) is None
+
+
 def test_what_a_file_has_besides_its_picture_is_never_given_up(tmp_path):
     write(tmp_path / "a.mp4", scene(1, 1), crf=18, sound=tune(1))
     (tmp_path / "a.srt").write_text("1\n00:00:00,100 --> 00:00:00,900\nGood morning\n")
@@ -136,7 +165,27 @@ def test_what_a_file_has_besides_its_picture_is_never_given_up(tmp_path):
         assert name in shortfall(outcome).what
 
 
-findings = st.none() | st.builds(Finding, st.just("x"), st.none() | st.integers(0, 99))
+def test_memory_does_not_grow_with_length(tmp_path):
+    def most_held(seconds):
+        path, held = tmp_path / f"{seconds}.mp4", [0]
+        sources = "-f lavfi -i testsrc2=64x36:5 -f lavfi -i sine=r=8000"
+        ffmpeg(tmp_path, f"{sources} -t {seconds} -preset ultrafast -aac_coder fast {path.name}")
+
+        def note():
+            held[0] = max(held[0], tracemalloc.get_traced_memory()[0])
+
+        tracemalloc.start()
+        try:
+            assert compare_files(path, [(path, 0)], note)[0].alike
+        finally:
+            tracemalloc.stop()
+        return held[0]
+
+    assert 1.1 * most_held(28) > most_held(60)
+
+
+times = st.none() | st.integers(0, 99)
+findings = st.none() | st.builds(Finding, st.just("x"), times, peak=times)
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

@@ -1,6 +1,7 @@
 """Files that a duplicate finder is apt to lose, from decoding through comparing to advice."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from tests.support.screens import screen
 from tests.support.settling import compared, settle
 
 TAGGED = "-c copy -metadata location=+48.8+002.2/ -metadata creation_time=2015-07-14T10:00:00Z"
+BOX = r"drawbox=40:40:{0}:{0}:white:fill:enable='between(t\,{1}\,{2})'"
 # For each case: what makes the original from a master, and the tempting copy from that master.
 CASES = {
     "fast-encode": ("-c copy", "-vf scale=192:108 -preset ultrafast -crf 30"),
@@ -22,6 +24,7 @@ CASES = {
     "hdr": ("-pix_fmt yuv420p10le -color_trc arib-std-b67 -crf 26", "-c copy"),
     "camera-tags": (TAGGED, "-c:v copy -b:a 128k"),
     "raw-clip-in-edit": (f"-t 4.5 {TAGGED}", "-c copy"),
+    "marks": ("-c copy", f"-vf {BOX.format(8, 1, 1.4)},{BOX.format(22, 4, 5)}"),
 }
 CROWD = {
     "sharpened": "-vf unsharp=5:5:0.6 -crf 18",
@@ -65,6 +68,11 @@ def test_the_original_stays(advice, case):
     assert (original.advice, copy.advice) in {("keep", "drop"), ("review", "review")}
 
 
+@pytest.mark.parametrize("case", ["better-sound", "frozen", "more-tracks"])
+def test_of_two_files_to_review_the_one_with_more_to_lose_is_the_keeper(advice, case):
+    assert advice[case, "copy"].group_id == advice[case, "original"].video_id
+
+
 def test_copies_are_dropped_for_their_original_and_not_for_one_that_measures_sharper(advice):
     covers = {row.covered_by for (case, _), row in advice.items() if case == "crowd"}
     assert covers == {None, advice["crowd", "original"].video_id}
@@ -74,6 +82,12 @@ def test_a_review_names_the_difference_and_its_time(advice):
     (frozen,) = (row for (case, _), row in advice.items() if case == "frozen" and row.differs_at)
     assert frozen.reason.startswith("shows something else, at 0:02")
     assert advice["other-text", "copy"].keep
+
+
+def test_a_review_stops_where_the_files_differ_most(advice):
+    (marked,) = (row for (case, _), row in advice.items() if case == "marks" and row.differs_at)
+    assert re.match(r"shows something else, at 0:01\.\d and most at 0:04", marked.reason)
+    assert 4 < marked.differs_at < 5
 
 
 def test_a_file_that_was_out_of_reach_is_compared_at_the_next_request(collection, tmp_path):

@@ -1,5 +1,11 @@
 """Whether two pictures show the same thing, but for what scaling and compression do."""
 
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import cast
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,14 +13,18 @@ from numpy.typing import NDArray
 Levels = NDArray[np.float32]
 """A picture, or the means of its cells, in grey levels."""
 
-SPOT_LEVELS, SPOT_NOISE = 6.0, 7.0
-"""A spot may differ by so many levels, plus this many times the mean difference. With higher
+SPOT_LEVELS, SPOT_NOISE = 3.4, 8.4
+"""A spot may differ by so many levels, plus this many times the r.m.s. difference. With higher
 values, faint watermarks pass."""
-EDGE_NOISE, MOST_EDGE_NOISE = 7.0, 0.13
+WIDE_LEVELS, WIDE_NOISE = 7.0, 8.5
+"""The same by the mean difference, which a wide mark raises less. The lower limit holds."""
+EDGE_NOISE, MOST_EDGE_NOISE = 4.5, 0.11
 """It may also differ by a share of its contrast: this many times the usual share, up to this.
 With higher values, changed digits pass."""
+BRIEF_LEVELS, BRIEF_NOISE = 8.5, 10.0
+"""The same for a cell, in two frames running."""
 CELL_LEVELS, CELL_NOISE = 8.0, 14.0
-"""The same for a cell of a single frame."""
+"""The same for two by two cells of a single frame."""
 TINT_LEVELS, TINT_NOISE = 6.0, 9.0
 """The same for a cell's colour."""
 GRADE_LEVELS, GRADE_NOISE = 1.0, 0.75
@@ -26,34 +36,55 @@ AROUND = np.ones((7, 7), np.uint8)
 
 def has_other_spot(a: Levels, b: Levels) -> bool:
     """Whether some spot differs between two means of the same frames, as text or a logo does."""
-    apart = cv2.blur(a - b, (3, 3))
-    if cv2.norm(apart, cv2.NORM_INF) <= SPOT_LEVELS:
+    apart = cast(Levels, cv2.blur(a - b, (3, 3)))
+    if cv2.norm(apart, cv2.NORM_INF) <= _spot_limit(apart):
+        return False
+    # Compression errs most along edges. An edge that only one picture has is no excuse.
+    edges = (cv2.morphologyEx(cv2.convertScaleAbs(it), cv2.MORPH_GRADIENT, AROUND) for it in (a, b))
+    contrast = cast(Levels, cv2.min(*edges))
+    if not _exceeds_on_edges(apart, contrast):
         return False
     # A softer picture differs along all its edges alike, so that part is taken out.
     both = cv2.blur(a + b, (3, 3))
-    edges = both - cv2.GaussianBlur(both, (5, 5), 0)
-    softening = np.vdot(apart, edges) / (np.vdot(edges, edges) + 1)
-    apart = np.abs(apart - np.float32(softening) * edges)
-    noise = cv2.mean(apart)[0]
-    allowed = SPOT_LEVELS + SPOT_NOISE * noise
-    if apart.max() <= allowed:
+    detail = both - cv2.GaussianBlur(both, (5, 5), 0)
+    softening = np.float32(np.vdot(apart, detail) / (np.vdot(detail, detail) + 1))
+    return _exceeds_on_edges(apart - softening * detail, contrast)
+
+
+def _spot_limit(apart: Levels) -> float:
+    mean = cv2.norm(apart, cv2.NORM_L1) / apart.size
+    return min(SPOT_LEVELS + SPOT_NOISE * _rms(apart), WIDE_LEVELS + WIDE_NOISE * mean)
+
+
+def _exceeds_on_edges(apart: Levels, contrast: Levels) -> bool:
+    share = min(MOST_EDGE_NOISE, EDGE_NOISE * _rms(apart) / (cv2.mean(contrast)[0] + 0.1))
+    return bool((np.abs(apart) - np.float32(share) * contrast).max() > _spot_limit(apart))
+
+
+def _rms(apart: Levels) -> float:
+    return cv2.norm(apart) / math.sqrt(apart.size)
+
+
+def has_brief_mark(apart: Levels, before: Levels) -> bool:
+    """Whether a cell differs the same way in two frames running, which compression seldom does.
+
+    Takes the differences of their cells.
+    """
+    limit = BRIEF_LEVELS + BRIEF_NOISE * _rms(apart)
+    if cv2.norm(apart, cv2.NORM_INF) <= limit:
         return False
-    # Compression errs most along edges. An edge that only one picture has is no excuse.
-    contrast = cv2.min(
-        *(cv2.morphologyEx(cv2.convertScaleAbs(it), cv2.MORPH_GRADIENT, AROUND) for it in (a, b))
-    )
-    share = min(MOST_EDGE_NOISE, EDGE_NOISE * noise / (cv2.mean(contrast)[0] + 0.1))
-    return bool((apart - np.float32(share) * contrast).max() > allowed)
+    lasting = max(np.minimum(apart, before).max(), -np.maximum(apart, before).min())
+    return bool(lasting > max(limit, BRIEF_LEVELS + BRIEF_NOISE * _rms(before)))
 
 
 def has_other_cell(a: Levels, b: Levels) -> bool:
     """Whether the cells of two single frames differ, as after a flash, a glitch or a lost frame."""
-    return _stands_out(a, b, CELL_LEVELS, CELL_NOISE)
+    return _stands_out(coarser(a - b), CELL_LEVELS, CELL_NOISE)
 
 
 def has_other_tint(a: Levels, b: Levels) -> bool:
     """Whether the cells of a colour plane differ somewhere."""
-    return _stands_out(a, b, TINT_LEVELS, TINT_NOISE)
+    return _stands_out(a - b, TINT_LEVELS, TINT_NOISE)
 
 
 def is_regraded(a: Levels, b: Levels) -> bool:
@@ -68,6 +99,19 @@ def is_regraded(a: Levels, b: Levels) -> bool:
     return bool(np.sqrt(np.mean(graded**2)) > GRADE_LEVELS + GRADE_NOISE * (apart - graded).std())
 
 
-def _stands_out(a: Levels, b: Levels, levels: float, noise: float) -> bool:
-    excess = cv2.norm(a, b, cv2.NORM_INF) - levels
-    return excess > 0 and excess > noise * min(MOST_NOISE, cv2.norm(a, b, cv2.NORM_L1) / a.size)
+def movement(cells: Sequence[Levels]) -> float:
+    """How much a cell typically changes from one of these frames to the next."""
+    changes = [cv2.norm(a, b, cv2.NORM_L1) / a.size for a, b in pairwise(cells)]
+    return median(changes) if changes else math.nan
+
+
+def coarser(cells: Levels) -> Levels:
+    """The means of two by two cells, which compression moves less."""
+    return cast(Levels, cv2.resize(cells, None, None, 0.5, 0.5, cv2.INTER_AREA))
+
+
+def _stands_out(apart: Levels, levels: float, noise: float) -> bool:
+    excess = cv2.norm(apart, cv2.NORM_INF) - levels
+    return excess > 0 and excess > noise * min(
+        MOST_NOISE, cv2.norm(apart, cv2.NORM_L1) / apart.size
+    )

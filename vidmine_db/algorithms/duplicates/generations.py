@@ -1,112 +1,78 @@
 """Which of two like pictures can be made from the other.
 
-An encoder rounds weak detail away, and a scaler damps the finest. So a copy has less energy than
-its source, by at least the energy of their difference. Block noise and ringing only add to that
-difference, and cannot pass for detail. Sharpening can, but it also lifts the strongest edges,
-which compression leaves as they are. Grain can too, and nothing tells whether it was added to one
-picture or taken from the other.
+A plain copy is its source, scaled by an ordinary filter and compressed. Compression rounds weak
+detail away, so the copy has less energy than its source, by at least the energy of their
+difference: the source leads. A file that was sharpened, enlarged, denoised, or made blocky or
+grainy can lead a copy of their common original too, so the trace of each is looked for.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self, cast
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from vidmine_db.algorithms.duplicates import textures
+from vidmine_db.algorithms.duplicates.bands import FINE, FINEST, MIDDLE, TINY, Bands, Sums
 from vidmine_db.algorithms.duplicates.differences import Levels
 from vidmine_db.algorithms.duplicates.outcomes import Finding
+from vidmine_db.algorithms.duplicates.scaling import halved, shrunk
 
-BLOCK = 8
-STRONGEST = 0.05
-"""The share of the blocks that count as the strongest edges."""
-EQUAL_ENERGY = 0.001
-"""Pictures whose difference has less, in squared grey levels, are the same pictures."""
-CLEAR_LEAD, CLEAR_FINE_LEAD = 0.5, 0.1
-"""The least leads that tell a source from its copy. With lower ones, originals are dropped."""
+CLEAR_LEAD, ENLARGED_LEAD = 0.5, 0.8
+"""The least leads in the middle bands that tell a source. The second is over a larger picture."""
+CLEAR_WEAR, WEAR_BY_LAG = 0.2, 5.0
+"""An encoder that is tuned for film adds energy, so its generous copy leads the original. A copy of
+the same size must thus show this much wear too: its rounding, plus this many times its lag."""
+MUCH_BEYOND = 2.0
+"""If they differ this many times as much at the larger size, it is enough not to trail."""
 NOISE_MARGIN, NOISE_LEAD = 0.4, 1.3
-"""Added noise gives a lead of about 1, and little more in the middle band than in the fine one."""
-GRAINIER, FAINT_GRAIN = 2.0, 0.15
-"""A picture is grainier if it has this many times the other's energy of grain, plus this."""
-FLATTEST = 0.25
-"""The share of the blocks in which grain is measured."""
-SHARPENED, SHARPENED_FINE = 0.033, 0.02
-"""Strong edges that are stronger by these shares in both bands may have been sharpened."""
-SHARP_LEAD, SHARP_BOOST = 2.5, 0.07
-"""Past this lead or this share, the middle band is enough: compression seldom reaches them."""
-SHARP_SHARE = 0.06
-"""Even faint sharpening makes up more than this share of the difference on strong edges."""
+"""Added noise gives a lead of about 1, and little more in the middle bands than in the fine."""
+
+SHARPENING = (0, 0, 0.5, 1, 1.6, 2.1, 0, 0)
+"""How a sharpening filter lifts each band. Of FFmpeg's `unsharp`, amount 0.15 is a gain of 5%."""
+COARSE, COARSEST = (0, 0.15, 0.5, 1, 0, 0, 0, 0), (0, 0.15, 0.5, 0, 0, 0, 0, 0)
+"""The same in only those bands that scaling up and down again leaves as they are."""
+TOP = (0, 0, 0, 0, 0, 0.5, 1, 1.5)
+"""How enlarging damps each band."""
+GAIN, GAIN_BY_ROUNDING, MOST_GAIN = 0.012, 0.16, 0.055
+"""Compression feigns a gain of the first, plus the second times its rounding, up to the third."""
+COARSE_GAIN = 0.04
+"""The most that it feigns in the coarse bands alone."""
+FILTERED_LEAD, FILTERED_FINE_LEAD = 3.8, 1.75
+"""With a greater lead in the middle bands, or in the fine ones over a smaller picture, a filter is
+likely, and less is put down to compression."""
 SHARPENING_LEAD = 4.0
 """Sharpening gives leads about this many times as large as compression does."""
-HOLLOW, HOLLOW_LEAD, HOLLOW_STEEP = 1.7, 1.4, 4.5
-"""A picture that was once smaller has lost its fine band, where a sharpened one has only scaled it.
-Its source has this many times the energy there, with a lead under this, and gains this many times
-as much there as in the middle band."""
-REAL_FINEST, REAL_STEEP, REAL_BOOST = 2.4, 8.5, 0.052
-"""Enlarging halves the finest detail, and sharpening hardly makes up for that. A larger picture is
-no enlargement if its edges have this many times the energy there, and this power of their ratio in
-the middle band. If they are stronger there by over this share, it may still be sharpened."""
-BLOCKIER, BLOCKIER_SCALED, BLOCK_STEP = 1.04, 1.08, 3
+HOLLOW, HOLLOW_LEAD = 2.2, 1.5
+"""A picture that was once smaller has lost its finest bands. Its source has this many times the
+energy there, and a lead under this, where sharpening would only have scaled them."""
+
+DAMPED, CLEAR_ROUNDING = -0.13, 0.15
+"""A copy may have crisper fine bands than its shrunk source, as the Lanczos filter makes them, if
+the gain of the top bands is above the first and it shows this much rounding."""
+FURTHER_DETAIL = 0.1
+"""What a picture holds beyond one of half its size is at least this share of their fine bands."""
+UNEXPLAINED = 1.45
+"""An enlargement differs from its source scaled up by under this many times its own noise."""
+AREA_GAIN, AREA_TOP_GAIN = 0.02, 0.08
+"""A copy was shrunk by area if that leaves gains within these, and the smaller difference."""
+
+BLOCKIER, BLOCKIER_SCALED = 1.04, 1.25
 """A picture whose grid of blocks stands out this many times more than the other's replaces nothing.
-The second is for unequal sizes. Steps of more grey levels than this may be real edges, and count
-no more."""
-FINEST = np.array([[1, -6, 15, -20, 15, -6, 1]], np.float32) / 64
+Scaling smooths a grid, so the second is for a scaled copy that it leads by over 1."""
+GRAINIER, FAINT_GRAIN = 2.0, 0.08
+"""A picture is grainier if it has this many times the other's variance of grain, plus this."""
+LAGGING, SLIGHT_CHANGE = 0.08, 3.0
+"""Denoising and skipped blocks make changes of under so many grey levels late. A picture in which
+they are later than in the other by this share of a frame replaces nothing."""
 
 LESS_DETAIL = "has more detail than the kept file"
 LESS_BLOCKY = "is less blocky than the kept file"
 MORE_GRAIN = "has grain that the kept file lacks"
 LESS_GRAIN = "is cleaner, and the kept file may be a copy with grain added"
+LIVELIER = "has slight movement that the kept file smooths over"
 UNDECIDED = "may be the original of the kept file"
-MAY_BE_SHARPENED = "is softer, but the kept file may be a sharpened copy of it"
-
-
-class Band(NamedTuple):
-    """The energy of a, of b and of their difference in a band: in all, and on strong edges."""
-
-    whole: NDArray[np.float64]
-    edges: NDArray[np.float64]
-    typical: NDArray[np.float64]
-    """With little weight on blocks that differ much, as under a logo."""
-
-    @classmethod
-    def of(cls, a: Levels, b: Levels) -> Self:
-        blocks = np.stack([_energies(it) for it in (a, b, a - b)])
-        count = 1 + int(STRONGEST * blocks.shape[1])
-        strong = np.argpartition(blocks[0] + blocks[1], -count)[-count:]
-        weights = 1 / (blocks[2] + blocks[2].mean() / 3 + EQUAL_ENERGY)
-        typical = (blocks @ weights / weights.sum()).astype(np.float64)
-        return cls(blocks.mean(1, np.float64), blocks[:, strong].mean(1, np.float64), typical)
-
-    def plus(self, other: "Band") -> "Band":
-        return Band(*map(np.add, self, other))
-
-    def reversed(self) -> "Band":
-        return Band(*(energies[[1, 0, 2]] for energies in self))
-
-    @property
-    def lead(self) -> float:
-        """How much more energy a has than b, in units of their difference."""
-        a, b, apart = self.whole
-        return float((a - b) / (apart + EQUAL_ENERGY))
-
-    @property
-    def ratio(self) -> float:
-        """The energy of a over that of b."""
-        return float(self.whole[0] / (self.whole[1] + EQUAL_ENERGY))
-
-    @property
-    def edge_ratio(self) -> float:
-        """The same on strong edges."""
-        return float(self.edges[0] / (self.edges[1] + EQUAL_ENERGY))
-
-    @property
-    def boost(self) -> float:
-        """By what share a's strong edges exceed b's, beyond what compression explains."""
-        a, b, apart = self.edges
-        return float((a - b - apart) / (2 * b + EQUAL_ENERGY))
-
-
-NOTHING = Band(*np.zeros((3, 3)))
+MAY_BE_SHARPENED = "is softer, but the kept file may be a sharpened copy"
+MAY_BE_ENLARGED = "is smaller, but the kept file may be an enlarged copy"
 
 
 @dataclass
@@ -115,162 +81,196 @@ class Generations:
 
     larger: int = 0
     """1 if a has more pixels, and -1 if b has."""
-    fine: Band = NOTHING
-    middle: Band = NOTHING
-    finest: Band = NOTHING
-    grids: NDArray[np.float64] = field(default_factory=lambda: np.full((2, 2), EQUAL_ENERGY))
-    """For a and for b, the steps between pixels on the edges of blocks, and within them."""
-    grains: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
-    """The energy of the grain in a and in b."""
+    scale: float = 1.0
+    """How many times wider the larger is."""
+    bands: Bands = field(default_factory=Bands)
+    """At the smaller size."""
+    by_area: Bands = field(default_factory=Bands)
+    """The same with the other scaler, while the larger picture seems sharpened."""
+    area_fit: float = 0.0
+    """How much less they differ with that scaler."""
+    halves: Bands = field(default_factory=Bands)
+    """At half of the smaller size, while one picture is hollow."""
+    beyond: float = 0.0
+    """The energy of their difference at the larger size."""
+    grids: Sums = field(default_factory=lambda: np.full((2, 2), TINY))
+    grains: Sums = field(default_factory=lambda: np.zeros(2))
+    ahead: float = 0.0
+    changes: float = 0.0
+    """How far a is ahead of b in slight changes, times the energy of those; and that energy."""
     samples: int = 0
     most_apart: tuple[float, float] = (0.0, 0.0)
     """The greatest energy of the difference at any one time, and that time."""
     best_moments: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0.0)] * 2)
-    """For a and for b, its greatest advantage in energy at any one time, and that time."""
+    """For a and for b, the same among the times at which it leads."""
 
     def feed(self, seconds: float, a: Levels, b: Levels) -> None:
         """Take the same frame from both files, each at its own size."""
-        self.grids += [_grid(a), _grid(b)]
-        bands = [_bands(a), _bands(b)]
-        self.grains += [_grain(*it) for it in bands]
-        self.larger = int(np.sign(a.size - b.size))
-        if a.shape != b.shape:
-            large, small = (a, b) if self.larger > 0 else (b, a)
-            # This filter damps nothing, so it takes no side.
-            large = cast(
-                Levels, cv2.resize(large, small.shape[::-1], None, 0, 0, cv2.INTER_LANCZOS4)
-            )
-            a, b = (large, small) if self.larger > 0 else (small, large)
-            bands[self.larger < 0] = _bands(large)
-        fine, middle = map(Band.of, *bands)
-        self.fine, self.middle = self.fine.plus(fine), self.middle.plus(middle)
-        if self.larger and (middle if self.larger > 0 else middle.reversed()).boost > SHARPENED / 2:
-            self.finest = self.finest.plus(Band.of(_finest(a), _finest(b)))
         self.samples += 1
-        self.most_apart = max(self.most_apart, (float(middle.whole[2]), seconds))
-        if min(abs(middle.lead), abs(fine.lead)) > CLEAR_LEAD and middle.lead * fine.lead > 0:
-            side = int(middle.lead < 0)
-            self.best_moments[side] = max(
-                self.best_moments[side], (float(middle.whole[2]), seconds)
-            )
+        self.grids += [textures.grid(a), textures.grid(b)]
+        self.grains += [textures.grain(a), textures.grain(b)]
+        self.larger = int(np.sign(a.size - b.size))
+        small, large = sorted((a, b), key=np.size)
+        self.scale = (large.size / small.size) ** 0.5
+        pair = shrunk(a, small.shape), shrunk(b, small.shape)
+        bands = Bands.of(*pair)
+        self.bands = self.bands.plus(bands)
+        if self.larger:
+            enlarged = cv2.resize(small, large.shape[::-1], interpolation=cv2.INTER_CUBIC)
+            self.beyond += cv2.norm(enlarged, large, cv2.NORM_L2SQR) / large.size
+        if self.larger * self.bands.gain(SHARPENING) > GAIN:
+            by_area = Bands.of(*(shrunk(it, small.shape, "area") for it in (a, b)))
+            self.by_area = self.by_area.plus(by_area)
+            self.area_fit += bands.apart() - by_area.apart()
+        if self.one_is_hollow:
+            self.halves = self.halves.plus(Bands.of(*map(halved, pair)))
+
+        moment, middle = (bands.apart(MIDDLE), seconds), bands.lead(MIDDLE)
+        self.most_apart = max(self.most_apart, moment)
+        if abs(middle) > CLEAR_LEAD and middle * bands.lead(FINE) > 0:
+            self.best_moments[middle < 0] = max(self.best_moments[middle < 0], moment)
+
+    def feed_change(self, a: Levels, b: Levels, a_before: Levels, b_before: Levels) -> None:
+        """Take the cells of a frame of both files, and of the frame before it."""
+        now, before = a - b, a_before - b_before
+        change = (a + b - a_before - b_before) / 2
+        change *= np.abs(change) < SLIGHT_CHANGE
+        self.ahead += float(np.vdot(now + before, change))
+        self.changes += float(np.vdot(change, change))
 
     def reversed(self) -> "Generations":
         return replace(
             self,
             larger=-self.larger,
-            fine=self.fine.reversed(),
-            middle=self.middle.reversed(),
-            finest=self.finest.reversed(),
+            bands=self.bands.reversed(),
+            by_area=self.by_area.reversed(),
+            halves=self.halves.reversed(),
             grids=self.grids[::-1],
             grains=self.grains[::-1],
+            ahead=-self.ahead,
             best_moments=self.best_moments[::-1],
         )
 
     @property
     def equal(self) -> bool:
-        apart = self.fine.whole[2] + self.middle.whole[2]
-        return not self.larger and bool(apart < EQUAL_ENERGY * self.samples)
+        return not self.larger and self.bands.apart() < TINY * self.samples
+
+    @property
+    def one_is_hollow(self) -> bool:
+        """Whether one picture has far less detail than its size allows, and the other has not."""
+        return _is_hollow(self.bands) or _is_hollow(self.bands.reversed())
 
     @property
     def lead(self) -> float:
         """Above 0 if b seems to be made from a, whether by compressing or by sharpening."""
-        if self._sharpened or self.reversed()._sharpened:
-            return -self.middle.lead / SHARPENING_LEAD
-        a, b, apart = (self.fine if self.larger else self.middle).typical
-        blocks = self.reversed()._blockier - self._blockier
-        return float((a - b) / (apart + EQUAL_ENERGY)) + blocks
+        lead, other = self.bands.lead(MIDDLE, typical=True), self.reversed()
+        if self._sharpened or other._sharpened:
+            # With a small lead, it may as well be compression that feigns the gain.
+            return -lead / SHARPENING_LEAD if abs(lead) > FILTERED_LEAD else 0.0
+        return lead + other._blockier - self._blockier + other._grainier - self._grainier
 
-    def a_lacks(self) -> Finding | None:
-        """Why a is not shown to have all the quality of b."""
+    @property
+    def sure_lead(self) -> float:
+        """The same after a full look, at which a lead without wear counts for little."""
+        unsure = not self.larger and abs(self._wear) < CLEAR_WEAR
+        filtered = self._sharpened or self.reversed()._sharpened
+        return self.lead if filtered or not unsure else float(np.sign(self.lead)) * CLEAR_WEAR
+
+    def a_lacks(self, *, from_camera: bool = False) -> Finding | None:
+        """Why a is not shown to have all the quality of b. A camera's grain was not added."""
         if self.equal:
             return None
-        if self._blockier:
-            return Finding(LESS_BLOCKY, self.most_apart[1])
-        if self._grainier:
-            return Finding(LESS_GRAIN, self.most_apart[1])
-        # Shrinking packs real detail as densely as grain.
-        if self.larger <= 0 and self.reversed()._grainier:
-            return Finding(MORE_GRAIN, self.most_apart[1])
+        if doubt := self._doubt(from_camera):
+            return Finding(doubt, self.most_apart[1], of_quality=True)
         advantage, seconds = self.best_moments[1]
-        if not self._leads:
-            clear = self.reversed()._leads and not self.reversed()._sharpened
-            return Finding(LESS_DETAIL if clear else UNDECIDED, self.most_apart[1])
-        if self._sharpened:
-            return Finding(MAY_BE_SHARPENED, self.most_apart[1])
-        if advantage > self.middle.whole[2] / self.samples:
-            return Finding(LESS_DETAIL, seconds)
+        if advantage > self.bands.apart(MIDDLE) / self.samples:
+            return Finding(LESS_DETAIL, seconds, of_quality=True)
         return None
+
+    def _doubt(self, from_camera: bool) -> str | None:
+        other = self.reversed()
+        if self._blockier:
+            return LESS_BLOCKY
+        if self._grainier and not from_camera:
+            return LESS_GRAIN
+        # Shrinking packs real detail as densely as grain.
+        if self.larger <= 0 and other._grainier:
+            return MORE_GRAIN
+        if not self._leads:
+            return LESS_DETAIL if other._leads and not other._sharpened else UNDECIDED
+        if self._sharpened:
+            return MAY_BE_SHARPENED
+        if self._enlarged:
+            return MAY_BE_ENLARGED
+        return LIVELIER if self._lag < -LAGGING else None
 
     @property
     def _leads(self) -> bool:
-        fine, middle = self.fine.lead, self.middle.lead
+        fine, middle = self.bands.lead(FINE), self.bands.lead(MIDDLE)
+        beyond = self.beyond / (self.bands.apart(slice(None)) + TINY)
+        if self.larger < 0:
+            return middle > ENLARGED_LEAD and beyond < UNEXPLAINED
         if self.larger:
-            return fine > CLEAR_FINE_LEAD and middle > CLEAR_LEAD
-        return middle > max(CLEAR_LEAD, min(fine + NOISE_MARGIN, NOISE_LEAD))
+            return middle > (0 if beyond > MUCH_BEYOND else CLEAR_LEAD)
+        least = max(CLEAR_LEAD, min(fine + NOISE_MARGIN, NOISE_LEAD))
+        return middle > least and self._wear > CLEAR_WEAR
+
+    @property
+    def _lag(self) -> float:
+        """The share of a frame by which slight changes are later in b."""
+        return self.ahead / (self.changes + 1)
+
+    @property
+    def _wear(self) -> float:
+        return self.bands.rounding + WEAR_BY_LAG * self._lag
 
     @property
     def _blockier(self) -> bool:
         a, b = self.grids[:, 0] / self.grids[:, 1]
-        return bool(a > (BLOCKIER_SCALED if self.larger else BLOCKIER) * b)
+        scaled = self.larger and self.bands.lead(MIDDLE) > 1
+        return bool(a > (BLOCKIER_SCALED if scaled else BLOCKIER) * b)
 
     @property
     def _grainier(self) -> bool:
-        a, b = self.grains
+        a, b = np.maximum(0, self.grains)
         return bool(a > GRAINIER * b + FAINT_GRAIN * self.samples)
 
     @property
-    def _sharpened(self) -> bool:
-        """Whether a may be b, sharpened."""
-        fine, middle = self.fine, self.middle
-        steep = fine.ratio - 1 > HOLLOW_STEEP * (middle.ratio - 1)
-        if fine.ratio > HOLLOW and fine.lead < HOLLOW_LEAD and steep:
+    def _enlarged(self) -> bool:
+        """Whether a is the larger, and yet has no finer detail than b, or even a duller one."""
+        if self.larger <= 0:
             return False
-        real = self.finest.edge_ratio > max(REAL_FINEST, middle.edge_ratio**REAL_STEEP)
-        if self.larger > 0 and real and middle.boost < REAL_BOOST:
-            return False
-        _, in_b, apart = middle.edges
-        if middle.boost > 0 and middle.boost**2 * in_b > SHARP_SHARE * apart:
+        bands = self.bands
+        further = self.beyond - bands.apart(slice(None))
+        if further < FURTHER_DETAIL * min(1, self.scale - 1) * bands.energies[0, FINE].sum():
             return True
-        # Shrinking hides in the fine band what sharpening adds.
-        plain = middle.lead > SHARP_LEAD or middle.boost > SHARP_BOOST
-        lifted = self.larger < 0 or plain or fine.boost > SHARPENED_FINE
-        return middle.boost > SHARPENED and lifted
+        return bands.lead(FINE) < 0 and (
+            bands.gain(TOP) < DAMPED or bands.rounding < CLEAR_ROUNDING
+        )
+
+    @property
+    def _sharpened(self) -> bool:
+        """Whether a is stronger than b by a filter that no ordinary scaling explains."""
+        bands = self.bands
+        if self.larger <= 0 and _is_hollow(bands):
+            return self.halves.gain(COARSE) > COARSE_GAIN
+        if self.larger < 0:
+            return bands.gain(COARSEST) > COARSE_GAIN
+        if self.larger and self._is_shrunk_by_area:
+            return False
+        feigned = min(MOST_GAIN, GAIN + GAIN_BY_ROUNDING * max(0, bands.rounding))
+        if self.larger and bands.lead(FINE) > FILTERED_FINE_LEAD:
+            feigned = 2 * GAIN
+        elif bands.lead(MIDDLE) > FILTERED_LEAD:
+            feigned = (GAIN + feigned) / 2
+        return bands.gain(SHARPENING) > feigned
+
+    @property
+    def _is_shrunk_by_area(self) -> bool:
+        gain, top = self.by_area.gain(SHARPENING), self.by_area.gain(TOP)
+        return self.area_fit > 0 and abs(gain) < AREA_GAIN and abs(top) < AREA_TOP_GAIN
 
 
-def _bands(picture: Levels) -> tuple[Levels, Levels]:
-    """Its structure at about two to three pixels, and at about six to twelve."""
-    smooth = cv2.GaussianBlur(picture, (5, 5), 0)
-    fine = picture - cv2.GaussianBlur(picture, (3, 3), 0)
-    return cast(Levels, fine), cast(Levels, smooth - cv2.blur(smooth, (7, 7)))
-
-
-def _energies(band: Levels) -> Levels:
-    """The mean energy of each block."""
-    height, width = (max(1, side // BLOCK) for side in band.shape)
-    squares = np.square(band[: height * BLOCK, : width * BLOCK])
-    return cast(Levels, cv2.resize(squares, (width, height), None, 0, 0, cv2.INTER_AREA).ravel())
-
-
-def _grain(fine: Levels, middle: Levels) -> float:
-    """Where a picture is flattest, only grain has more energy in the fine band than the middle."""
-    in_fine, in_middle = _energies(fine), _energies(middle)
-    shown = in_middle[in_middle > EQUAL_ENERGY]  # Black bars are not a part of the picture.
-    if not shown.size:
-        return 0.0
-    flat = (in_middle > EQUAL_ENERGY) & (in_middle <= np.quantile(shown, FLATTEST))
-    return max(0.0, float((in_fine - in_middle)[flat].mean()))
-
-
-def _finest(picture: Levels) -> Levels:
-    """Its structure at two pixels, which is the finest that it can show."""
-    return cast(Levels, cv2.filter2D(picture, -1, FINEST) + cv2.filter2D(picture, -1, FINEST.T))
-
-
-def _grid(picture: Levels) -> tuple[float, float]:
-    """The mean step between pixels at the strongest of a block's eight places, and at the weak."""
-    steps = np.zeros(BLOCK)
-    pairs = (picture[:, 1:], picture[:, :-1]), (picture[1:], picture[:-1])
-    for axis, pair in enumerate(pairs if min(picture.shape) > BLOCK else ()):
-        lines = np.minimum(cv2.absdiff(*pair), BLOCK_STEP).mean(axis)
-        steps += np.sort(lines[: len(lines) // BLOCK * BLOCK].reshape(-1, BLOCK).mean(0))
-    return float(steps[-1]), float(steps[:-2].mean())
+def _is_hollow(bands: Bands) -> bool:
+    """Whether b has lost the finest bands of a."""
+    return bands.ratio(FINEST) > HOLLOW and bands.lead(FINEST) < HOLLOW_LEAD

@@ -189,7 +189,15 @@ class Adviser:
             near = [it for it in missed[content] if it in self._groups]
             if near and not self._groups.get(content):
                 keeper = max(near, key=lambda it: len(self._groups[it]))
+                if not self._groups[keeper] and self._has_more_to_lose(content, keeper):
+                    keeper, content = content, keeper
                 outcome = self._outcomes[keeper, content]
                 settled = (keeper, content) in self._choices.both or not shortfall(outcome)
                 self._groups.pop(content, None)
                 self._groups[keeper][content] = Member(outcome, "wanted" if settled else "missed")
+
+    def _has_more_to_lose(self, content: int, other: int) -> bool:
+        """Whether it has sound, tracks or frames that the other lacks, and lacks at most detail."""
+        outcome = self._outcomes[content, other]
+        own, others = (bool(it and not it.of_quality) for it in (outcome.a_lacks, outcome.b_lacks))
+        return self._may_keep(content) and others and not own

@@ -15,6 +15,14 @@ class Finding(NamedTuple):
     what: str
     seconds: float | None = None
     """The time code in a, if it has one."""
+    of_quality: bool = False
+    """True if it is only about the quality of the picture."""
+    peak: float | None = None
+    """The time code in a at which the pictures differ most, if that is another."""
+
+    def shifted(self, by: float) -> "Finding":
+        seconds, peak = (it if it is None else it + by for it in (self.seconds, self.peak))
+        return self._replace(seconds=seconds, peak=peak)
 
 
 class Outcome(NamedTuple):
@@ -37,8 +45,7 @@ class Outcome(NamedTuple):
     def reversed(self) -> "Outcome":
         """The same with a and b exchanged."""
         difference, a_lacks, b_lacks = (
-            it._replace(seconds=it.seconds - self.offset) if it and it.seconds is not None else it
-            for it in (self.difference, self.b_lacks, self.a_lacks)
+            it and it.shifted(-self.offset) for it in (self.difference, self.b_lacks, self.a_lacks)
         )
         return Outcome(-self.offset, difference, a_lacks, b_lacks, -self.lead)
 

@@ -22,6 +22,8 @@ OTHER_WAVE = 0.3
 """The share of a cell's power by which its waveform may differ. At 0.3 a poor codec passes."""
 LACKING, MASKED, MASKED_HIGHS = 10.0, 1e-2, 1e-5
 """A band with so many times less power is lacking, unless it is under this share of the sound."""
+SURE_LAG = 0.03
+"""A lag that leaves under this share of the power as their difference is the right one."""
 EQUAL = 1e-6
 FAITHFUL = 10**-2.4
 """A generous encoding differs from its source by less than this share of the power."""
@@ -53,9 +55,13 @@ class SoundJudge:
         """b is whole cells long. `around` is a's sound there, and `reach` more on both sides."""
         if self.difference:
             return
-        a, heard = around[:, self._lag :][:, : b.shape[1]], self._spectra(b)
-        other, bands = self._compare(a, heard)
-        if other is not None or not self._locked:
+        heard = self._spectra(b)
+        if not self._locked:
+            self._lag = _best_lag(around[:, : CELL + 2 * self._reach].mean(0), b[:, :CELL].mean(0))
+        other, bands = self._compare(around[:, self._lag :][:, : b.shape[1]], heard)
+        # One cell is quickly searched, but a steady tone fits in many places.
+        a_power, _, apart = bands[:, 0].sum((1, 2))
+        if other is not None or not (self._locked or apart < SURE_LAG * a_power):
             self._lag = _best_lag(around.mean(0), b.mean(0))
             other, bands = self._compare(around[:, self._lag :][:, : b.shape[1]], heard)
         if other is not None:

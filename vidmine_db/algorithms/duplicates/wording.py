@@ -79,10 +79,11 @@ def _on_content(base: Advice, member: Member, kept: Content, other: Content) -> 
         return advice._replace(keep=False, reason="the other was chosen")
     if not (found := shortfall(outcome)):
         return advice._replace(keep=False, reason=_why_dropped(outcome, kept, other))
-    if found.seconds is None:
-        return advice._replace(reason=found.what, review=True)
-    at = max(0.0, found.seconds - outcome.offset)
-    return advice._replace(reason=f"{found.what}, at {time_code(at)}", review=True, differs_at=at)
+    what, first, _, peak = found.shifted(-outcome.offset)
+    moments = [max(0.0, it) for it in (first, peak) if it is not None]
+    if first is not None:
+        what += f", at {' and most at '.join(map(time_code, moments))}"
+    return advice._replace(reason=what, review=True, differs_at=moments[-1] if moments else None)
 
 
 def _on_file(file: ReadyFile, kept: ReadyFile, advice: Advice) -> Advice:

@@ -24,6 +24,10 @@ CUT_RATIO = 1.75
 """At a cut, the picture changes this many times as much as a second before or after."""
 UNRELATED = 0.3
 """Fast motion hides that, so pictures a second apart that correlate less may be across a cut."""
+COPY_LEVELS = 2.0
+"""Scaling and compression move a cell by up to so many levels."""
+CLEARLY_MORE = 1.5
+"""One moment differs clearly more than another if it does this many times as much."""
 
 
 def miniatures(trace: bytes) -> Miniatures:
@@ -44,6 +48,25 @@ def refine_offset(long: Miniatures, short: Miniatures, offset: float) -> float:
     # A still picture fits anywhere, and then the link's own offset stands.
     guess = ((_blend(long, steps + offset * MINIATURE_RATE) - short[steps]) ** 2).mean()
     return float(offsets[left.argmin()]) if left.min() < 0.9 * guess - 0.05 else offset
+
+
+def most_different(a: Miniatures, b: Miniatures, offset: float, seconds: float) -> float | None:
+    """The time code of a at which b differs most from it, if clearly more than at `seconds`.
+
+    b starts at second `offset` of a.
+    """
+    places = np.arange(len(b)) + offset * MINIATURE_RATE
+    shared = (places >= 0) & (places <= len(a) - 1)
+    # A last step is partly filled with the last frame, which need not be the same in both.
+    shared[-1:] = False
+    places, b = places[shared], b[shared]
+    if not len(places):
+        return None
+    excess = np.maximum(0, np.abs(_blend(a, places) - b) - COPY_LEVELS).sum(1)
+    times = (places + 0.5) / MINIATURE_RATE
+    known = excess[np.abs(times - seconds) <= 1 / MINIATURE_RATE].max(initial=0)
+    clear = excess.max() > CLEARLY_MORE * known + COPY_LEVELS
+    return float(times[excess.argmax()]) if clear else None
 
 
 def cuts_at(video: Miniatures, seconds: float, slack: float) -> bool:

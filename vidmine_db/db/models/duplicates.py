@@ -46,7 +46,7 @@ class ComparisonsTable(Base):
     content_b: Mapped[int] = reference(ContentsTable.id, key=True, index=True)
     start_seconds: Mapped[float]
     findings: Mapped[Any] = mapped_column(JSONB)
-    """The difference, what a lacks and what b lacks: each null, or its words and time code."""
+    """The difference, what a lacks and what b lacks: each null, or the fields of a `Finding`."""
     lead: Mapped[float]
     failed: Mapped[bool]
     """True if a file could not be read. The next request tries again."""

@@ -33,7 +33,10 @@ class Matcher:
         self.latest: tuple[Shown, Shown] | None = None
         self.unmatched: list[float | None] = [None, None]
         """When a first lacks a frame of b, and when b first lacks one of a."""
+        self.intruder: float | None = None
+        """When a shows something in passing, such as a mark or a flash, that b does not."""
         self._locked, self._usual = False, 0.0
+        self._same_rate = min(a.rate, b.rate) >= SAME_RATE * max(a.rate, b.rate)
         self._first_offset: float | None = None
 
     def match(self, window: deque[Shown], b: Shown, *, search: bool) -> Shown | None:
@@ -61,19 +64,25 @@ class Matcher:
 
     def pass_over(self, window: deque[Shown], match: tuple[Shown, Shown] | None) -> None:
         """Note the frames of a, from the latest match to this one or on, that b does not show."""
-        if self.unmatched[1] is not None:
+        if self.unmatched[1] is not None and not (self.latest and match):
             return
         start = self.latest[0].seconds if self.latest else -inf
         end = match[0].seconds if match else inf
         if window[0].seconds > max(start, self._a.first[0]):
             self._note(1, max(start, self._a.first[0]))
+        shown, others = [pair[1].cells for pair in (self.latest, match) if pair], []
         for a in islice(window, bisect(window, start, key=SECONDS), None):
             if a.seconds >= end:
                 break
             near = min(a.seconds - start, end - a.seconds) <= self._b.reach
-            shown = (pair[1].cells for pair in (self.latest, match) if pair)
             if not near or all(has_other_cell(a.cells, it) for it in shown):
                 self._note(1, a.seconds)
+                others.append(a.seconds)
+        # In a quiet scene, the frames of b fit those beside marked ones just as well. One frame
+        # between two that differ may merely have been dropped.
+        amid = others and len(shown) == 2 and self._same_rate
+        if amid and (len(others) > 1 or not has_other_cell(*shown)):
+            self.intruder = self.intruder or others[0]
 
     def has_drifted(self) -> bool:
         """Whether the offset has moved since this was first asked while things moved."""

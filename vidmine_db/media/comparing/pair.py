@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Iterator
 
+from vidmine_db.algorithms.duplicates.differences import Levels, movement
 from vidmine_db.algorithms.duplicates.outcomes import CAMERA_TAGS, Finding, Outcome
 from vidmine_db.media.comparing import holdings
 from vidmine_db.media.comparing.matching import Matcher
-from vidmine_db.media.comparing.pictures import PictureJudge
+from vidmine_db.media.comparing.pictures import OTHER_PICTURE, PictureJudge
 from vidmine_db.media.comparing.playback import Playback, Shown
 from vidmine_db.media.comparing.tracks import KEPT_S, TrackPair
 
@@ -14,6 +15,8 @@ SAME_SHAPE = 0.02
 """Frames whose proportions differ by a larger share are stretched."""
 RUN_ON_S = 1.0
 """If a goes on for this long after b has ended, it is the longer, and need not be read on."""
+FROZEN, RECENT_FRAMES = 0.2, 4
+"""Where they differ, a file that moves under this share as much over so many frames is frozen."""
 
 
 class Pair:
@@ -24,6 +27,7 @@ class Pair:
         self._matcher, self._pictures = Matcher(a, b, offset), PictureJudge()
         self._sounds = [*map(TrackPair, a.sounds.values(), b.sounds.values())]
         self._next = next(b.frames, None)
+        self._recent: deque[Levels] = deque(maxlen=RECENT_FRAMES)
         self._difference: Finding | None = None
         shape = a.display.width * b.display.height / (a.display.height * b.display.width)
         if abs(shape - 1) > SAME_SHAPE:
@@ -42,20 +46,23 @@ class Pair:
         self._pictures.conclude()
         self._difference = self._difference or self._pictures.difference
         if self._difference or not self._matcher.latest:
-            return self._outcome()
+            return self._outcome(window)
         self._matcher.pass_over(window, None)
         beyond = window[-1].seconds - self._matcher.latest[0].seconds
         unheard = any(pair.a_is_behind(self._matcher.offset) for pair in self._sounds)
         # Further tracks are compared by their digests, which take the whole file.
         read_on = self._b.digests or beyond < (KEPT_S / 2 if unheard else RUN_ON_S)
-        return None if read_on and not last else self._outcome()
+        return None if read_on and not last else self._outcome(window)
 
     def _compare(self, window: deque[Shown], b: Shown) -> None:
+        self._recent.append(b.cells)
         a = self._matcher.match(window, b, search=self._pictures.between_means)
         if not a:
             return
         self._pictures.feed(a, b)
         self._difference = self._pictures.difference
+        if self._matcher.intruder:
+            self._difference = Finding(OTHER_PICTURE, self._matcher.intruder)
         if self._pictures.between_means and not self._difference:
             for pair in self._sounds:
                 pair.advance(self._matcher.offset)
@@ -63,8 +70,8 @@ class Pair:
             if self._matcher.has_drifted():
                 self._difference = Finding("runs at another pace", a.seconds)
 
-    def _outcome(self) -> Outcome:
-        offset, lead = self._matcher.offset, self._pictures.generations.lead
+    def _outcome(self, window: deque[Shown]) -> Outcome:
+        offset, quality = self._matcher.offset, self._pictures.generations
         if not self._matcher.latest and not self._difference:
             self._difference = Finding("does not line up with the kept file")
         # Which of the two is the original, a dubbed or a muted one, cannot be known.
@@ -74,9 +81,22 @@ class Pair:
             pair.finish(offset)
             self._difference = self._difference or pair.judge.difference
         if self._difference:
-            return Outcome(offset, self._difference, lead=lead)
-        a_lacks, b_lacks = (next(filter(None, self._lacks(side)), None) for side in (0, 1))
-        return Outcome(offset, None, a_lacks, b_lacks, lead)
+            a_lacks, b_lacks = self._freezes(window)
+            return Outcome(offset, self._difference, a_lacks, b_lacks, quality.lead)
+        a_lacks, b_lacks = map(self._gravest_lack, (0, 1))
+        return Outcome(offset, None, a_lacks, b_lacks, quality.sure_lead)
+
+    def _freezes(self, window: deque[Shown]) -> list[Finding | None]:
+        """For a and for b, a finding if it stands still at the difference while the other moves."""
+        a, b = movement([it.cells for it in window][-RECENT_FRAMES:]), movement(self._recent)
+        frozen = Finding("moves where the kept file is frozen")
+        return [frozen if own < FROZEN * other else None for own, other in ((a, b), (b, a))]
+
+    def _gravest_lack(self, side: int) -> Finding | None:
+        found = next(filter(None, self._lacks(side)), None)
+        if found and found.seconds is None:
+            return found._replace(peak=self._pictures.generations.most_apart[1])
+        return found
 
     def _lacks(self, side: int) -> Iterator[Finding | None]:
         """What a, which is side 0, or b is not shown to hold of the other. The gravest is first."""
@@ -96,4 +116,4 @@ class Pair:
             yield Finding("may be the camera's original")
         for pair in self._sounds:
             yield pair.lacks(side, is_source=not quality.equal or bool(own))
-        yield quality.a_lacks()
+        yield quality.a_lacks(from_camera=bool(own - theirs))

@@ -7,8 +7,10 @@ from itertools import chain, islice
 from typing import Any, cast
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from vidmine_db.algorithms.duplicates.differences import Levels
@@ -22,13 +24,13 @@ from vidmine_db.media.container import (
     frame_rate,
     moving_pictures,
 )
-from vidmine_db.media.frames import PLANAR_8_BIT, Display, Image
+from vidmine_db.media.frames import PLANAR_8_BIT, PLANAR_10_BIT, Display, Image
 from vidmine_db.media.inventory import inventory_of
 from vidmine_db.media.meters import cell_means
 
 FULL_RANGE = int(ColorRange.JPEG)
-CELLS = 32
-"""Every frame is compared in so many cells along each side."""
+CELLS, COLOUR_CELLS = 64, 16
+"""Every frame is compared in so many cells along each side, and its colours in so many."""
 BATCH_FRAMES, BATCH_PIXELS = 16, 2_000_000
 REACH_S, MOST_REACH = 0.2, 12
 """A frame is looked for this far from where it is due, but among no more frames on each side."""
@@ -37,27 +39,38 @@ REACH_S, MOST_REACH = 0.2, 12
 class Shown:
     """A decoded frame. Its planes are as stored, and its cells are upright."""
 
-    def __init__(self, seconds: float, frame: av.VideoFrame, display: Display) -> None:
-        self.seconds, self._frame, self._display = seconds, frame, display
-        self.luma = self._plane(0)
-        self.cells = self.levels(cell_means(self.luma, self.luma.shape[1], CELLS))
+    __slots__ = ("_deep", "_display", "_frame", "_full_range", "cells", "luma", "seconds")
+
+    def __init__(
+        self, seconds: float, frame: av.VideoFrame, display: Display, *, deep: bool
+    ) -> None:
+        """It is `deep` if it has 10 bits."""
+        self.seconds, self._frame, self._display, self._deep = seconds, frame, display, deep
+        self._full_range = frame.color_range == FULL_RANGE
+        rows, width = self._plane(0)
+        self.luma = rows[:, :width]
+        self.cells = self.levels(cell_means(rows, width, CELLS))
 
     def colours(self) -> Levels:
         """The cells of its two colour planes, one above the other."""
-        planes = (cell_means(it, it.shape[1], CELLS // 2) for it in map(self._plane, (1, 2)))
-        return np.vstack([self.levels(plane, colour=True) for plane in planes])
+        planes = (cell_means(*self._plane(index), COLOUR_CELLS) for index in (1, 2))
+        return np.concatenate([self.levels(plane, colour=True) for plane in planes])
 
     def levels(self, plane: Any, *, colour: bool = False) -> Levels:
         """One of its planes, or a mean of such, upright and in the limited range of video."""
         levels = np.asarray(self._display.upright(plane), np.float32)
-        if self._frame.color_range != FULL_RANGE:
+        if not self._full_range:
             return levels
         return cast(Levels, levels * np.float32((224 if colour else 219) / 255) + np.float32(16))
 
-    def _plane(self, index: int) -> Image:
-        plane: Any = self._frame.planes[index]
+    def _plane(self, index: int) -> tuple[Image, int]:
+        """Its rows with their padding, and their width without."""
+        plane: Any = VideoPlane(self._frame, index)
         rows = np.ndarray((plane.height, plane.line_size), np.uint8, plane)
-        return np.ascontiguousarray(rows[:, : plane.width])
+        if self._deep:
+            # FFmpeg's own conversion dithers, which would look like grain.
+            rows = cv2.convertScaleAbs(rows.view(np.uint16), alpha=0.25)
+        return cast(Image, rows), plane.width
 
 
 class Playback:
@@ -108,9 +121,10 @@ class Playback:
             yield from [self._shown(*it) for it in batch]
 
     def _shown(self, seconds: float, frame: av.VideoFrame) -> Shown:
-        if frame.format.name not in PLANAR_8_BIT:
+        name = frame.format.name
+        if name not in PLANAR_8_BIT and name not in PLANAR_10_BIT:
             frame = self._converter.reformat(frame, format="yuv420p", threads=1)
-        return Shown(seconds, frame, self.display)
+        return Shown(seconds, frame, self.display, deep=name in PLANAR_10_BIT)
 
     def _decode(self) -> Iterator[tuple[float, av.VideoFrame]]:
         clock, index = Clock(self._container, self._video), self._video.index

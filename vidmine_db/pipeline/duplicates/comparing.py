@@ -1,5 +1,6 @@
 """Compare a keeper with those of its group that it has not been compared with."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,13 +10,16 @@ from psycopg.types.json import Jsonb
 from vidmine_db.algorithms.duplicates.outcomes import Finding, Outcome
 from vidmine_db.algorithms.graphs import pictures
 from vidmine_db.db import Connection, queries, scalar
+from vidmine_db.db.locks import Lock, locked
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.access import here
 from vidmine_db.media.decoder import Limits
 
 COMPARE_FILES = "vidmine_db.media.comparing:compare_files"
-BYTES_A_PIXEL, MOST_AT_ONCE = 80, 64
-"""What a file takes of the decoder's memory, and how many are open at once however small."""
+BYTES_A_PIXEL, BYTES_A_FILE, BASE_MB = 60, 24 << 20, 400
+"""What the decoder takes for each file that it has open, and for itself."""
+MOST_AT_ONCE = 200
+"""A process may have as few as 256 files open."""
 SAME_LENGTH_S = 0.15
 
 
@@ -36,7 +40,7 @@ def compare_group(
 ) -> None:
     """`files` are the rows of the query `to_compare`.
 
-    Each pass over the keeper serves as many others as memory allows, and is committed.
+    One pass over the keeper serves them all, unless that takes over half of the machine's memory.
     """
     sides: dict[int, Side] = {}
     for *facts, location, size, modified_ns in files:
@@ -47,8 +51,12 @@ def compare_group(
             if not keeper.path or not other.path:
                 _store_failure(conn, keeper, other, "a file is offline or has changed")
         reached = [_aligned(conn, keeper, it) for it in sides.values() if keeper.path and it.path]
-        for batch in _batches(reached, (limits.memory_mb << 20) // 2):
-            _compare(conn, keeper, batch, limits)
+        machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
+        for batch in _batches(keeper, reached, max(limits.memory_mb, machine_mb // 2)):
+            needed_mb = max(limits.memory_mb, _memory_mb([keeper, *batch]))
+            # Passes that need more than one file may have take turns, so they cannot add up.
+            with locked(conn, Lock.LARGE_GROUP, [0] if needed_mb > limits.memory_mb else []):
+                _compare(conn, keeper, batch, limits._replace(memory_mb=needed_mb))
 
 
 def _miniatures(conn: Connection, content_id: int) -> pictures.Miniatures:
@@ -67,11 +75,14 @@ def _aligned(conn: Connection, keeper: Side, other: Side) -> Side:
     return other._replace(offset=pictures.refine_offset(kept, theirs, other.offset))
 
 
-def _batches(sides: Sequence[Side], memory: int) -> Iterator[list[Side]]:
+def _memory_mb(sides: Iterable[Side]) -> int:
+    return BASE_MB + (sum(BYTES_A_FILE + BYTES_A_PIXEL * it.pixels for it in sides) >> 20)
+
+
+def _batches(keeper: Side, sides: Sequence[Side], memory_mb: int) -> Iterator[list[Side]]:
     batch: list[Side] = []
     for side in sides:
-        pixels = side.pixels + sum(it.pixels for it in batch)
-        if batch and (pixels * BYTES_A_PIXEL > memory or len(batch) == MOST_AT_ONCE):
+        if batch and (_memory_mb([keeper, *batch, side]) > memory_mb or len(batch) == MOST_AT_ONCE):
             yield batch
             batch = []
         batch.append(side)
@@ -93,12 +104,21 @@ def _compare(conn: Connection, keeper: Side, others: Sequence[Side], limits: Lim
         if len(others) == 1:
             _store_failure(conn, keeper, others[0], getattr(error, "strerror", None) or str(error))
         else:
-            for other in others:
-                _compare(conn, keeper, [other], limits)
+            for half in (others[::2], others[1::2]):
+                _compare(conn, keeper, half, limits)
         return
     with conn.transaction():
         for other, outcome in zip(others, outcomes, strict=True):
-            _store(conn, keeper, other, outcome, failed=False)
+            _store(conn, keeper, other, _with_peak(conn, keeper, other, outcome), failed=False)
+
+
+def _with_peak(conn: Connection, keeper: Side, other: Side, outcome: Outcome) -> Outcome:
+    """The comparison stops at the first difference. The stored miniatures show any greater one."""
+    if not (found := outcome.difference):
+        return outcome
+    both = _miniatures(conn, keeper.id), _miniatures(conn, other.id)
+    peak = pictures.most_different(*both, outcome.offset, found.seconds or 0)
+    return outcome._replace(difference=found._replace(peak=peak))
 
 
 def _store_failure(conn: Connection, keeper: Side, other: Side, cause: str) -> None:

@@ -14,7 +14,7 @@ MEMORY_MB = Setting(
     "decode.memory_mb",
     2048,
     between(512, 1_000_000),
-    "The most memory that a decoder may take. Only Linux enforces it: on macOS it does nothing.",
+    "The most memory that decoding a file may take. Only Linux enforces it.",
 )
 
 

@@ -1,0 +1,45 @@
+"""Shrink a picture exactly as the usual converters do, so that a copy can be held against it."""
+
+from functools import lru_cache
+from typing import Literal
+
+import cv2
+import numpy as np
+from scipy.sparse import csr_array
+
+from vidmine_db.algorithms.duplicates.differences import Levels
+
+Scaler = Literal["bicubic", "area"]
+"""FFmpeg's default filter, and the plain mean of the pixels that graphics cards and OpenCV take."""
+
+
+def shrunk(picture: Levels, shape: tuple[int, ...], scaler: Scaler = "bicubic") -> Levels:
+    """The picture with `shape` rows and columns. OpenCV's own bicubic filter does not smooth."""
+    if picture.shape == shape:
+        return picture
+    for old, new in zip(picture.shape, shape, strict=True):
+        picture = np.asarray(cv2.transpose(_weights(old, new, scaler) @ picture), np.float32)
+    return picture
+
+
+@lru_cache(maxsize=256)
+def _weights(old: int, new: int, scaler: Scaler) -> csr_array:
+    """A row for each new pixel along one side, and a column for each old one."""
+    step = max(1, old / new)
+    centres = (np.arange(new)[:, None] + 0.5) * old / new - 0.5
+    reach = int(2 * step if scaler == "bicubic" else step / 2) + 2
+    taps = np.floor(centres).astype(int) + np.arange(-reach, reach + 1)
+    x = np.abs(taps - centres) / step
+    if scaler == "area":
+        weights = np.clip((0.5 - x) * step + 0.5, 0, 1)
+    else:
+        near, far = (1.4 * x - 2.4) * x * x + 1, -0.6 * (x - 1) * (x - 2) ** 2
+        weights = np.select([x < 1, x < 2], [near, far])
+    weights = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+    rows, columns = weights.nonzero()
+    places = rows, taps[rows, columns].clip(0, old - 1)
+    return csr_array((weights[rows, columns], places), (new, old))
+
+
+def halved(picture: Levels) -> Levels:
+    return shrunk(picture, tuple((side + 1) // 2 for side in picture.shape))

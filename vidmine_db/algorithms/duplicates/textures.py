@@ -1,0 +1,43 @@
+"""What a picture shows that is no detail: the edges of an encoder's blocks, and grain."""
+
+import cv2
+import numpy as np
+
+from vidmine_db.algorithms.duplicates.bands import BLOCK, IN_BAND, MIDDLE, TINY, coefficients
+from vidmine_db.algorithms.duplicates.differences import Levels
+
+BLOCK_STEP = 3
+"""Steps of more grey levels than this may be real edges, and count no more."""
+FLATTEST = 0.12
+"""The share of the blocks in which grain is measured."""
+FALL_FROM_3, FALL_FROM_5 = 0.2, 0.4
+"""Grain is as strong in band 7 as in bands 3 and 5. Real texture falls to these shares or less."""
+
+
+def grid(picture: Levels) -> tuple[float, float]:
+    """The mean step between pixels at the strongest of a block's eight places, and at the weak."""
+    steps = np.zeros(BLOCK)
+    levels = cv2.convertScaleAbs(picture)
+    for turned in (levels, cv2.transpose(levels)) if min(picture.shape) > BLOCK else ():
+        _, low = cv2.threshold(
+            cv2.absdiff(turned[1:], turned[:-1]), BLOCK_STEP, 0, cv2.THRESH_TRUNC
+        )
+        lines = cv2.reduce(low, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[: len(low) // BLOCK * BLOCK]
+        # The strongest lines may be the edges of bars or of captions.
+        lines = np.sort(lines.reshape(-1, BLOCK), axis=0)
+        lines = lines[: len(lines) - len(lines) // 8]
+        steps += np.sort(lines.sum(0)) / (len(lines) * low.shape[1])
+    return float(steps[-1]), float(steps[:-2].mean())
+
+
+def grain(picture: Levels) -> float:
+    """The variance of its noise, or below 0. Where a picture is flattest, little else is in band 7."""
+    strips = picture[: len(picture) // BLOCK * BLOCK].reshape(-1, BLOCK, picture.shape[1])
+    bands = np.square(coefficients(strips[::3].reshape(-1, picture.shape[1]))) @ IN_BAND
+    middle = bands[:, MIDDLE].sum(1)
+    shown = np.flatnonzero(middle > TINY)  # Black bars are not a part of the picture.
+    if not shown.size:
+        return 0.0
+    flat = shown[middle[shown].argsort()[: 1 + int(FLATTEST * shown.size)]]
+    variances = bands[flat].mean(0) / IN_BAND.sum(0)
+    return float(variances[7] - min(FALL_FROM_3 * variances[3], FALL_FROM_5 * variances[5]))
