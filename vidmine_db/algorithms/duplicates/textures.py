@@ -31,7 +31,7 @@ def grid(picture: Levels) -> tuple[float, float]:
 
 
 def grain(picture: Levels) -> float:
-    """The variance of its noise, or below 0. Where a picture is flattest, little else is in band 7."""
+    """The variance of the noise in its flattest blocks. Without any, it may be below 0."""
     strips = picture[: len(picture) // BLOCK * BLOCK].reshape(-1, BLOCK, picture.shape[1])
     bands = np.square(coefficients(strips[::3].reshape(-1, picture.shape[1]))) @ IN_BAND
     middle = bands[:, MIDDLE].sum(1)
