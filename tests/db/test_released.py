@@ -26,7 +26,9 @@ from vidmine_db.pipeline.stages import ADOPT
 RELEASED = Path(__file__).with_name("released")
 BACKUPS = sorted(RELEASED.glob("*.zip"))
 HOMES = sorted(RELEASED.glob("*.tar.xz"))
-KEPT_OF_LINKS = "id", "video_a", "video_b", "kind"
+KEPT_OF_LINKS = "id", "video_a", "video_b", "path_a", "path_b", "kind", "mirrored", "turns"
+TIME_CODES = "start_a", "end_a", "start_b", "end_b"
+LINKS = "SELECT to_jsonb(l) FROM vidmine.links l"
 
 # This runs before the upgrade, on the release's own tables, and fires none of their triggers.
 MOVE_PATHS = """
@@ -157,9 +159,14 @@ def test_a_run_in_that_home_does_what_was_left_and_reads_its_files_again(home, s
         late = {hit.external_id for hit in collection.search("glacier")}
         assert late >= {"late-1", "late-2", "late-3"}
         assert collection.predictions()
-        # Links that are mined again keep their ids, and get new similarities and time codes.
+        # Links that are mined again keep their ids, and get new similarities.
         kept = [{key: row[key] for key in KEPT_OF_LINKS} for row in shown["vidmine.links"]]
         assert lost(collection, "vidmine.links", kept) == []
+        now = {row["id"]: row for (row,) in collection.sql(LINKS).rows}
+        for then in shown["vidmine.links"]:
+            assert now[then["id"]]["speed"] == pytest.approx(then["speed"], abs=0.03)
+            for column in TIME_CODES:
+                assert now[then["id"]][column] == pytest.approx(then[column], abs=0.3)
         for name in ("verdicts", "dictionary", "protected_folders", "settings"):
             assert lost(collection, f"vidmine.{name}", shown[f"vidmine.{name}"]) == []
         assert collection.sql("SELECT FROM public.copies_of_launches").rows

@@ -68,7 +68,7 @@ def test_altered_copy(sign, links, source, name):
     [link] = links(source, sign(clip, **options))
     assert span(link) == pytest.approx((2.3, 10.3, 0, 8), abs=0.3)
     assert (link.mirrored, link.turns, link.speed) == (False, 0, pytest.approx(1, abs=0.03))
-    assert min(link.shown_a, link.shown_b) > 0.9
+    assert min(link.shown_a, link.shown_b) > 0.92
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

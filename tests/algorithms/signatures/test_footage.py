@@ -109,7 +109,7 @@ def test_compilation(sign, links, any_links):
 
 def test_a_replay_is_a_second_link(sign, links):
     goal = scene(1, 5)
-    found = links(sign(goal, size=(192, 108)), sign(goal.then(scene(2, 3)).then(goal)))
+    found = links(sign(goal), sign(goal.then(scene(2, 3)).then(goal)))
     assert spans(found) == pytest.approx(np.array([(0, 5, 0, 5), (0, 5, 8, 13)]), abs=0.3)
 
 

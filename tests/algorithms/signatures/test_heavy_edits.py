@@ -91,6 +91,18 @@ def test_an_edit_in_time_gives_two_links_at_plain_speed(sign, links, source, bet
     assert span(after) == pytest.approx((resumes, 10, 5 + between.seconds, edited.seconds), abs=0.5)
 
 
+@pytest.mark.parametrize("held", [3.5, 6])
+def test_a_cut_or_a_pause_in_a_frozen_shot_is_somewhere_in_that_shot(sign, links, held):
+    def frozen_for(seconds):
+        return scene(3, 1).then(still(SOURCE.draw(0), seconds)).then(scene(2, 3))
+
+    before, after = links(sign(frozen_for(4)), sign(frozen_for(held)))
+    assert (before.speed, after.speed) == (1, 1)
+    assert (before.start_a, before.start_b) == pytest.approx((0, 0), abs=0.2)
+    assert (after.end_a, after.end_b) == pytest.approx((8, held + 4), abs=0.2)
+    assert 0.8 < min(before.end_a, after.start_a) <= max(before.end_a, after.start_a) < 5.2
+
+
 def test_backwards_is_a_negative_speed(sign, links, source):
     [link] = links(source, sign(Clip(lambda t: PART.draw(8 - t), 8)))
     assert link.speed == pytest.approx(-1, abs=0.03)

@@ -21,6 +21,7 @@ from vidmine_db.algorithms.signatures.default import (
 from vidmine_db.algorithms.signatures.default.bars import WHOLE, find_box
 from vidmine_db.algorithms.signatures.default.extractor import shrink
 from vidmine_db.algorithms.signatures.default.insets import InsetFinder
+from vidmine_db.algorithms.signatures.default.overlap import overlap
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.algorithms.signatures.scheme import Signature
 
@@ -126,6 +127,15 @@ def test_best_stretch_has_the_greatest_sum(random):
     first, end = timeline.best_stretch(steps, 99.0, (0.0, 0.42))
     best = max(sum(votes[i:j]) for i in range(21) for j in range(i, 21))
     assert sum(votes[first:end]) == pytest.approx(best)
+
+
+@given(RANDOM, st.sampled_from([0, 1e-7, 3e-4, 0.3]))
+def test_the_overlap_of_two_pictures_even_where_their_sides_nearly_coincide(random, error):
+    video = layout.Unpacked(None, None, np.array([[*WHOLE, 0]], np.uint8), 1.0, 1.0)
+    placement = np.eye(2, 3) + random.uniform(-error, error, (2, 3))
+    places = placement[:, :2] @ (np.indices((200, 200)).reshape(2, -1) / 200 - 0.4975)
+    inside = (np.abs(places + placement[:, 2:]) < 0.5).all(0).mean()
+    assert overlap(video, video, placement, 0, 0).share_a == pytest.approx(inside, abs=0.01)
 
 
 def test_bars_and_insets():

@@ -6,24 +6,16 @@ follow and which of the matches to believe.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.signatures.default import geometry
-from vidmine_db.algorithms.signatures.default.judging import (
-    BETTER,
-    PAN,
-    SETTLED_CHANGE,
-    SHORTEST_S,
-    STILL,
-    STILL_S,
-    SURE_CHANGE,
-    verify,
-)
-from vidmine_db.algorithms.signatures.default.layout import Unpacked, backwards
+from vidmine_db.algorithms.signatures.default import codes, geometry
+from vidmine_db.algorithms.signatures.default.belief import SHORTEST_S, STILL, STILL_S, SURE_CHANGE
+from vidmine_db.algorithms.signatures.default.judging import BETTER, SETTLED_CHANGE, verify
+from vidmine_db.algorithms.signatures.default.layout import KEYFRAME, SENTENCES, Unpacked, backwards
 from vidmine_db.algorithms.signatures.default.matches import Match, Seed
 from vidmine_db.algorithms.signatures.default.moments import RATE
 from vidmine_db.algorithms.signatures.default.placements import apart
@@ -36,10 +28,13 @@ from vidmine_db.algorithms.signatures.default.walk import (
     Interval,
     Way,
 )
+from vidmine_db.algorithms.signatures.repeats import REPEAT_S
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
 TRIES, TRIES_A_MINUTE = 4, 3
 """Comparisons of traces that may fail for a pair of videos. It bounds the cost of fixed cameras."""
+DEAR = 2
+"""A comparison that could only add to a good match uses this many tries."""
 DROPPED_COST = 0.1
 """A candidate that is dropped on its points alone uses this much of a try."""
 SAME_PLACEMENT = 0.04
@@ -47,6 +42,13 @@ SAME_PLACEMENT = 0.04
 SLIP_S, SAME_SPEED, DRIFTED = 0.27, 0.12, 0.4
 """One match continues another if their lines meet within the first value, their slopes differ by
 less than the second share, and their placements by less than the third."""
+PAN = 0.25
+"""Changes that agree within this as well out of step are a steady pan, or a loop."""
+REPLAY = 0.4
+"""This similarity is enough for any replay to be tried."""
+EXACT, TWIN = 0.97, 0.2
+"""Keyframes of the first similarity have the same sentences. A later one that has the second share
+of them may be a replay."""
 FEWEST_BACKWARDS = 6
 """If this many candidates are left unexplained, b is also tried backwards."""
 BACKWARDS_TRIES = 0.3
@@ -58,11 +60,14 @@ def find_matches(
 ) -> list[Match]:
     """The matches that some candidates lead to, none of them in another's way."""
     matches = _follow(a, b, candidates, thresholds)
+    if replays := [pair for match in matches for pair in _hidden_replays(a, b, match)]:
+        matches = _follow(a, b, np.vstack([candidates, replays]), thresholds)
     left = candidates
     for match in matches:
         if match.change >= SURE_CHANGE or match.motion < STILL or match.seconds > 0.9 * a.length:
-            times = a.seconds[left[:, 0]]
-            left = left[(times < match.in_a[0]) | (times > match.in_a[1])]
+            for side, (video, (start, end)) in enumerate(((a, match.in_a), (b, match.in_b))):
+                times = video.seconds[left[:, side]]
+                left = left[(times < start) | (times > end)]
     if len(left) >= FEWEST_BACKWARDS:
         found = _follow_backwards(a, b, left, thresholds)
         matches += [match for match in found if _is_believed_backwards(match, matches)]
@@ -71,6 +76,22 @@ def find_matches(
         if _adds_to(match, kept):
             kept.append(match)
     return _joined(kept, thresholds.gap)
+
+
+def _hidden_replays(a: Unpacked, b: Unpacked, match: Match) -> Iterator[NDArray[np.int32]]:
+    """Candidates that an exact match hides: a sentence that soon recurs is not indexed again."""
+    if match.best_similarity < EXACT or not _is_clear(match):
+        return
+    for side, (video, end) in enumerate(((a, match.in_a[1]), (b, match.in_b[1]))):
+        later = np.flatnonzero((video.seconds > end + 1 / RATE) & (video.seconds < end + REPEAT_S))
+        shown, again = (
+            codes.sentences(video.keyframes[keyframes].view(KEYFRAME)["code"][:, 0, :SENTENCES])[0]
+            for keyframes in (match.pairs[:, side], later)
+        )
+        for keyframe in np.flatnonzero(np.isin(again, shown).mean(1) > TWIN):
+            pair = match.pairs[np.isin(shown, again[keyframe]).sum(1).argmax()].copy()
+            pair[side] = later[keyframe]
+            yield pair
 
 
 def _joined(matches: list[Match], gap: float) -> list[Match]:
@@ -138,7 +159,7 @@ def _follow(
     b: Unpacked,
     candidates: NDArray[np.int32],
     thresholds: Thresholds,
-    ways: Iterable[Way] = (FAINT, TRACKED),
+    ways: Collection[Way] = (FAINT, TRACKED),
     share: float = 1.0,
 ) -> list[Match]:
     """Follow the candidates that share most sentences first, skipping what is settled."""
@@ -160,26 +181,36 @@ def _follow(
         replay = not (free_a and free_b)
         if (
             agreeing < geometry.FEWEST_AGREEING
-            or (replay and similarity < min(match.best_similarity for match in matches) * 0.6)
+            or (replay and similarity < _needed_of_replay(matches))
             or any(_covers(other, seed) for other in failed)
         ):
             tries -= DROPPED_COST
             continue
         within = free_a or (0, a.length), free_b or (0, b.length)
-        match = verify(a, b, seed, within, thresholds, () if replay else ways)
+        # A copy is altered in much the same way throughout.
+        sure = any(
+            _is_clear(match) and match.way == PLAIN and match.seconds > STILL_S for match in matches
+        )
+        match = verify(a, b, seed, within, thresholds, () if replay or sure else ways)
         if match and matches:
             match = _unhindered(a, b, seed, match, thresholds)
         if match and _adds_to(match, matches):
             matches.append(match)
             if _is_ambiguous(match):  # Another candidate may lead to a better line.
-                tries -= 1
+                failed.append(seed)
+                tries -= DEAR
                 continue
             covered_a.add(match.in_a)
             covered_b.add(match.in_b)
         else:
             failed.append(seed)
-            tries -= 1
+            tries -= DEAR if replay or sure else 1
     return matches
+
+
+def _needed_of_replay(matches: list[Match]) -> float:
+    """The similarity from which a candidate is tried as a replay of these."""
+    return min(REPLAY, *(0.6 * match.best_similarity for match in matches))
 
 
 def _unhindered(
@@ -200,8 +231,17 @@ def _adds_to(match: Match, others: list[Match]) -> bool:
         _share(match.in_a, (other.in_a for other in better)),
         _share(match.in_b, (other.in_b for other in better)),
     )
-    clear = match.change >= SURE_CHANGE and match.motion >= 2 * STILL and not _is_ambiguous(match)
-    return (min(shares) if clear else max(shares)) < 0.5
+    if _is_clear(match):
+        return min(shares) < 0.5
+    # A pause in a still shot could be anywhere in it, so both parts claim that shot on one side.
+    seconds_left = (1 - max(shares)) * match.seconds
+    return max(shares) < 0.5 or (
+        match.change >= SURE_CHANGE and not min(shares) and seconds_left > 0.7
+    )
+
+
+def _is_clear(match: Match) -> bool:
+    return match.change >= SURE_CHANGE and match.motion >= 2 * STILL and not _is_ambiguous(match)
 
 
 def _is_ambiguous(match: Match) -> bool:

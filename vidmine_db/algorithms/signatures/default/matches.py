@@ -14,13 +14,12 @@ from vidmine_db.algorithms.signatures.default.placements import Placement
 from vidmine_db.algorithms.signatures.default.timeline import (
     AT_A,
     AT_B,
-    MOTION_A,
-    MOTION_B,
     Steps,
     agreement,
 )
-from vidmine_db.algorithms.signatures.default.views import Windows, shared_views
-from vidmine_db.algorithms.signatures.default.walk import Interval, Walk, Way
+from vidmine_db.algorithms.signatures.default.tracking import settle
+from vidmine_db.algorithms.signatures.default.views import View, Windows, shared_views
+from vidmine_db.algorithms.signatures.default.walk import Interval, Line, Walk, Way
 from vidmine_db.algorithms.signatures.linking import chain
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
@@ -56,24 +55,20 @@ class Match:
     placement: Placement
     pairs: NDArray[np.int32]
     similarity: Floats
-    appearance: float
-    """The mean correlation of the pictures."""
-    change: float
-    """The correlation of their changes."""
-    motion: float
-    """From 0 to 1: how far those changes rise above noise, on the livelier side."""
-    rivalry: float
-    """The best correlation of their changes a second or more out of step."""
-    echo: float
-    """See `trace.echo`."""
-    imbalance: float
-    """How much more one side changes than the other: the mean log of the ratio of energies."""
     way: Way
+    line: Line
+    views: tuple[View, View]
 
     def __post_init__(self) -> None:
+        self.appearance, self.change, self.motion = agreement(self.line.steps)
+        self.rivalry = self.line.rivalry
         self.seconds = min(self.in_a[1] - self.in_a[0], self.in_b[1] - self.in_b[0])
         self.worth = self.seconds * (self.appearance + 2 * self.change * self.motion)
         self.best_similarity: float = max(self.similarity.tolist(), default=0.0)
+
+    def settled(self) -> Placement:
+        """The placement that the traces themselves ask for. Points give a rougher one."""
+        return settle(*self.views, self.line.steps[:, AT_A], self.line.steps[:, AT_B])
 
 
 def follow_seed(
@@ -103,15 +98,7 @@ def follow_seed(
     if in_a[0] >= in_a[1] or in_b[0] >= in_b[1]:
         return None
     pairs, similarity = pairs[chained], similarity[chained]
-    measures = *agreement(steps), line.rivalry, line.echo, _imbalance(steps)
-    return Match(in_a, in_b, slope, placement, pairs, similarity, *measures, way)
-
-
-def _imbalance(steps: Steps) -> float:
-    motion = steps[:, [MOTION_A, MOTION_B]]
-    # Energies in units of the noise. The constants bound the ratio at either extreme.
-    in_a, in_b = np.log(motion / (1.0005 - motion) + 0.3).mean(0)
-    return float(abs(in_a - in_b))
+    return Match(in_a, in_b, slope, placement, pairs, similarity, way, line, views)
 
 
 @kernel

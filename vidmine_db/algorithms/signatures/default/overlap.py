@@ -1,8 +1,9 @@
 """The part of the picture that two videos both show, and where it lies in each."""
 
+from collections.abc import Iterator
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +21,7 @@ LEAST_TILT = 1.5
 """Degrees. An angle this near a quarter turn is within the error of a fit, and is rounded to it."""
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
-Outline = NDArray[np.float32]
+Outline = NDArray[np.float64]
 """Rows of (x, y) around a convex shape."""
 
 
@@ -42,14 +43,29 @@ def overlap(
     margin = (box_b[:2] > 0) * (b.width, 1 / b.width) / BOX_STEPS * to_bars
     back = inverse(placement)
     other = (CORNERS * (half_b + margin)) @ back[:, :2].T + back[:, 2]
-    # OpenCV fails on sides that coincide, as those of a plain copy do, so one is a little larger.
-    own = CORNERS * half_a * 1.0003
-    area, outline = cv2.intersectConvexConvex(own.astype(np.float32), other.astype(np.float32))
-    if outline is None or not area > 0:
-        return Overlap(np.zeros((1, 2), np.float32), 0.0, 0.0)
+    outline = other.tolist()
+    for axis, sign in product((0, 1), (-1, 1)):
+        outline = list(_clipped(outline, axis, sign, half_a[axis]))
+    area = abs(sum(x * v - y * u for (x, y), (u, v) in pairwise(outline + outline[:1]))) / 2
     share_a = area / (4 * half_a[0] * half_a[1])
     share_b = area * abs(determinant(placement)) / (4 * half_b[0] * half_b[1])
-    return Overlap(np.asarray(outline, np.float32).reshape(-1, 2), min(share_a, 1.0), share_b)
+    return Overlap(np.array(outline or [(0, 0)]), min(share_a, 1.0), share_b)
+
+
+def _clipped(
+    outline: list[list[float]], axis: int, sign: int, most: float
+) -> Iterator[list[float]]:
+    """The corners of the part that lies within one side of a box.
+
+    OpenCV's intersection of polygons fails where sides nearly coincide, as in a plain copy.
+    """
+    for start, end in pairwise(outline + outline[:1]):
+        over_start, over_end = sign * start[axis] - most, sign * end[axis] - most
+        if over_start <= 0:
+            yield start
+        if over_start * over_end < 0:
+            share = over_start / (over_start - over_end)
+            yield [p + (q - p) * share for p, q in zip(start, end, strict=True)]
 
 
 def link_fields(

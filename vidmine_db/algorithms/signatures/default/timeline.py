@@ -28,15 +28,16 @@ PLAIN_SPEED_LOSS = 0.015
 PLAIN_SPEED_BONUS = 1.04
 """The first slope that is tried wins unless another is this much better."""
 SHIFT_GAIN, TILT_GAIN = 0.001, 0.008
-"""What moving a line must add to its mean correlation. With less, noise gives a still a speed."""
+"""What moving a line must add to its mean correlation. A tilt away from the plain slope needs
+the second, or noise gives a still a speed."""
 STAIRS_SLOPE = 0.35
 """A line within this share of the plain slope may really be plain pieces, with cuts or pauses."""
 SHIFTS = np.arange(-10, 10.1, 1 / 3)
 """Moments by which such pieces may lie off the line."""
 LEAST_JUMP = 1.0
 """Moments. A smaller slip comes from which frames were sampled."""
-JUMP_COST = 0.8
-"""What a jump must add to the summed correlations. A line at another slope is charged it once."""
+JUMP_COST, SPEED_COST = 0.8, 1.0
+"""What a jump must add to the summed correlations, and what a line at another slope must."""
 UNRELATED = 0.7
 """Moments whose two correlations add up to less are all as bad, so no jump is made for them."""
 FLAWLESS = 0.93
@@ -150,11 +151,11 @@ def _refine(
 ) -> tuple[float, float]:
     """Shift and tilt a line that was found in whole moments. Gives its slope and column."""
     best, half = _fit(table, slope, row, column, rows, steps), max(4, (rows[1] - rows[0]) / 2)
-    for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0)):
+    for shift, tilt in ((0.5, 0.0), (0.25, 0.0), (0.0, 0.8), (0.0, 0.4), (0.125, 0.0), (0.0, 0.2)):
         for sign in (-1, 1):
             moved, tilted = column + sign * shift, slope + sign * tilt / half
             score = _fit(table, tilted, row, moved, rows, steps)
-            if score > best + (TILT_GAIN if tilt else SHIFT_GAIN):
+            if score > best + (TILT_GAIN if tilt and slope == plain else SHIFT_GAIN):
                 best, column, slope = score, moved, tilted
                 break
     score = _fit(table, plain, row, column, rows, steps)
@@ -297,7 +298,7 @@ def follow(
     if abs(slope / slopes[0] - 1) < STAIRS_SLOPE and not flawless:
         shifts, score = staircase(table, slopes[0], row, column, rows, steps)
         straight = _gains(steps[: along(table, slope, row, column, rows, steps)]).sum()
-        if score + JUMP_COST * (not plain) > straight and shifts.min() < shifts.max():
+        if score + SPEED_COST * (not plain) > straight and shifts.min() < shifts.max():
             start = stop = min(max(seed - rows[0], 0), len(shifts) - 1)
             while start > 0 and shifts[start - 1] == shifts[stop]:
                 start -= 1

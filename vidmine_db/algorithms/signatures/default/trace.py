@@ -23,6 +23,8 @@ BOLD = 12.0
 """Grey levels past which a change counts little more, so that an overlay cannot drown the rest."""
 NOISE = 0.6
 """Grey levels of change, as a root mean square, that coding noise can make."""
+CALM = 0.2 / GRID**2
+"""A place whose squared change is under this, in `Features.change`, hardly moves."""
 
 
 class Features(NamedTuple):
@@ -54,20 +56,33 @@ def compare(a: Features, b: Features) -> Comparison:
     )
 
 
-def echo(
-    a: Features, b: Features, rows: NDArray[np.float64], columns: NDArray[np.float64]
-) -> float:
-    """How well one side's changes recur in the other, whatever else changes there.
+class Detail(NamedTuple):
+    """Three correlations of the changes along a line, which look past an overlay."""
 
-    It is their correlation along a line, weighted by the size of either side's.
-    """
+    echo: float
+    """Weighted by the size of either side's changes, whatever else changes on the other."""
+    places: float
+    """Of each place over time, averaged. A sticker spoils only the places that it covers."""
+    quick: float
+    """Of how each change differs from the last. Like movements at other times differ in this."""
+
+
+def detail(
+    a: Features, b: Features, rows: NDArray[np.float64], columns: NDArray[np.float64]
+) -> Detail:
     before = np.clip(columns, 0, len(b.change) - 1).astype(np.int64)
     late = (columns - before).clip(0, 1).astype(np.float32)[:, None]
     own = a.change[rows.astype(np.int64)]
     other = b.change[before] * (1 - late) + b.change.take(before + 1, 0, mode="clip") * late
-    products = np.stack([own * other, own * own, other * other]).reshape(3, -1)
-    both, first, second = products @ products[1:].T
-    return float((both / np.sqrt(first * second + 1e-6)).max())
+    products = np.stack([own * other, own * own, other * other])
+    both, first, second = products.reshape(3, -1) @ products[1:].reshape(2, -1).T
+    echo = (both / np.sqrt(first * second + 1e-6)).max()
+    both, first, second = products.mean(1)
+    lively = np.minimum(first, second) / (np.minimum(first, second) + CALM)
+    places = lively @ (both / np.sqrt(first * second + 1e-9)) / (lively.sum() + 1)
+    own, other = (np.diff(side / np.sqrt(side * side + CALM), axis=0) for side in (own, other))
+    quick = np.vdot(own, other) / np.sqrt(np.vdot(own, own) * np.vdot(other, other) + 1)
+    return Detail(float(echo), float(places), float(quick))
 
 
 @kernel

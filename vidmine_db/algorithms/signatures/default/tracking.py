@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default.geometry import box_of
 from vidmine_db.algorithms.signatures.default.layout import Bytes, Floats
-from vidmine_db.algorithms.signatures.default.placements import compose, place
+from vidmine_db.algorithms.signatures.default.placements import Placement, compose, inverse, place
 from vidmine_db.algorithms.signatures.default.views import ACROSS, DOWN, GRID, View, sample
 
 ROUNDS = 3
@@ -15,6 +15,8 @@ LOST = 0.3
 """Where the two pictures' details correlate less than this, the grid stays as it was."""
 STIFFNESS = 0.003
 """Holds back a step in the directions about which the picture says little."""
+SETTLING = 9
+"""Moments that are tracked to find one placement for them all."""
 
 
 def track(moving: View, steady: View, moments: NDArray[np.int64], at: NDArray[np.int64]) -> None:
@@ -26,6 +28,17 @@ def track(moving: View, steady: View, moments: NDArray[np.int64], at: NDArray[np
     _track(
         moving.video.width, boxes, cells, moments, steady.read(at), moving.inside, moving.windows
     )
+
+
+def settle(a: View, b: View, at_a: NDArray[np.float64], at_b: NDArray[np.float64]) -> Placement:
+    """The one placement of a in b that suits some moments of a line best."""
+    chosen = np.linspace(0, len(at_a) - 1, min(len(at_a), SETTLING)).astype(np.int64)
+    moments, at_b = at_a[chosen].astype(np.int64), at_b[chosen]
+    early, late = b.read(np.r_[at_b, at_b + 1].astype(np.int64)).reshape(2, len(chosen), -1)
+    wanted = early + (late - early) * (at_b % 1).astype(np.float32)[:, None]
+    windows = a.windows.repeat(len(chosen), 0)
+    _track(a.video.width, *a.cells(moments), np.arange(len(chosen)), wanted, a.inside, windows)
+    return compose(inverse(np.sort(windows, axis=0)[len(windows) // 2]), b.windows[0])
 
 
 @kernel

@@ -14,8 +14,9 @@ from vidmine_db.algorithms.signatures.default.placements import Placement, compo
 
 GRID = 16
 """Places along each side of the shared part at which the traces are read."""
-BLUR = 0.65
-"""The σ over which a place is averaged, in the coarser cells. Less leaves moiré."""
+BLUR = 0.8
+"""The σ over which a place is averaged, in the coarser cells. Less leaves moiré, and more
+makes the moments of one scene alike."""
 LEAST_SHARED = 0.4
 """The shared part must be this much of one of the two pictures."""
 
@@ -46,7 +47,7 @@ class View:
 
     def read(self, moments: NDArray[np.int64]) -> Floats:
         """Grey levels, a row a moment and a column a place. Past either end, the end repeats."""
-        moments = np.clip(moments, 0, len(self.video.moments) - 1)
+        moments = np.minimum(np.maximum(moments, 0), len(self.video.moments) - 1)
         return _read(self.video.width, *self.cells(moments), moments, self.windows)
 
 

@@ -1,7 +1,9 @@
 """Following a line through two traces, from a candidate to both ends of what they share."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +23,10 @@ SLOPES = 1.03 ** np.array(sorted(range(-24, 25), key=abs), np.float64)
 """From half speed to double, the plain speed first."""
 DRIFTS = np.array([1, 0.995, 1.005, 0.99, 1.01, 0.98, 1.02])
 """How the slope may change from one window to the next."""
-PROMISING = 0.35
-"""A tracked line with a lower echo is not worth tracking again."""
+PROMISING = 0.12
+"""A tracked line whose changes correlate less is not worth tracking again."""
+CUT = 0.2
+"""A `Line.beyond` under this shows that both its ends are at cuts."""
 
 Interval = tuple[float, float]
 
@@ -53,8 +57,19 @@ class Line(NamedTuple):
     slope: float
     rivalry: float
     """See `timeline.rivalry`."""
-    echo: float
-    """See `trace.echo`."""
+    beyond: float
+    """How alike the pictures still look just past either end. 0 where a video ends."""
+    detail: Callable[[], trace.Detail]
+
+
+def _beyond(table: trace.Comparison, steps: Steps, slope: float) -> float:
+    best, past = 0.0, np.empty((RATE, steps.shape[1]))
+    for step, start in (steps[0], -RATE - 1), (steps[-1], 2):
+        row = int(step[AT_A])
+        rows = max(row + start, 0), min(row + start + RATE, len(table.appearance))
+        if timeline.along(table, slope, row, step[AT_B], rows, past) > RATE // 2:
+            best = max(best, float(past[: RATE // 2 + 1, timeline.APPEARANCE].mean()))
+    return best
 
 
 class Walk:
@@ -76,7 +91,7 @@ class Walk:
         if self._way.tracked:
             self._free_the_livelier(at_a, at_b)
         line = self._window(first, end, at_a, at_b, SLOPES, SLACK)
-        if line and self._way.tracked and line.echo > PROMISING:
+        if line and self._way.tracked and timeline.agreement(line.steps)[1] > PROMISING:
             # The tracking went by the candidate's own times, which the line may have corrected.
             row, column = line.steps[len(line.steps) // 2, :2]
             if abs(column - row - at_b + at_a) > 1 or line.slope != 1:
@@ -89,7 +104,7 @@ class Walk:
             return line
         steps = np.concatenate([*reversed(before), line.steps, *after])
         slope = (steps[-1, AT_B] - steps[0, AT_B]) / (steps[-1, AT_A] - steps[0, AT_A])
-        return line._replace(steps=steps, slope=float(slope))
+        return line._replace(steps=steps, slope=float(slope), beyond=1.0)
 
     def _free_the_livelier(self, at_a: int, at_b: int) -> None:
         """Give each moment of the side that moves more a window of its own."""
@@ -152,10 +167,11 @@ class Walk:
         if not len(steps) or slope <= 0:
             return None
         rivalry = timeline.rivalry(table, steps, slope)
-        echo = trace.echo(a, b, steps[:, AT_A], steps[:, AT_B])
+        beyond = _beyond(table, steps, slope)
+        detail = partial(trace.detail, a, b, *steps[:, [AT_A, AT_B]].T)
         steps[:, AT_A] += first
         steps[:, AT_B] += low
-        return Line(steps, slope, rivalry, echo)
+        return Line(steps, slope, rivalry, beyond, detail)
 
     def _track(self, first: int, end: int, own: float, other: float, slope: float) -> None:
         """Track the moving side's moments, outwards from where a line passes through both."""
