@@ -288,7 +288,7 @@ class DefaultVideos(Videos):
         first = int(self._rng.integers(len(chunks) - len(own) - 1))
         if left := len(moments) % CHUNK:  # Other footage goes on at once.
             rows = np.vstack([moments[-left:], Moments(chunks, np.arange(left, CHUNK))[:]])
-            own.append(pack_chunk(rows[:, :4], rows[:, 4:].reshape(-1, CELLS, CELLS)))
+            own.append(_packed(rows))
         chunks[first : first + len(own)] = own
         start = first * CHUNK / RATE
         before, after = times[times < start], times[times > start + length]
@@ -325,7 +325,12 @@ class DefaultVideos(Videos):
         for field in ("code", "pose"):
             rows[field][:, :6] = logo[field][:6]
         rows["box"] = logo["box"]
-        return self.reencoded(video)
+        # Fillers share pieces of their traces, which would be found here, so cells are shuffled.
+        moments, order = layout.unpack(video.signature).moments[:], self._rng.permutation(CELLS**2)
+        moments[:, 4:] = moments[:, 4 + order]
+        chunks = map(_packed, np.split(moments, range(CHUNK, len(moments), CHUNK)))
+        trace = layout.pack_trace(16 / 9, seconds, chunks)
+        return self.reencoded(Footage(replace(video.signature, trace=trace), seconds))
 
     def _filler(self, count: int) -> NDArray[np.void]:
         rows = self._rows.take(self._rng.integers(len(self._rows), size=count))
@@ -359,6 +364,10 @@ def _chunks(signature: Signature) -> list[bytes]:
     """The chunks of a trace that its moments fill."""
     whole = len(layout.unpack(signature).moments) // CHUNK
     return split_chunks(signature.trace, layout.HEADER.itemsize)[:whole]
+
+
+def _packed(moments: NDArray[np.uint8]) -> bytes:
+    return pack_chunk(moments[:, :4], moments[:, 4:].reshape(-1, CELLS, CELLS))
 
 
 def _keyframes(signature: Signature) -> NDArray[np.void]:
