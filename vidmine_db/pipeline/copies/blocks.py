@@ -92,9 +92,9 @@ class Partition:
 
     def _slices(self, filed: Filed) -> Iterator[Filed]:
         batches = (filed[start : start + BATCH] for start in range(0, len(filed), BATCH))
-        return lists.partitioned(
-            batches, self.recipe.partitions << max(0, self.depth - SLICE_DEPTH)
-        )
+        # A few postings lie in as few blocks, however many the partition has.
+        touched = min(self.depth, len(filed).bit_length())
+        return lists.partitioned(batches, self.recipe.partitions << max(0, touched - SLICE_DEPTH))
 
     def _write(self, filed: Filed) -> list[int]:
         if not len(filed):
