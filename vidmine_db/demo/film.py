@@ -190,13 +190,18 @@ def _picture(cut: Cut, edit: Edit, t: float) -> Image:
 
 
 def _tune(cut: Cut, edit: Edit) -> Image:
-    """Plucked notes of a pentatonic scale, in a rhythm of the scene's own."""
+    """Two voices of plucked notes, in a scale and a rhythm of the scene's own."""
     rng = np.random.default_rng([_seed(cut.scene, cut.take), edit.dubbed])
-    onsets = np.cumsum([0, *rng.choice([0.25, 0.5, 0.75], 60)])
-    hertz = 220 * 2 ** (rng.choice([0, 3, 5, 7, 10, 12], len(onsets)) / 12)
-    volume = rng.uniform(0.05, 0.3, len(onsets))
     t = np.arange(cut.start, cut.end, edit.speed / SAMPLE_RATE)
+    return np.asarray(_voice(rng, t, 220) + _voice(rng, t, 520))
+
+
+def _voice(rng: Random, t: Image, lowest_hertz: float) -> Image:
+    onsets = np.cumsum([0, *rng.uniform(0.15, 0.4, 80)])
+    hertz = lowest_hertz * 2 ** rng.choice(rng.random(7), len(onsets))
+    volume = rng.uniform(0.05, 0.3, len(onsets))
     note = np.searchsorted(onsets, t, "right") - 1
-    age = t - onsets[note]
+    age = (t - onsets[note]).astype(np.float32)
     envelope = volume[note] * np.exp(-7 * age) * np.minimum(age * 200, 1)
-    return np.asarray(envelope * np.sin(2 * np.pi * hertz[note] * age))
+    phase = (2 * np.pi * hertz[note] * age).astype(np.float32)
+    return np.asarray(envelope * sum(np.sin(n * phase) / (n + 1) for n in (1, 2, 3)))

@@ -94,3 +94,10 @@ def test_silence_a_test_tone_and_hum_give_next_to_nothing_to_index(hertz):
     signature = sign(samples(steady, 60))
     assert len(signature.seconds) <= 2
     assert links(signature, signature) == []
+
+
+def test_sparse_beeps_are_no_keyframes():
+    def beeps(t):
+        return np.sin(2 * np.pi * (400 + 90 * (t // 1)) * t) * np.sin(np.pi * t) ** 8 / 4
+
+    assert not len(sign(samples(beeps, 10)).seconds)

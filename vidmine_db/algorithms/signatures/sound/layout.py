@@ -1,6 +1,6 @@
 """The stored form of a sound signature. A change here needs a new name in the registry.
 
-A keyframe is a second in which something is heard. Its row holds the peaks of that second and of
+A keyframe is a second in which enough is heard. Its row holds the peaks of that second and of
 the next, strongest first, so that a row alone gives the keyframe's sentences. There is no trace.
 """
 

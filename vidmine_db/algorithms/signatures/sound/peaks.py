@@ -30,6 +30,9 @@ MASKED_DB = 45.0
 """A peak this far under the loudest frequency of its moment may be the codec's own noise."""
 LEAST_RISE_DB = 0.6
 """A peak stands this far above its own frequency's mean. A hum or a test tone does not."""
+FEWEST_PEAKS = 9
+"""In a second and its two neighbours. Sparser sound, such as beeps, could not be linked to its
+copy, and would then be taken for other sound."""
 
 Floats = NDArray[np.float32]
 _TAPER = np.hanning(WINDOW).astype(np.float32)
@@ -110,6 +113,8 @@ def _strongest(peaks: NDArray[np.void]) -> NDArray[np.void]:
 def keyframes_of(peaks: NDArray[np.void]) -> Signature:
     """Lay peaks out in rows. Each is in the row of its own second, and of the one before."""
     own = peaks["seconds"].astype(np.int64)
+    counts = np.convolve(np.bincount(own, minlength=1), [1, 1, 1])[1:]
+    peaks, own = peaks[enough := counts[own] >= FEWEST_PEAKS], own[enough]
     seconds = np.unique(own)
     follows = np.isin(own - 1, seconds)
     peaks, second = np.concatenate([peaks, peaks[follows]]), np.r_[own, own[follows] - 1]
