@@ -21,19 +21,20 @@ from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
 from vidmine_db.algorithms.signatures.skimming import Skimmer
 from vidmine_db.media.reader import read_video
 
-CLIP_S = 5
+CLIPS = 4
 H264 = "-c:v libx264 -preset faster"
+HEVC = "-c:v libx265 -preset veryfast -x265-params log-level=0"
 VIDEOS = {
-    "360p": (24, 360, 30, f"{H264} -b:v 600k"),
-    "720p": (6, 720, 30, f"{H264} -b:v 2M"),
-    "720p-veryfast": (6, 720, 30, "-c:v libx264 -preset veryfast -b:v 2M"),
-    "1080p": (4, 1080, 30, f"{H264} -b:v 4M"),
-    "720p60": (4, 720, 60, f"{H264} -b:v 3M"),
-    "2160p": (2, 2160, 30, f"{H264} -b:v 16M"),
-    "720p-hevc": (4, 720, 30, "-c:v libx265 -preset veryfast -b:v 1200k -x265-params log-level=0"),
-    "720p-vp9": (4, 720, 30, "-c:v libvpx-vp9 -cpu-used 5 -b:v 1200k"),
+    "360p": (5, 360, 30, f"{H264} -b:v 600k"),
+    "720p": (2.5, 720, 30, f"{H264} -b:v 2M"),
+    "720p-veryfast": (2.5, 720, 30, "-c:v libx264 -preset veryfast -b:v 2M"),
+    "1080p": (2.5, 1080, 30, f"{H264} -b:v 4M"),
+    "720p60": (2.5, 720, 60, f"{H264} -b:v 3M"),
+    "2160p": (1.25, 2160, 30, f"{H264} -b:v 16M"),
+    "720p-hevc": (2.5, 720, 30, f"{HEVC} -b:v 1200k"),
+    "720p-vp9": (2.5, 720, 30, "-c:v libvpx-vp9 -cpu-used 5 -b:v 1200k"),
 }
-"""How many clips go into each, its height, its frames a second, and how it is encoded."""
+"""The seconds that each takes of a clip, its height, its frames a second, and how it is encoded."""
 GROUP_S = 5
 LONG_S = 3 * 3600
 CHILDREN = {"worker": "vidmine_db.workers.worker", "decoder": "vidmine_db.media.decoder_child"}
@@ -46,12 +47,12 @@ def ffmpeg(*arguments: object) -> None:
 def make(sources: Path, out: Path) -> None:
     out.mkdir()
     clips = sorted(sources.glob("*.mp4"))
-    for name, (count, height, rate, encoding) in VIDEOS.items():
-        chosen = clips[:: len(clips) // count][:count]
-        inputs = [word for clip in chosen for word in ("-t", CLIP_S, "-i", clip)]
+    chosen = clips[:: len(clips) // CLIPS][:CLIPS]
+    for name, (seconds, height, rate, encoding) in VIDEOS.items():
+        inputs = [word for clip in chosen for word in ("-t", seconds, "-i", clip)]
         fit = f"scale={height * 16 // 9}:{height},setsar=1,framerate={rate}"
-        graph = "".join(f"[{n}:v]{fit}[v{n}];" for n in range(count))
-        graph += "".join(f"[v{n}]" for n in range(count)) + f"concat=n={count}"
+        graph = "".join(f"[{n}:v]{fit}[v{n}];" for n in range(CLIPS))
+        graph += "".join(f"[v{n}]" for n in range(CLIPS)) + f"concat=n={CLIPS}"
         options = [*encoding.split(), "-g", GROUP_S * rate, "-r", rate, "-an"]
         ffmpeg(*inputs, "-filter_complex", graph, *options, out / f"{name}.mp4")
     ffmpeg("-stream_loop", -1, "-i", out / "360p.mp4", "-t", LONG_S, "-c", "copy", out / "long.mp4")

@@ -18,6 +18,8 @@ BATCH_S = 4.0
 """Sound is converted this much at a time, which costs far less than frame by frame."""
 BATCH_PACKETS = 128
 """It is decoded this many packets at a time, which is about three seconds."""
+LAST_PACKETS = 16
+"""Without a listener, so many are sure to be decoded at the end."""
 SLIP_S = 0.03
 """A frame whose stamp is off by less than this follows on from the last, as stamps are rounded."""
 
@@ -39,8 +41,16 @@ class SoundTrack:
     def take(self, packet: Packet) -> None:
         """Take the next packet. It waits for others, so that the decoder stays in the cache."""
         self._packets.append(packet)
-        if len(self._packets) >= BATCH_PACKETS:
+        if len(self._packets) < BATCH_PACKETS:
+            return
+        if self._feed or not self.audible or not self._clock or packet.pts is None:
             self._decode()
+            return
+        # All that is left to learn is where the sound ends, which its last packets tell.
+        passed, self._packets = self._packets[:-LAST_PACKETS], self._packets[-LAST_PACKETS:]
+        step = float((packet.duration or 0) * (packet.time_base or 0))
+        for it in passed:
+            self.end = max(self.end, self._clock.place(it.pts, step))
 
     def finish(self) -> None:
         """Hand the listener what is left."""

@@ -90,8 +90,11 @@ def find_peaks(samples: Floats) -> NDArray[np.void]:
 
 def _spectrogram(samples: Floats) -> Floats:
     """Decibels, by time and then by frequency."""
-    spectra = np.fft.rfft(sliding_window_view(samples, WINDOW)[::HOP] * _TAPER)
-    power = (spectra.real**2 + spectra.imag**2).astype(np.float32, copy=False)
+    # OpenCV is several times as fast as numpy. Its rows hold real and imaginary parts in turn,
+    # but for the first and the last frequency, which are real.
+    windows = sliding_window_view(samples, WINDOW)[::HOP] * _TAPER
+    squares = np.square(cv2.dft(windows, flags=cv2.DFT_ROWS), dtype=np.float32)
+    power = np.hstack([squares[:, :1], squares[:, 1:-1:2] + squares[:, 2::2], squares[:, -1:]])
     smooth = cv2.GaussianBlur(power, (1, 0), sigmaX=0, sigmaY=SMOOTHING)
     level: Floats = 10 * np.log10(smooth + np.float32(1e-6))
     return level
