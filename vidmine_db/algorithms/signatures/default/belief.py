@@ -21,6 +21,9 @@ SURE_CHANGE = 0.75
 SOME_SIMILARITY = 0.06
 """Short of a sure change, a keyframe pair must be this similar. With a lower value, two screens
 that are filmed with the same shake are linked."""
+SUPPORT = 0.7
+"""The weaker the changes, the more of this the keyframe pairs' similarities must add up to. With
+less, two speakers who are framed alike and fade in together are linked."""
 STILL = 0.25
 """Below this `Match.motion` the footage counts as still, and its changes as noise."""
 STILL_APPEARANCE, STILL_SIMILARITY = 0.93, 0.65
@@ -28,9 +31,9 @@ STILL_APPEARANCE, STILL_SIMILARITY = 0.93, 0.65
 are test cards with other captions."""
 STILL_S = 4.0
 """A shorter still counts only if it is nearly all of a video, or every pause would be a link."""
-ENOUGH = 4.9
-"""The `evidence` that a moving match needs. Half a point less finds one more heavy edit in a
-hundred, and links more of the scenes that nearly repeat themselves."""
+ENOUGH = 4.6
+"""The `evidence` that a moving match needs. Less finds more heavy edits, and links more of the
+scenes that nearly repeat themselves."""
 LONG_S = 12.0
 """Past this, more seconds are no more evidence."""
 WARP, GRADE = 0.2, 0.15
@@ -48,6 +51,8 @@ def is_copy(match: Match, shorter_video: float) -> bool:
     if match.change < SURE_CHANGE and match.best_similarity < SOME_SIMILARITY:
         return False
     if match.motion >= STILL:
+        if match.similarity.sum() < SUPPORT * (1 - match.change / SURE_CHANGE):
+            return False
         return evidence(match) > ENOUGH
     # What faint change the two share makes up for some points that they do not.
     similar = match.best_similarity + max(match.change, 0) / 2 > STILL_SIMILARITY

@@ -89,8 +89,9 @@ def follow_seed(
         return None
     steps, slope = line.steps, line.slope
     windows = walk.views[0].windows, walk.views[1].windows
-    sides = (_Keyframes(it.seconds, it.keyframes, it.width) for it in (a, b))
-    pairs, similarity, placement = pair_keyframes(*sides, steps, *windows, thresholds.similarity)
+    own, other = (_Keyframes(it.seconds, it.keyframes, it.width) for it in (a, b))
+    least = thresholds.similarity
+    pairs, similarity, placement = pair_keyframes(own, other, steps, *windows, least)
     times_a, times_b = a.seconds[pairs[:, 0]], b.seconds[pairs[:, 1]]
     limits = float(thresholds.gap), float(thresholds.jitter), thresholds.length
     chained = chain(times_a, times_b, similarity, *limits) >= 0

@@ -113,10 +113,10 @@ class Moments:
     def __getitem__(self, wanted: int | slice | NDArray[np.int64]) -> NDArray[np.uint8]:
         at = self._order[wanted]
         if not at.ndim:
-            return _unpack_chunk(self._chunks[at // CHUNK])[int(at) % CHUNK]
+            return np.asarray(_unpack_chunk(self._chunks[at // CHUNK])[at % CHUNK])
         first, last = at.min() // CHUNK, at.max() // CHUNK
         rows = np.concatenate([_unpack_chunk(chunk) for chunk in self._chunks[first : last + 1]])
-        return rows.take(at - first * CHUNK, axis=0)
+        return np.asarray(rows.take(at - first * CHUNK, axis=0))
 
     def backwards(self) -> "Moments":
         return Moments(self._chunks, self._order[::-1])

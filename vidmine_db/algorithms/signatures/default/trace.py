@@ -80,8 +80,8 @@ def detail(
     both, first, second = products.mean(1)
     lively = np.minimum(first, second) / (np.minimum(first, second) + CALM)
     places = lively @ (both / np.sqrt(first * second + 1e-9)) / (lively.sum() + 1)
-    own, other = (np.diff(side / np.sqrt(side * side + CALM), axis=0) for side in (own, other))
-    quick = np.vdot(own, other) / np.sqrt(np.vdot(own, own) * np.vdot(other, other) + 1)
+    u, v = (np.diff(side / np.sqrt(side * side + CALM), axis=0) for side in (own, other))
+    quick = np.vdot(u, v) / np.sqrt(np.vdot(u, u) * np.vdot(v, v) + 1)
     return Detail(float(echo), float(places), float(quick))
 
 
