@@ -190,15 +190,13 @@ def report_absent(folders: list[Path]) -> None:
 
 def report_pairs(folders: list[Path]) -> None:
     """No third file helps, so these are the comparison's own results."""
-    wrong = [
-        copy
-        for folder in folders
-        for copies in [others(folder, KINDS)]
-        for (copy, _), outcome in zip(
-            copies, compare_files(folder / "original.mp4", copies), strict=True
-        )
-        if not shortfall(outcome.reversed())
-    ]
+    held, wrong = Counter[str](), []
+    for folder in folders:
+        outcomes = compare_files(folder / "original.mp4", others(folder, KINDS))
+        for kind, outcome in zip(KINDS, outcomes, strict=True):
+            held[kind] += not shortfall(outcome)
+            wrong += [] if shortfall(outcome.reversed()) else [folder / f"{kind}.mp4"]
+    print("Plain copies that their original holds:", {kind: held[kind] for kind in PLAIN})
     print(f"Copies that would replace their original, if alone with it: {len(wrong)}", *wrong)
 
 
