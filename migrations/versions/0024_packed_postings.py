@@ -40,6 +40,7 @@ ALTER TABLE vidmine_data.list_blocks
 ALTER TABLE vidmine_data.list_blocks ALTER widths DROP DEFAULT;
 ALTER TABLE vidmine_data.arrivals ADD widths bytea NOT NULL DEFAULT '\x08040408';
 ALTER TABLE vidmine_data.arrivals ALTER widths DROP DEFAULT;
+ALTER TABLE vidmine_data.signatures SET (toast_tuple_target = 256);
 DROP FUNCTION vidmine_data.with_sentences, vidmine_data.block_start;
 """
 

@@ -21,11 +21,11 @@ from vidmine_db.db.models.base import SCHEMA, Base
 from vidmine_db.db.models.catalog import ContentsTable
 
 
-def _uncompressed(table: str, *columns: str) -> dict[str, Any]:
+def _uncompressed(table: str, *columns: str, inline_bytes: int = 8160) -> dict[str, Any]:
     """Table options for packed bits, on which PostgreSQL's compression only spends time."""
     changes = [f"ALTER {column} SET STORAGE EXTERNAL" for column in columns]
     statement = f"ALTER TABLE {SCHEMA}.{table} {', '.join(changes)}"
-    return {"info": {"after_create": [f"{statement}, SET (toast_tuple_target = 8160)"]}}
+    return {"info": {"after_create": [f"{statement}, SET (toast_tuple_target = {inline_bytes})"]}}
 
 
 class RecipesTable(Base):
@@ -47,7 +47,8 @@ class SignaturesTable(Base):
 
     __table_args__ = (
         Index(None, "scheme", "content_id", postgresql_where=text("NOT indexed")),
-        _uncompressed("signatures", "seconds", "glocal", "trace"),
+        # Marking a row as indexed copies what is inline, and long rows leave pages half empty.
+        _uncompressed("signatures", "seconds", "glocal", "trace", inline_bytes=256),
     )
 
     content_id: Mapped[int] = mapped_column(
