@@ -26,6 +26,7 @@ from vidmine_db.pipeline.stages import ADOPT
 RELEASED = Path(__file__).with_name("released")
 BACKUPS = sorted(RELEASED.glob("*.zip"))
 HOMES = sorted(RELEASED.glob("*.tar.xz"))
+FIRST = RELEASED / "0.1.0.zip"
 KEPT_OF_LINKS = "id", "video_a", "video_b", "path_a", "path_b", "kind", "mirrored", "turns"
 TIME_CODES = "start_a", "end_a", "start_b", "end_b"
 LINKS = "SELECT to_jsonb(l) FROM vidmine.links l"
@@ -94,6 +95,18 @@ def test_it_opens_with_all_that_was_mined_and_all_that_people_said(collection, b
     assert len(collection.dictionary()) == 1
 
 
+@pytest.mark.parametrize("backup", BACKUPS[1:], ids=lambda path: path.stem)
+def test_it_keeps_what_people_could_say_since_the_second_release(collection, backup):
+    collection.restore(backup)
+    assert collection.synonyms() == [["lava", "magma"]]
+    assert collection.keyword_verdicts("reef.mp4")
+    assert "The story of the month" in [topic.name for topic in collection.topics()]
+    assert collection.sql("SELECT FROM vidmine.taken_out").rows
+    assert collection.sql("SELECT FROM vidmine.sound_links").rows
+    advice = "SELECT advice FROM vidmine.duplicates WHERE path LIKE '%/launch-144p.mp4'"
+    assert ("drop",) not in collection.sql(advice).rows
+
+
 def test_its_signatures_are_mined_again_without_the_files(collection, backup):
     collection.restore(backup)
     before = {link[:2] for link in links(collection)}
@@ -110,12 +123,14 @@ def test_its_lists_and_links_are_kept_and_nothing_is_mined_again(collection, bac
         for table in ("list_blocks", "links"):
             rows = collection.conn.execute(f"SELECT FROM vidmine_data.{table}").rowcount
             assert rows == stored.read(f"{table}.tsv").count(b"\n") > 0
-    conn = collection.conn
-    filed = lists.unpack(conn.execute("SELECT widths, postings FROM vidmine_data.list_blocks"))
+    conn, recipe = collection.conn, stored_recipe(collection.conn)
+    blocks = "SELECT widths, postings FROM vidmine_data.list_blocks"
+    filed = lists.unpack(conn.execute(blocks))
     assert scalar(conn, "SELECT max(depth) FROM vidmine_data.list_partitions") > 0
     assert scalar(conn, "SELECT sum(postings) FROM vidmine_data.list_partitions") == len(filed)
+    filed = lists.unpack(conn.execute(f"{blocks} WHERE recipe_id = %s", [recipe.id]))
     with conn.transaction():
-        assert len(look_up(conn, stored_recipe(conn), filed)) == len(filed)
+        assert len(look_up(conn, recipe, filed)) == len(filed) > 0
 
 
 def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):
@@ -172,16 +187,16 @@ def test_a_run_in_that_home_does_what_was_left_and_reads_its_files_again(home, s
         assert collection.sql("SELECT FROM public.copies_of_launches").rows
 
 
-def test_its_words_gain_their_kinds_before_they_are_read_again(collection, backup):
-    collection.restore(backup)
+def test_the_first_releases_words_gain_their_kinds_before_they_are_read_again(collection):
+    collection.restore(FIRST)
     words = "SELECT video_id, fields FROM vidmine_data.video_words ORDER BY 1"
     migrated = collection.conn.execute(words).fetchall()
     assert {field >> 24 for _, fields in migrated for field in fields} == {1, 2}
     assert due.earliest(collection.conn, "words")
 
 
-def test_its_words_are_stemmed_again_whichever_stemmer_made_them(collection, backup):
-    collection.restore(backup)
+def test_the_first_releases_words_are_stemmed_again_whichever_stemmer_made_them(collection):
+    collection.restore(FIRST)
     assert collection.search("volcano")[0].score > 1
     stem = "SELECT stem FROM vidmine_data.vocabulary WHERE keyword = 'volcano'"
     outdate = "UPDATE vidmine_data.vocabulary SET stem = 'vol' WHERE stem = 'volcano'"
@@ -190,8 +205,8 @@ def test_its_words_are_stemmed_again_whichever_stemmer_made_them(collection, bac
     assert collection.conn.execute(stem).fetchall() == [("volcano",)]
 
 
-def test_its_events_find_their_topics_again_and_are_named(collection, backup):
-    collection.restore(backup)
+def test_the_first_releases_events_find_their_topics_again_and_are_named(collection):
+    collection.restore(FIRST)
     assert due.earliest(collection.conn, "topics")
     settle(collection)
     assert not due.earliest(collection.conn, "topics")
