@@ -20,6 +20,7 @@ from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
 from vidmine_db.phrases import counted
+from vidmine_db.workers.compiling import compiling_ahead
 
 # Paths are taken as text, because a Path turns an empty argument into the current folder.
 Paths = Annotated[
@@ -95,8 +96,8 @@ def demo(
     workers: Workers = None,
 ) -> None:
     """Generate a small synthetic collection, and run it."""
-    opened = collection(create=not remove)
     if remove:
+        opened = collection()
         say(f"Forgot {counted(opened.remove(*opened.demo_videos()), 'synthetic video')}.")
         return
     server = address().server
@@ -105,8 +106,8 @@ def demo(
         parent = Path(arguments.path("--under", under))
     say("The demo is synthetic: its videos are drawn by a program, and its titles are invented.")
     show_logs(logging.WARNING)
-    with progress_display() as show:
-        outcome = opened.demo(parent, workers=workers, on_progress=show)
+    with compiling_ahead(), progress_display() as show:
+        outcome = collection(create=True).demo(parent, workers=workers, on_progress=show)
     summary.show(f"The synthetic files are in {parent / FOLDER}")
     summary.finish_run(outcome, "volcano", has_demo=True)
 
