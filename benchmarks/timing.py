@@ -148,7 +148,8 @@ def milliseconds(jobs: Iterator[Job], repeats: int = REPEATS) -> dict[str, float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("metadata", nargs="+", type=Path)
-    metadata = parser.parse_args().metadata
+    parser.add_argument("--over", type=float, default=0, help="leave out rows under so many ms")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "synthetic-demo", "launch-news.mp4")
         with scratch_collection() as (home, collection):
@@ -156,15 +157,17 @@ def main() -> None:
             small = milliseconds(queries(collection, home, file))
             small |= milliseconds(changes(collection, home), 1)
         with scratch_collection() as (home, collection):
-            if collection.run(*metadata).totals.videos < FEWEST_VIDEOS:
+            if collection.run(*args.metadata).totals.videos < FEWEST_VIDEOS:
                 parser.error(f"it takes at least {FEWEST_VIDEOS:,} videos")
             large = milliseconds(changes(collection, home), 1)
             add_footage(collection.conn)
             collection.conn.execute("VACUUM ANALYZE")
             large |= milliseconds(queries(collection, home, file))
     print("| | Small | Large |\n| --- | --- | --- |")
-    for name, time in small.items():
-        print(f"| `{name}` | {time:,.0f} | {large[name]:,.0f} |")
+    slow = [name for name in small if max(small[name], large[name]) >= args.over]
+    for name in sorted(slow, key=large.__getitem__, reverse=True):
+        print(f"| `{name}` | {small[name]:,.0f} | {large[name]:,.0f} |")
+    print(f"| The other {len(small) - len(slow)} | Under {args.over:g} | Under {args.over:g} |")
 
 
 if __name__ == "__main__":

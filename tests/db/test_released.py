@@ -76,6 +76,21 @@ def lost(collection, view, rows):
     return list(then - now)
 
 
+def is_first(shown):
+    return shown["vidmine.version"][0]["revision"] == "0008"
+
+
+def withdraw_advice(shown):
+    """The first release's advice rests on no comparison, so an upgrade is meant to change it."""
+    assert not all(row["keep"] for row in shown["vidmine.duplicates"])
+    for row in shown["vidmine.duplicates"]:
+        if not row["keep"]:
+            row |= {"keep": True, "reason": "not compared yet"}
+            row |= {"covered_by": None, "covered_from": None}
+    for row in shown["vidmine.duplicate_groups"]:
+        row["bytes_freed"] = 0
+
+
 def test_there_is_a_backup_and_a_home_to_try():
     assert BACKUPS
     assert HOMES
@@ -135,14 +150,9 @@ def test_its_lists_and_links_are_kept_and_nothing_is_mined_again(collection, bac
 
 def test_a_home_opens_with_every_row_that_its_views_and_an_analysts_own_showed(home, shown):
     assert shown["public.copies_of_launches"]
-    del shown["vidmine.version"]  # An upgrade is meant to change this, and to withdraw the advice.
-    assert not all(row["keep"] for row in shown["vidmine.duplicates"])
-    for row in shown["vidmine.duplicates"]:
-        if not row["keep"]:
-            row |= {"keep": True, "reason": "not compared yet"}
-            row |= {"covered_by": None, "covered_from": None}
-    for row in shown["vidmine.duplicate_groups"]:
-        row["bytes_freed"] = 0
+    if is_first(shown):
+        withdraw_advice(shown)
+    del shown["vidmine.version"]
     with vidmine_db.connect(home=home) as collection:
         losses = {view: lost(collection, view, rows) for view, rows in shown.items() if rows}
         assert {view: rows for view, rows in losses.items() if rows} == {}
@@ -163,7 +173,8 @@ def test_a_run_in_that_home_does_what_was_left_and_reads_its_files_again(home, s
         assert collection.search("glacier") == []
         reports = []
         collection.run(home.parent / "videos", workers=1, on_progress=reports.append)
-        assert any("describes pictures in a new way" in (report.note or "") for report in reports)
+        notes = [report.note or "" for report in reports]
+        assert any("describes pictures in a new way" in note for note in notes) == is_first(shown)
 
         assert collection.failures(["job", "unseen"]) == []
         assert {id_: collection.video(id_).status for id_ in files} == files | {waiting: "ready"}

@@ -106,8 +106,10 @@ def demo(
         parent = Path(arguments.path("--under", under))
     say("The demo is synthetic: its videos are drawn by a program, and its titles are invented.")
     show_logs(logging.WARNING)
-    with compiling_ahead(), progress_display() as show:
-        outcome = collection(create=True).demo(parent, workers=workers, on_progress=show)
+    with compiling_ahead():
+        opened = collection(create=True)
+        with progress_display() as show:
+            outcome = opened.demo(parent, workers=workers, on_progress=show)
     summary.show(f"The synthetic files are in {parent / FOLDER}")
     summary.finish_run(outcome, "volcano", has_demo=True)
 
