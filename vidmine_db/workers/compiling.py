@@ -45,7 +45,7 @@ def numba_type(described: Any) -> Any:
             return types.BaseTuple.from_types([numba_type(it) for it in described])  # type: ignore[no-untyped-call]
         case {"class": name, "fields": fields}:
             return types.BaseTuple.from_types(numba_type(fields).types, resolve_name(name))  # type: ignore[no-untyped-call]
-    return types.Array(**described | {"dtype": numba_type(described["dtype"])})  # type: ignore[no-untyped-call]
+    return types.Array(**described | {"dtype": numba_type(described["dtype"])})
 
 
 def _compile(share: int, shares: int) -> None:
