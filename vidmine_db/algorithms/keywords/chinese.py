@@ -1,9 +1,11 @@
 """Chinese segmentation and parts of speech, by jieba."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-import jieba
+with warnings.catch_warnings(action="ignore"):  # Python complains of escapes in jieba's source.
+    import jieba
 
 # Weight of a user's word in the segmenter, as a corpus count: enough to beat any other split.
 USER_WORD_COUNT = 1_000_000
