@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from vidmine_db.algorithms.signatures.default.moments import CHUNK, RATE, Moments, split_chunks
 from vidmine_db.algorithms.signatures.scheme import KeyframeRow, Signature
 
-POINTS = 48
-"""The most points a keyframe, up to 64. More confirm fainter copies, at 11 bytes each."""
+POINTS = 40
+"""The most points a keyframe, up to 64. More confirm slightly fainter copies, at 11 bytes each."""
 SENTENCES = 27
 """How many of them are indexed. More find more strongly altered copies, at a posting each."""
 SIDE_PX = 152

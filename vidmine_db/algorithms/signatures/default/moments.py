@@ -36,6 +36,9 @@ ROUND_UP = 0.35
 
 _TILES = CELLS // TILE
 _LENGTH = struct.Struct("<H")
+_TOP_MASK_AT = CHUNK * (4 + _TILES**2)
+_MASK_AT = _TOP_MASK_AT + CHUNK * CELLS**2 // 64
+_TRIANGLE = np.tri(CHUNK, dtype=np.float32)
 _COSINES = np.cos(np.outer(np.arange(TILE), np.arange(TILE) + 0.5) * np.pi / TILE)
 _COSINES /= np.linalg.norm(_COSINES, axis=1, keepdims=True)
 _SPEEDS = (np.indices((TILE, TILE)) ** 2).sum(0).ravel() / TILE**2
@@ -57,35 +60,43 @@ def pack_chunk(boxes: NDArray[np.uint8], cells: NDArray[Any]) -> bytes:
         wanted = (waves - shown) / step
         np.trunc(wanted + np.copysign(ROUND_UP, wanted), out=rounded[at])
         shown += rounded[at] * step
-    numbers = rounded.astype("<i2").transpose(2, 1, 0).ravel()
-    kept = numbers[numbers != 0]
-    low = kept.astype(np.int8)
-    high = ((kept - low) >> 8).astype(np.int8)
+    # Most numbers are 0, so a mask says where the others are. The same goes for the mask's bytes.
+    mask, numbers = _thinned(rounded.astype("<i2"))
+    top_mask, mask = _thinned(mask)
+    low = numbers.astype(np.int8)
+    high = ((numbers - low) >> 8).astype(np.int8)
     deflate, packed = zlib.compressobj(wbits=-15, strategy=zlib.Z_RLE), b""
-    for part in np.hstack([boxes[filled], levels]).T, np.packbits(numbers != 0), low:
+    for part in np.hstack([boxes[filled], levels]).T, top_mask, mask, low:
         packed += deflate.compress(part.tobytes()) + deflate.flush(zlib.Z_BLOCK)  # Its own code.
     packed += deflate.compress(high.tobytes()) + deflate.flush()
     return _LENGTH.pack(len(packed)) + packed
 
 
+def _thinned(values: NDArray[Any]) -> tuple[NDArray[np.uint8], NDArray[Any]]:
+    """A bit for each value that is set unless it is 0, and the values that are not."""
+    kept = values.ravel() != 0
+    return np.packbits(kept), values.ravel()[kept]
+
+
+def _set_bits(mask: NDArray[np.uint8]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.unpackbits(mask).view(np.bool_))
+
+
 @lru_cache(maxsize=512)
 def _unpack_chunk(chunk: bytes) -> NDArray[np.uint8]:
     data = np.frombuffer(zlib.decompress(chunk[_LENGTH.size :], -15), np.uint8)
-    mask_at = (4 + _TILES**2) * CHUNK
-    numbers_at = mask_at + CHUNK * CELLS**2 // 8
-    head, (low, high) = (
-        data[:mask_at].reshape(-1, CHUNK),
-        data[numbers_at:].view("i1").reshape(2, -1),
-    )
-    waves = np.zeros((TILE**2, _TILES**2, CHUNK), np.float32)
-    kept = np.flatnonzero(np.unpackbits(data[mask_at:numbers_at]).view(np.bool_))
-    waves.ravel()[kept] = low + high * np.float32(256)
-    waves *= _STEPS.T.take(head[4:], axis=1)
+    head = data[:_TOP_MASK_AT].reshape(-1, CHUNK).T
+    mask, kept = np.zeros(CHUNK * CELLS**2 // 8, np.uint8), _set_bits(data[_TOP_MASK_AT:_MASK_AT])
+    mask[kept] = data[_MASK_AT : _MASK_AT + len(kept)]
+    low, high = data[_MASK_AT + len(kept) :].view(np.int8).reshape(2, -1)
+    waves = np.zeros((CHUNK, _TILES**2, TILE**2), np.float32)
+    waves.ravel()[_set_bits(mask)] = low + high * np.float32(256)
+    waves *= _STEPS.take(head[:, 4:], axis=0)
     # A product with a triangle sums the differences, several times as fast as `cumsum` does.
-    waves = waves.reshape(-1, CHUNK) @ np.tri(CHUNK, dtype=np.float32).T
-    tiles = (waves.reshape(TILE**2, -1).T @ _WAVES + 128.5).clip(0, 255).astype(np.uint8)
-    cells = tiles.reshape(_TILES, _TILES, CHUNK, TILE, TILE).transpose(2, 0, 3, 1, 4)
-    return np.hstack([head[:4].T, cells.reshape(CHUNK, -1)])
+    waves = _TRIANGLE @ waves.reshape(CHUNK, -1)
+    tiles = (waves.reshape(-1, TILE**2) @ _WAVES + 128.5).clip(0, 255).astype(np.uint8)
+    cells = tiles.reshape(CHUNK, _TILES, _TILES, TILE, TILE).swapaxes(2, 3)
+    return np.hstack([head[:, :4], cells.reshape(CHUNK, -1)])
 
 
 def split_chunks(packed: bytes, start: int = 0) -> list[bytes]:

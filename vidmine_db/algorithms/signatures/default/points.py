@@ -22,6 +22,8 @@ BORDER = 2.0
 """Blobs nearer than this many σ to the picture's edge are dropped."""
 SHORTLIST = 72
 """The strongest blobs, which are ranked again by their contrast against their surroundings."""
+DESCRIBED = 48
+"""The best of those. Their descriptions show which are steadiest, and the rest are not stored."""
 CONTRAST_FLOOR, CONTRAST_POWER = 5.0, 0.75
 """A blob's rank is divided by (floor + contrast) ** power. A lower power favours captions."""
 BEST_SIGMA, SIGMA_COST = 3.0, 0.8
@@ -78,7 +80,7 @@ def find_points(picture: Bytes, box: Box, moved: Bytes) -> Points:
     rank = np.log(blobs[:, 3]) - CONTRAST_POWER * np.log(contrast + CONTRAST_FLOOR)
     rank -= SIGMA_COST * np.log(blobs[:, 2] / BEST_SIGMA) ** 2
     rank -= OBLONG_COST * (ellipses[:, 0] + ellipses[:, 2])
-    best = np.argsort(-rank)[:POINTS]
+    best = np.argsort(-rank)[:DESCRIBED]
     blobs, ellipses = blobs[best], ellipses[best]
     direction, waves = turned_back(cut_patches(pyramid, width, height, blobs, ellipses))
     (xx, xy, yy), x, y = ellipses.T, np.cos(direction), np.sin(direction)
@@ -95,9 +97,8 @@ def describe_picture(picture: Bytes, box: Box, moved: Bytes, guesses: int = 1) -
         return b""
     code, sureness = codes.describe(points.waves)
     # The first wave is the strength of a point's direction.
-    order = np.argsort(
-        -points.rank - np.log((1 + points.waves[:, 0, 0]) * sureness**SURENESS_POWER)
-    )
+    steadiness = np.log((1 + points.waves[:, 0, 0]) * sureness**SURENESS_POWER)
+    order = np.argsort(-points.rank - steadiness)[:POINTS]
     (x, y, sigma), (height, width) = points.blobs.T, picture.shape
     poses = np.array([(x + 0.5) / width, (y + 0.5) / height, sigma, points.direction])
     guessed = [code]
