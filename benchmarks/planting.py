@@ -44,7 +44,11 @@ FALSE_PAIRS = """
     SELECT count(DISTINCT (video_a, video_b)) FROM {}
     WHERE replace(path_a, '-copy', '') <> replace(path_b, '-copy', '')
 """
-CANDIDATES = "SELECT coalesce(sum(length(pairs)), 0) / 16 FROM vidmine_data.candidates"
+CANDIDATES = """
+    SELECT coalesce(sum((length(pairs) - 4) / (
+        SELECT sum(get_byte(widths, n)) FROM generate_series(0, 3) n)), 0)
+    FROM vidmine_data.candidates, substring(pairs, 1, 4) widths
+"""
 
 
 class Scratch:

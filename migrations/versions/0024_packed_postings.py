@@ -42,6 +42,11 @@ ALTER TABLE vidmine_data.arrivals ADD widths bytea NOT NULL DEFAULT '\x08040408'
 ALTER TABLE vidmine_data.arrivals ALTER widths DROP DEFAULT;
 ALTER TABLE vidmine_data.signatures SET (toast_tuple_target = 256);
 DROP FUNCTION vidmine_data.with_sentences, vidmine_data.block_start;
+
+-- Candidates are now packed too. Any that were waiting are found by joining the lists again.
+WITH dropped AS (DELETE FROM vidmine_data.candidates RETURNING scheme)
+UPDATE vidmine_data.list_partitions SET generation = generation - 1
+WHERE scheme IN (SELECT scheme FROM dropped);
 """
 
 

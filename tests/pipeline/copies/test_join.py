@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,12 +14,15 @@ from vidmine_db.algorithms.arrays import stable_order
 from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import (
     GONE,
+    IN_CROWD,
     REPRESENTATIVES,
     Buckets,
     PairFilter,
     mine_buckets,
 )
-from vidmine_db.pipeline.copies import blocks
+from vidmine_db.pipeline.copies import blocks, verifying
+from vidmine_db.pipeline.copies.candidates import take_candidates
+from vidmine_db.pipeline.copies.recipe import stored_recipe
 from vidmine_db.pipeline.copies.settings import SENTENCE_LENGTH, SIMILARITY
 from vidmine_db.pipeline.stages import change_setting
 
@@ -57,8 +61,8 @@ def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monke
                 keyframes[id_] = words
             for stage in ("settings", "index", "join"):
                 run_stage(conn, stage)
-        rows = conn.execute("SELECT pairs FROM vidmine_data.candidates")
-        found = np.frombuffer(b"".join(pairs for (pairs,) in rows), "<i4").reshape(-1, 4)
+        shards = [shard for (shard,) in conn.execute("SELECT shard FROM vidmine_data.candidates")]
+        found = take_candidates(conn, stored_recipe(conn), shards)[:, :4]
         video_of = dict(conn.execute("SELECT content_id, id FROM vidmine_data.videos").fetchall())
 
     expected = Counter(
@@ -229,3 +233,26 @@ def test_stored_links_count_towards_a_crowd():
 def test_lone_collisions_make_no_crowd():
     rows = [(a, 999, 0, 0) for a in [*range(1, 100), *range(50, 70)]]
     assert thinned(rows) == set(range(1, 100))
+
+
+def test_the_most_at_once_are_shared_by_one_keyframe_of_each():
+    rows = [(1, 2, 0, 0), (1, 2, 0, 1), (1, 2, 1, 1), (3, 2, 1, 1), (3, 2, 1, 1), (3, 2, 4, 4)]
+    assert partners.most_at_once(candidates_of(rows)).tolist() == [1, 2]
+
+
+def test_a_crowd_is_tried_closest_first_and_only_while_it_links(monkeypatch):
+    """Content 1 stands for a logo and for a clip, and content 2 only for the logo."""
+    logo = [(a, b, 0, k) for a in (1, 2) for b in range(100, 400) for k in range(4)] * 6
+    copies = [(1, b, 9, 9) for b in range(400, 500)] * 10
+    own_evidence = [(2, 500, k, k) for k in range(9)]
+    rows = np.vstack([candidates_of(logo + copies, IN_CROWD), candidates_of(own_evidence)])
+    tried = []
+
+    def link(_contents, pairs):
+        tried.extend(pairs)
+        return (b for _, b, _ in pairs if b >= 400)
+
+    monkeypatch.setattr(verifying, "_link_pairs", link)
+    contents = SimpleNamespace(scheme=SimpleNamespace(check_distance=12))
+    assert sorted(verifying.find_links(contents, partners.in_order(rows))) == list(range(400, 501))
+    assert len(tried) <= 101 + 3 * verifying.FOLLOWERS

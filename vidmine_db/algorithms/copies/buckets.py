@@ -6,15 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import ranges, run_bounds, stable_order, starts_of
 from vidmine_db.algorithms.compiled import kernel, popcount
-from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of, of_sentences
+from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of
 
 Candidates = NDArray[np.int32]
 """A row for each shared sentence: content a, content b, keyframe of a, keyframe of b, and doubt."""
-KEYFRAMES, DOUBT, COLUMNS = slice(2, 4), 4, 5
+NO_CANDIDATES: Candidates = np.zeros((0, 5), np.int32)
+KEYFRAMES, DOUBT = slice(2, 4), 4
 """The doubt is the bits in which two checks differ, plus the penalty of their neighbourhood. Rows
 of equal doubt are about equally likely to be chance."""
+DOUBT_BITS = 5
+IN_CROWD = 2**DOUBT_BITS - 1
+"""The doubt of a sentence that a crowd shares. It may as well be of a logo as of their footage."""
 
 NEAR_MISS = 4
 """Postings that fail the check by at most this many bits show how many pass it by chance."""
@@ -42,16 +45,9 @@ class Buckets(NamedTuple):
     @classmethod
     def of(cls, fresh: Filed, mined: Filed | None = None, limit: int | None = None) -> "Buckets":
         """Group postings. With a `limit`, a bucket that is full takes no further ones."""
-        filed = fresh if mined is None else np.vstack([fresh, of_sentences(mined, fresh[:, 0])])
-        order = stable_order(filed[:, 0])
-        size = np.diff(run_bounds(filed[order, 0]))
-        order, size = order[np.repeat(size > 1, size)], size[size > 1]
-        if limit is not None:
-            order = order[ranges(0, size) < limit]
-            size = np.minimum(size, limit)
-        bounds = starts_of(size)
-        counts = np.diff(starts_of(order < len(fresh))[bounds])
-        return cls(bounds, counts, filed[order, 1], filed[order, 2])
+        mined = fresh[:0] if mined is None else mined
+        slots = np.full(4 << len(fresh).bit_length(), len(fresh), np.int32)
+        return cls(*_group(fresh, mined, slots, limit or len(fresh) + len(mined)))
 
     @property
     def contents(self) -> Longs:
@@ -88,7 +84,7 @@ def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: i
     Over `cap` alike postings more than chance explains are a crowd, in which each meets only the
     representatives.
     """
-    room = 2 * len(precedence)
+    room = 4 * len(precedence)
     while True:
         found = np.empty((room, 3), np.int64)
         count = _pair(buckets.bounds, buckets.fresh, buckets.place, precedence, *screen, cap, found)
@@ -97,6 +93,48 @@ def mine_buckets(buckets: Buckets, precedence: Longs, screen: PairFilter, cap: i
         room = count
     places = found[:count].view(np.int32)  # Content a, its keyframe, content b, its keyframe.
     return places.take([0, 2, 1, 3, 4], axis=1)
+
+
+@kernel
+def _group(
+    fresh: Filed, mined: Filed, slots: NDArray[np.int32], limit: int
+) -> tuple[Longs, Longs, Longs, Longs]:
+    """The fields of `Buckets`, in linear time. A bucket is known by its first fresh posting.
+
+    `slots` is an empty hash table of those, whose length is a power of two.
+    """
+    none, total, last = len(fresh), len(fresh) + len(mined), len(slots) - 1
+    first = np.empty(total, np.int64)
+    size, new = np.zeros(none + 1, np.int64), np.zeros(none + 1, np.int64)
+    for i in range(total):
+        sentence = fresh[i, 0] if i < none else mined[i - none, 0]
+        slot = (sentence ^ sentence >> 31) * 0x2545F4914F6CDD1D >> 32 & last
+        while slots[slot] != none and fresh[slots[slot], 0] != sentence:
+            slot = slot + 1 & last
+        if slots[slot] == none and i < none:
+            slots[slot] = i
+        first[i] = slots[slot]
+        size[first[i]] += 1
+        new[first[i]] += i < none
+
+    count = 0
+    bounds, at = np.zeros(none + 1, np.int64), np.zeros(none + 1, np.int64)
+    for i in range(none + 1):
+        size[i] = min(size[i], limit) if size[i] > 1 and i < none else 0
+        if size[i]:
+            at[i], new[count] = bounds[count], min(new[i], limit)
+            bounds[count + 1] = bounds[count] + size[i]
+            count += 1
+
+    place, check = np.empty(bounds[count], np.int64), np.empty(bounds[count], np.int64)
+    for i in range(total):
+        if size[first[i]]:
+            to = at[first[i]]
+            place[to] = fresh[i, 1] if i < none else mined[i - none, 1]
+            check[to] = fresh[i, 2] if i < none else mined[i - none, 2]
+            at[first[i]] += 1
+            size[first[i]] -= 1
+    return bounds[: count + 1], new[:count], place, check
 
 
 @kernel
@@ -149,11 +187,11 @@ def _pair(
                 if not due or precedence[a] == GONE or not (place[a] ^ place[b]) & 0xFFFFFFFF:
                     continue
                 differing = 0 if len(extra) else popcount(bits[i] ^ bits[j])
-                doubt, most = differing + max(penalty[i], penalty[j]), int(distance) + GRACE
-                if doubt <= most:
+                doubt = differing + max(penalty[i], penalty[j])
+                if doubt <= int(distance) + GRACE:
                     if count < len(found):
                         found[count, 0], found[count, 1] = place[a], place[b]
-                        found[count, 2] = most if leading and not len(extra) else doubt
+                        found[count, 2] = IN_CROWD if leading and not len(extra) else doubt
                     count += 1
     return count
 

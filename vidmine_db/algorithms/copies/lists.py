@@ -6,7 +6,7 @@ does. So a row holds a block: the postings of all the sentences that hash alike.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ BLOCK_POSTINGS = 128
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIELDS = (0, 8, 12, 16)
 """The bytes at which a filed posting has its sentence, content, keyframe and check."""
+_SPARE = 32
+"""Bytes past the last packed posting, so that its numbers can be read as whole words."""
 
 
 def file_postings(by_content: Iterable[tuple[int, Postings]]) -> Filed:
@@ -92,8 +94,14 @@ def depth_for(postings: int) -> int:
 
 def split(rows: NDArray[Any], keys: Ints) -> Iterator[tuple[int, NDArray[Any]]]:
     """Yield each key that occurs, a small natural number, with its rows."""
-    rows, spans = _grouped(rows, keys)
-    return ((key, rows[start:stop]) for key, start, stop in spans)
+    sizes = np.bincount(keys)
+    # Numpy sorts in linear time if the keys fit 16 bits.
+    order = np.argsort(keys.astype(np.min_scalar_type(len(sizes) - 1)), kind="stable")
+    rows, used = rows.take(order, axis=0), np.flatnonzero(sizes)
+    spans = pairwise(starts_of(sizes[used]).tolist())
+    return (
+        (key, rows[start:stop]) for key, (start, stop) in zip(used.tolist(), spans, strict=True)
+    )
 
 
 def partitioned(batches: Iterable[Filed], partitions: int) -> Iterator[Filed]:
@@ -113,45 +121,39 @@ def pack(filed: Filed, keys: Longs) -> Iterator[tuple[int, bytes, bytes]]:
     sentence, place, check = (int(np.bitwise_or.reduce(it)) % 2**64 for it in filed.T)
     largest = sentence, place & 0xFFFFFFFF, place >> 32, check
     widths = bytes(max(1, (value.bit_length() + 7) // 8) for value in largest)
-    filed, spans = _grouped(filed, keys)
-    wide, narrow = _layouts(widths)
-    data, size = filed.view(wide).astype(narrow).tobytes(), narrow.itemsize
-    return ((key, widths, data[start * size : stop * size]) for key, start, stop in spans)
+    size = sum(widths)
+    packed = np.zeros(len(filed) * size + _SPARE, np.uint8)
+    for narrow, wide, _ in _columns(widths, packed, filed):
+        np.bitwise_or(narrow, wide, out=narrow)
+    shares = split(packed[:-_SPARE].reshape(-1, size), keys)
+    return ((key, widths, share.tobytes()) for key, share in shares)
 
 
 def unpack(stored: Iterable[tuple[bytes, bytes]]) -> Filed:
     """Read rows of `widths` and `postings`."""
-    rows = list(stored)
-    filed = np.zeros((sum(len(data) // sum(widths) for widths, data in rows), 3), np.int64)
-    stop = 0
-    for widths, data in rows:
-        wide, narrow = _layouts(widths)
-        postings = np.frombuffer(data, narrow)
-        filed.view(wide)[stop : (stop := stop + len(postings)), 0] = postings
+    runs = [
+        (widths, b"".join([*(data for _, data in rows), bytes(_SPARE)]))
+        for widths, rows in groupby(stored, lambda row: row[0])
+    ]
+    bounds = starts_of(np.array([(len(data) - _SPARE) // sum(widths) for widths, data in runs]))
+    filed = np.zeros((bounds[-1], 3), np.int64)
+    for (widths, data), (start, stop) in zip(runs, pairwise(bounds), strict=True):
+        for narrow, wide, mask in _columns(widths, data, filed[start:stop]):
+            np.bitwise_and(narrow, mask, out=wide)
     return filed
 
 
-@cache
-def _layouts(widths: bytes) -> tuple[np.dtype[Any], np.dtype[Any]]:
-    """The bytes that are stored, as they lie in a filed posting and as they lie in a table."""
-    # Numpy copies whole machine words many times as fast as odd lengths.
-    pieces = [
-        (start + (width & -2 * size), size)
-        for start, width in zip(_FIELDS, widths, strict=True)
-        for size in (8, 4, 2, 1)
-        if width & size
-    ]
-    names, formats = [str(at) for at, _ in pieces], [f"<u{size}" for _, size in pieces]
-    offsets = [at for at, _ in pieces]
-    wide = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": 24})
-    return wide, np.dtype({"names": names, "formats": formats})
+def _columns(
+    widths: bytes, packed: bytes | NDArray[np.uint8], filed: Filed
+) -> Iterator[tuple[NDArray[Any], NDArray[Any], int]]:
+    """Views of each of the four numbers, as stored and as filed, and a mask of its stored bytes.
 
-
-def _grouped(rows: NDArray[Any], keys: Ints) -> tuple[NDArray[Any], Iterator[tuple[int, int, int]]]:
-    """Order rows stably by their keys, and give each key that occurs with its start and stop."""
-    sizes = np.bincount(keys)
-    # Numpy sorts in linear time if the keys fit 16 bits.
-    order = np.argsort(keys.astype(np.min_scalar_type(len(sizes))), kind="stable")
-    used = np.flatnonzero(sizes)
-    bounds = starts_of(sizes[used]).tolist()
-    return rows.take(order, axis=0), zip(used.tolist(), bounds, bounds[1:], strict=False)
+    Numpy copies machine words many times as fast as odd lengths, so a view may take in a little of
+    the next number.
+    """
+    at = 0
+    for start, width in zip(_FIELDS, widths, strict=True):
+        word = np.dtype(f"<u{1 << (width - 1).bit_length()}")
+        narrow = np.ndarray(len(filed), word, packed, at, sum(widths))
+        yield narrow, filed.view(word)[:, start // word.itemsize], 256**width - 1
+        at += width

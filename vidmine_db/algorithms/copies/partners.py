@@ -24,8 +24,8 @@ NEARBY_KEYFRAMES = 16
 They need not be in step: footage may play backwards, and a lasting point is indexed only once."""
 LONE, LONE_A_PAIR = 5000, 4
 """So many lone collisions are kept, or so many for each pair that has support if that is more."""
-WORTH = 22
-"""A shared sentence is evidence of this much, less its doubt."""
+WORTH, LEAST_WORTH = 22, 7
+"""A shared sentence is evidence of the first, less its doubt, and no less than the second."""
 WINDOW_KEYFRAMES = 16
 """Crowds are counted in windows this long, so that each part of a compilation has its own."""
 
@@ -111,8 +111,16 @@ def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
     unseconded = np.flatnonzero(np.bincount(pair, speaking)[pair] == 0)
     order = unseconded[np.lexsort((candidates[unseconded, DOUBT], pair[unseconded]))]
     speaking[order[run_bounds(pair[order])[:-1]]] = True
-    worth = np.maximum(WORTH - candidates[:, DOUBT], 1)
+    worth = np.maximum(WORTH - candidates[:, DOUBT], LEAST_WORTH)
     return speaking, np.bincount(pair, worth * speaking).astype(np.int64)
+
+
+def most_at_once(candidates: Candidates) -> Longs:
+    """For each pair of some sorted candidates, the most sentences that two keyframes share."""
+    pair = pair_numbers(candidates)
+    bounds = run_bounds(_digits(_digits(pair, candidates[:, 3]), candidates[:, 2]))
+    most: Longs = np.maximum.reduceat(np.diff(bounds), run_bounds(pair[bounds[:-1]])[:-1])
+    return most
 
 
 def distinct(candidates: Candidates, least: int) -> Candidates:
@@ -136,7 +144,7 @@ def thin_crowds(
     """
     rows = candidates[evidence(candidates)[0]]
     pair, window = _pair_keys(rows[:, 0], rows[:, 1]), rows[:, 3] // WINDOW_KEYFRAMES
-    bounds = np.union1d(run_bounds(pair), run_bounds(window))
+    bounds = run_bounds(_digits(pair_numbers(rows), window))
 
     first, last = linked[:, 2] // WINDOW_KEYFRAMES, linked[:, 3] // WINDOW_KEYFRAMES
     spanned = last - first + 1

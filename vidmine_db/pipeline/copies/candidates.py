@@ -1,6 +1,8 @@
 """Candidates on their way from the join to the linker.
 
-They are sharded by side b, so that one job sees all the better partners of a content.
+They are sharded by side b, so that one job sees all the better partners of a content. They are
+packed as postings are, after the four widths: content b with the doubt in its low bits, content a,
+the keyframe of a and that of b.
 """
 
 from collections.abc import Iterable, Iterator
@@ -8,7 +10,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import COLUMNS, DOUBT, Candidates
+from vidmine_db.algorithms.copies.buckets import DOUBT, DOUBT_BITS, NO_CANDIDATES, Candidates
+from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.db import Connection, queries
 from vidmine_db.db.bulk import write_rows
 from vidmine_db.db.locks import Lock, lock_until_commit
@@ -16,20 +19,19 @@ from vidmine_db.pipeline.copies.recipe import Recipe
 
 FEWEST_SHARDS = 32
 """There is one for each partition, and no fewer than this: a few copies make many candidates."""
-SENT_AT_ONCE = 2_000_000
+SENT_AT_ONCE = 1_000_000
 TAKEN_BYTES = 64 << 20
 """Shards are linked together up to this size. It bounds memory."""
-_DOUBT_SHIFT = 24
-"""A stored candidate is its first four numbers, with the doubt in the top byte of the last."""
+_COLUMNS = {"scheme": "text", "shard": "int2", "pairs": "bytea"}
 
 
 def send_candidates(conn: Connection, recipe: Recipe, found: Iterable[Candidates]) -> None:
     """Store candidates as they come, many at a time."""
-    waiting: list[Candidates] = []
+    waiting: list[Longs] = []
     for some in found:
-        stored = some[:, :DOUBT].astype("<i4")
-        stored[:, -1] |= some[:, DOUBT] << _DOUBT_SHIFT
-        waiting.append(stored)
+        content_a, content_b, in_a, in_b, doubt = some.T.astype(np.int64)
+        numbers = content_b << DOUBT_BITS | doubt, in_a << 32 | content_a, in_b
+        waiting.append(np.column_stack(numbers))
         if sum(map(len, waiting)) > SENT_AT_ONCE:
             _send(conn, recipe, waiting)
             waiting = []
@@ -37,12 +39,11 @@ def send_candidates(conn: Connection, recipe: Recipe, found: Iterable[Candidates
         _send(conn, recipe, waiting)
 
 
-def _send(conn: Connection, recipe: Recipe, waiting: list[Candidates]) -> None:
-    stored = np.concatenate(waiting)
-    shards = lists.split(stored, stored[:, 1] % max(FEWEST_SHARDS, recipe.partitions))
-    rows = ((recipe.scheme, shard, pairs.tobytes()) for shard, pairs in shards)
-    columns = {"scheme": "text", "shard": "int2", "pairs": "bytea"}
-    write_rows(conn, "vidmine_data.candidates", columns, rows)
+def _send(conn: Connection, recipe: Recipe, waiting: list[Longs]) -> None:
+    numbers = np.concatenate(waiting)
+    shards = (numbers[:, 0] >> DOUBT_BITS) % max(FEWEST_SHARDS, recipe.partitions)
+    rows = ((recipe.scheme, n, widths + data) for n, widths, data in lists.pack(numbers, shards))
+    write_rows(conn, "vidmine_data.candidates", _COLUMNS, rows)
 
 
 def waiting_shards(conn: Connection, recipe: Recipe, part: int, parts: int) -> Iterator[list[int]]:
@@ -66,8 +67,11 @@ def take_candidates(conn: Connection, recipe: Recipe, shards: list[int]) -> Cand
         lock_until_commit(conn, Lock.SHARD, recipe.id << 16 | shard)
     where = {"scheme": recipe.scheme, "shards": shards}
     rows = conn.execute(queries("copies")["take_candidates"], where, binary=True)
-    stored = np.frombuffer(b"".join(pairs for (pairs,) in rows), "<i4").reshape(-1, DOUBT)
-    found = np.empty((len(stored), COLUMNS), np.int32)
-    found[:, :DOUBT] = stored
-    found[:, DOUBT], found[:, DOUBT - 1] = np.divmod(stored[:, -1], 1 << _DOUBT_SHIFT)
+    return np.concatenate([NO_CANDIDATES, *(_unpacked(pairs) for (pairs,) in rows)])
+
+
+def _unpacked(pairs: bytes) -> Candidates:
+    numbers = lists.unpack([(pairs[:4], pairs[4:])])
+    found = numbers.view(np.int32).take([2, 0, 3, 4, 0], axis=1)
+    found[:, 1], found[:, DOUBT] = numbers[:, 0] >> DOUBT_BITS, numbers[:, 0] & 2**DOUBT_BITS - 1
     return found

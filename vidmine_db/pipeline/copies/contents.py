@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.copies.buckets import (
-    COLUMNS,
     GONE,
+    NO_CANDIDATES,
     Buckets,
     Candidates,
     PairFilter,
@@ -85,7 +85,7 @@ class Contents:
     def mine(self, buckets: Buckets, cap: int | None = None, leeway: int = 0) -> Candidates:
         """Find the candidates in buckets, screened as the scheme asks but for `leeway` bits."""
         if not len(buckets.place):
-            return np.zeros((0, COLUMNS), np.int32)
+            return NO_CANDIDATES
         if self.scheme.check_distance is None:
             screen = PairFilter.by_dice(self._bit_sets_of(buckets), self.thresholds.similarity)
         else:

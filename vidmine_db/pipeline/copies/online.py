@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vidmine_db.algorithms.copies import lists
-from vidmine_db.algorithms.copies.buckets import COLUMNS, Buckets, Candidates
+from vidmine_db.algorithms.copies.buckets import NO_CANDIDATES, Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
 from vidmine_db.algorithms.copies.partners import Crowd
 from vidmine_db.algorithms.graphs import spans
@@ -101,7 +101,7 @@ class OnlineMiner:
             self._contents.mine(Buckets.of(filed, limit=cap), cap)
             for filed in lists.partitioned(self._postings(), PARTITIONS)
         ]
-        return np.concatenate([np.zeros((0, COLUMNS), np.int32), *found])
+        return np.concatenate([NO_CANDIDATES, *found])
 
     def _postings(self) -> Iterator[Filed]:
         wanted, scheme = list(self._videos), self._contents.scheme

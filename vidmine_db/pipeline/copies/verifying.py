@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import Lists, run_bounds
-from vidmine_db.algorithms.copies import partners
-from vidmine_db.algorithms.copies.buckets import Candidates
+from vidmine_db.algorithms.arrays import Lists, numbered, run_bounds
+from vidmine_db.algorithms.copies import lists, partners
+from vidmine_db.algorithms.copies.buckets import DOUBT, IN_CROWD, Candidates
 from vidmine_db.algorithms.copies.lists import Longs
 from vidmine_db.algorithms.signatures.scheme import SequenceLink
 from vidmine_db.pipeline.copies.contents import Contents
@@ -21,6 +21,9 @@ DOUBTFUL = 8
 SCREENED, TRIED = 2000, 40
 """Doubtful pairs are screened, and the best of them tried, this many at a time, until a batch gives
 no link. More finds fainter copies in a large collection, and costs that much more in every job."""
+FOLLOWERS = 16
+"""A crowd's representative tries this many of the crowd at a time, until a batch gives no link.
+Under one logo that is at once. More finds copies that share fewer points than a logo has."""
 NOTHING_LINKED: Longs = np.zeros((0, 4), np.int64)
 
 
@@ -78,7 +81,14 @@ def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
         np.maximum.at(best, pair[rows], plausibility(contents, candidates[rows]))
         return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
 
-    yield from link(np.flatnonzero(counts > DOUBTFUL))
+    sure = np.bincount(pair, speaking & (candidates[:, DOUBT] != IN_CROWD)) > DOUBTFUL
+    yield from link(np.flatnonzero(sure))
+    crowded = _best_first(
+        np.flatnonzero((counts > DOUBTFUL) & ~sure), partners.most_at_once(candidates)
+    )
+    representative = candidates[by_number.starts[crowded], 0]
+    for _, followers in lists.split(crowded, numbered(representative)):
+        yield from _while_fruitful(link, followers, FOLLOWERS)
     # How one rare collision compares with two common ones depends on the collection's size, so
     # the two kinds of pair take turns.
     kinds = counts == 1, (counts > 1) & (counts <= DOUBTFUL)
