@@ -23,7 +23,9 @@ from scipy.sparse.csgraph import connected_components
 from synthetic import DefaultVideos, Videos
 from synthetic_sound import SoundVideos
 
+from vidmine_db.algorithms.signatures.default.stills.locating import locate
 from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, load_scheme
+from vidmine_db.pipeline.copies import matching_stills
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
 from vidmine_db.pipeline.copies.matching_stills import match_image
@@ -161,6 +163,8 @@ def pictures(args: argparse.Namespace) -> None:
     )
     SCHEMES["default-2"] = SCHEMES["default-2"]._replace(source="synthetic:Planting")
     videos = DefaultVideos(real, edits, args.seed, args.bare)
+    # An image is located without the scheme, which fills in bare filler for everything else.
+    matching_stills.locate = lambda still, video, pairs: locate(still, videos.whole(video), pairs)
     report("real clips, and filler", asdict(videos.chance) | synthetic.check(real, videos))
     shown = [name for name, it in real.files.items() if any(it is one for one in real.sources)]
     for place in grown(args.scratch, PICTURE, videos, args.hours):
@@ -198,11 +202,13 @@ def main() -> None:
         "--hours", type=float, nargs="*", default=[70, 700], help="the sizes to grow to, in turn"
     )
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--bare", action="store_true", help="spare the disk the filler's traces")
+    parser.add_argument("--bare", action="store_true", help="store only what the filler indexes")
     parser.add_argument("--hot", action="store_true", help="also crowds: copies, a logo, a jingle")
     parser.add_argument("--online", action="store_true", help="also rerank 1,000 videos")
     parser.add_argument("--cache", type=Path, help="a folder to keep the real signatures in")
-    parser.add_argument("--scratch", type=Path, help="a folder with 12 MB free for each hour")
+    parser.add_argument(
+        "--scratch", type=Path, help="a folder with 12 MB free an hour, or 6 if bare"
+    )
     args = parser.parse_args()
 
     if not (args.collection or args.sounds):

@@ -30,7 +30,13 @@ from vidmine_db.algorithms.signatures.default.moments import (
     split_chunks,
 )
 from vidmine_db.algorithms.signatures.default.scheme import DefaultScheme
-from vidmine_db.algorithms.signatures.scheme import Postings, Signature
+from vidmine_db.algorithms.signatures.scheme import (
+    KeyframeRow,
+    Postings,
+    SequenceLink,
+    Signature,
+    Thresholds,
+)
 from vidmine_db.pipeline.copies.contents import Footage
 
 VIDEO_S = 270
@@ -47,6 +53,8 @@ TIERS = 1 << 12
 HANDED = np.uint64(1 << codes.HANDED)
 """The bit of a code that says which mirror image its sentence is taken from."""
 SENTENCE = np.uint64(2**codes.SENTENCE_BITS - 1)
+_BARE = np.dtype([("code", "<u8", layout.SENTENCES), ("like", "<u4")])
+"""A filler's keyframe: its indexed codes, and the real keyframe whose poses it has."""
 _BLANK = pack_chunk(
     np.uint8([[0, 0, layout.BOX_STEPS, layout.BOX_STEPS]]), np.zeros((1, CELLS, CELLS))
 )
@@ -150,12 +158,21 @@ class Planting(DefaultScheme):
 
     Their codes can only be scrambled in a way that keeps all distances. That would put them in
     emptier buckets than real points have, and far from the other postings there.
+    It also fills in what bare filler leaves out, so that all is verified as if it were stored.
     """
 
     videos: ClassVar["DefaultVideos"]
 
     def postings(self, signature: Signature) -> Postings:
-        return super().postings(self.videos.as_indexed(signature))
+        return super().postings(self.videos.as_indexed(self.videos.whole(signature)))
+
+    def plausible(self, a: KeyframeRow, b: KeyframeRow) -> int:
+        return super().plausible(*map(self.videos.whole_keyframe, (a, b)))
+
+    def link(
+        self, a: Signature, b: Signature, candidates: NDArray[np.int32], thresholds: Thresholds
+    ) -> list[SequenceLink]:
+        return super().link(self.videos.whole(a), self.videos.whole(b), candidates, thresholds)
 
 
 class _Setting(NamedTuple):
@@ -171,14 +188,15 @@ class _Setting(NamedTuple):
 class DefaultVideos(Videos):
     """Makes videos of the default scheme, with copies from `real` and heavy edits from `edits`.
 
-    A filler's trace is never read. With `bare` it is blank, which takes less room.
+    With `bare`, a video of nothing but filler takes a quarter of the room: its trace is blank, and
+    its keyframes are stored as `_BARE`.
     """
 
     def __init__(
         self, real: RealFootage, edits: RealFootage | None = None, seed: int = 1, bare: bool = False
     ) -> None:
         self.chance, self._rng = Chance.among(real), np.random.default_rng(seed)
-        self._real, self._edits = real, edits
+        self._real, self._edits, self._bare = real, edits, bare
         signatures = [source.signature for source in real.sources]
         self._rows = np.concatenate([_keyframes(signature) for signature in signatures])
         self._chunks = [chunk for signature in signatures for chunk in _chunks(signature)]
@@ -189,6 +207,7 @@ class DefaultVideos(Videos):
         self._set: dict[int, tuple[_Setting, _Setting] | None] = {}
         self._marked: list[tuple[np.uint64, Bits, Bits]] = []
         self._noise = self.chance.noise(_distances(real), self._rng)
+        self._unindexed = self._random(1 << 16, layout.POINTS - layout.SENTENCES) & ~HANDED
         Planting.videos = self
 
         # Equally likely tiers of postings; each spreads evenly over its own range of sentences.
@@ -274,7 +293,31 @@ class DefaultVideos(Videos):
 
     def video(self, clip: Signature | None = None, seconds: int = VIDEO_S) -> Footage:
         plain = not clip and seconds == VIDEO_S
-        return self._filled(self._plain if plain else self._setting(clip, seconds))
+        if not (plain and self._bare):
+            return self._filled(self._plain if plain else self._setting(clip, seconds))
+        glocal = _glocal(self._filler(len(self._plain.times)))
+        return Footage(Signature(self._plain.times, glocal, self._plain.trace), seconds)
+
+    def whole(self, signature: Signature) -> Signature:
+        """Fill in a signature's keyframes if they are bare."""
+        if signature.glocal.shape[1] != _BARE.itemsize:
+            return signature
+        return replace(signature, glocal=_glocal(self._whole(signature.glocal.view(_BARE)[:, 0])))
+
+    def whole_keyframe(self, keyframe: KeyframeRow) -> KeyframeRow:
+        """The same for one keyframe, in bytes, since numpy would take longer than the check."""
+        if len(keyframe.row) != _BARE.itemsize:
+            return keyframe
+        indexed, like = keyframe.row[:-4], int.from_bytes(keyframe.row[-4:], "little")
+        others = self._unindexed[int.from_bytes(indexed[-2:], "little") ^ like & 0xFFFF].tobytes()
+        rest = self._rows[like].tobytes()[layout.POSE_AT :]
+        return keyframe._replace(row=indexed + others + rest)
+
+    def _whole(self, bare: NDArray[np.void]) -> NDArray[np.void]:
+        rows = self._rows.take(bare["like"])
+        others = self._unindexed[bare["code"][:, -1] >> np.uint64(48) ^ bare["like"] & 0xFFFF]
+        rows["code"] = np.hstack([bare["code"], others])
+        return rows
 
     def _setting(self, clip: Signature | None, seconds: int, blank: bool = False) -> _Setting:
         """The trace is made of pieces of real clips, with this clip's somewhere over it."""
@@ -297,7 +340,7 @@ class DefaultVideos(Videos):
         return _Setting(times, trace, seconds, len(before), clip)
 
     def _filled(self, setting: _Setting, key: np.uint64 | None = None) -> Footage:
-        rows = self._filler(len(setting.times))
+        rows = self._whole(self._filler(len(setting.times)))
         if clip := setting.clip:
             own = _keyframes(clip) if key is None else self._disguised(clip, key)
             rows[setting.before :][: len(own)] = own
@@ -333,13 +376,13 @@ class DefaultVideos(Videos):
         return self.reencoded(Footage(replace(video.signature, trace=trace), seconds))
 
     def _filler(self, count: int) -> NDArray[np.void]:
-        rows = self._rows.take(self._rng.integers(len(self._rows), size=count))
-        code = self._random(count, layout.POINTS) & ~HANDED
+        rows = np.empty(count, _BARE)
+        rows["like"] = self._rng.integers(len(self._rows), size=count)
         # Real points last for several keyframes, and are then indexed only once.
         own = self._rng.random((count, layout.SENTENCES), np.float32) >= self._repeats
         latest = np.maximum.accumulate(np.arange(count)[:, None] * own)
-        code[:, : layout.SENTENCES] = self._codes(code[latest, np.arange(layout.SENTENCES)])
-        rows["code"] = code
+        random = self._random(count, layout.SENTENCES) & ~HANDED
+        rows["code"] = self._codes(random[latest, np.arange(layout.SENTENCES)])
         return rows
 
     def _codes(self, random: Bits) -> Bits:
@@ -375,14 +418,14 @@ def _keyframes(signature: Signature) -> NDArray[np.void]:
 
 
 def _glocal(rows: NDArray[np.void]) -> NDArray[np.uint8]:
-    return rows.view(np.uint8).reshape(-1, layout.KEYFRAME.itemsize)
+    return rows.view(np.uint8).reshape(-1, rows.itemsize)
 
 
 def check(real: RealFootage, videos: DefaultVideos) -> dict[str, list[float]]:
     """The collision rates of the real clips and of filler, side by side."""
     both = (
         [source.signature for source in real.sources],
-        [videos.video().signature for _ in range(40)],
+        [videos.whole(videos.video().signature) for _ in range(40)],
     )
     return {
         f"collisions_within_{distance}_bits": [
