@@ -24,7 +24,7 @@ import text_quality
 from harness import finish, measured, query_ms, scratch_collection
 from text_quality import Product, Row, Scores, b_cubed_f1, print_scores, read_rows
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.db import queries
 from vidmine_db.pipeline.events.stages import EVENTS
 from vidmine_db.pipeline.stages import MINING

@@ -25,7 +25,7 @@ from text_quality import DEPTH, Row, average_precision, read_rows, surface_words
 from text_scale import clocks
 
 import vidmine_db
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 
 QUERIES = 100
 TABLES = ["search_texts", "search_lines", "description_sentences", "glosses"]

@@ -27,7 +27,7 @@ from text_peers import FullText, full_text_words
 from text_quality import Row, read_rows, surface_words
 
 import vidmine_db
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.db import scalar
 from vidmine_db.pipeline.keywords.loading import load_vectors
 

@@ -10,12 +10,12 @@ import typer.main
 
 import vidmine_db
 from tests.support.sample import relations
-from vidmine_db.cli.commands import app
+from vidmine_db.cli.commands import COMMANDS, load_commands
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 REFERENCE = (PROJECT / "docs" / "reference.md").read_text(encoding="utf-8")
-ROOT = typer.main.get_command(app)
+ROOT = typer.main.get_command(load_commands())
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -98,6 +98,14 @@ def test_examples_run(demo, monkeypatch):
             demo.sql(query)
     for program in programs:
         exec(program, {"collection": demo})
+
+
+def test_each_command_is_listed_under_the_module_that_adds_it():
+    added = load_commands().registered_commands
+    modules = {it.callback.__name__: it.callback.__module__.split(".")[-1] for it in added}
+    listed = {name: module for module, names in COMMANDS.items() for name in names}
+    assert listed == modules | {"db": "database"}
+    assert set(listed) == set(ROOT.commands)
 
 
 def test_a_query_command_imports_nothing_heavy(demo, vidmine, monkeypatch):

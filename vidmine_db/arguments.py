@@ -11,6 +11,8 @@ from vidmine_db.errors import UsageError
 
 LARGEST_INT = 2**31 - 1
 """The most that PostgreSQL's `int` holds, and so the largest id."""
+LONGEST_ENTRY = 64
+"""Characters of a synonym or of a word of the dictionary."""
 
 
 def refuse(name: str, wanted: str, value: object) -> NoReturn:
@@ -69,6 +71,15 @@ def words(name: str, value: object) -> str:
     if not isinstance(value, str):
         refuse(name, "one string", value)
     return value.replace("\0", " ").encode(errors="replace").decode()
+
+
+def entries(values: Iterable[str]) -> list[str]:
+    """The distinct entries, with single spaces. One that is too long is refused."""
+    tidied = sorted({" ".join(words("entries", it).split()) for it in several(values)} - {""})
+    for entry in tidied:
+        if len(entry) > LONGEST_ENTRY:
+            raise UsageError(f"An entry may have {LONGEST_ENTRY} characters at most: {entry[:80]}")
+    return tidied
 
 
 def path(name: str, value: object) -> str:

@@ -8,10 +8,7 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries
 from vidmine_db.errors import UsageError
-from vidmine_db.pipeline.keywords.stages import read_texts_again
 
-# Characters, as for any other keyword.
-LONGEST_ENTRY = 64
 # Characters of a keyword or tag that can be judged. Its stem must fit in an index.
 LONGEST_JUDGED = 500
 
@@ -142,25 +139,17 @@ class KeywordsApi(Session):
         statement = """
             INSERT INTO vidmine_data.dictionary AS d SELECT unnest(%s::text[]), %s
             ON CONFLICT (entry) DO UPDATE SET stop = excluded.stop WHERE d.stop <> excluded.stop"""
-        return self._change_dictionary(statement, tidy_entries(entries), stop)
+        return self._change_dictionary(statement, arguments.entries(entries), stop)
 
     def remove_from_dictionary(self, entries: Iterable[str]) -> int:
         """Take entries out of the dictionary or the stop list. Returns how many were there."""
         statement = "DELETE FROM vidmine_data.dictionary WHERE entry = ANY(%s::text[])"
-        return self._change_dictionary(statement, tidy_entries(entries))
+        return self._change_dictionary(statement, arguments.entries(entries))
 
     def _change_dictionary(self, statement: str, *params: object) -> int:
+        from vidmine_db.pipeline.keywords.stages import read_texts_again
+
         with self._changing() as conn:
             if changed := conn.execute(statement, params).rowcount:
                 read_texts_again(conn)
         return changed
-
-
-def tidy_entries(entries: Iterable[str]) -> list[str]:
-    """The distinct entries, with single spaces. One that is too long is refused."""
-    listed = [arguments.words("entries", entry) for entry in arguments.several(entries)]
-    tidied = sorted({" ".join(entry.split()) for entry in listed} - {""})
-    for entry in tidied:
-        if len(entry) > LONGEST_ENTRY:
-            raise UsageError(f"An entry may have {LONGEST_ENTRY} characters at most: {entry[:80]}")
-    return tidied

@@ -10,7 +10,6 @@ from typing import TypedDict
 import psycopg
 
 from vidmine_db import arguments
-from vidmine_db.api.keywords import tidy_entries
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import first_line
@@ -182,7 +181,7 @@ def _asking(query: str) -> Iterator[str]:
 def _by_key(entries: Iterable[str]) -> dict[str, str]:
     from vidmine_db.algorithms.search.lexemes import stem_key
 
-    keyed = {stem_key(entry): entry for entry in tidy_entries(entries)}
+    keyed = {stem_key(entry): entry for entry in arguments.entries(entries)}
     if "" in keyed:
         raise UsageError(f"A synonym needs a letter or a digit: {keyed['']}")
     return keyed

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 
 from psycopg.abc import Params
 from psycopg.rows import kwargs_row
@@ -15,8 +16,10 @@ from vidmine_db import arguments
 from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import Connection, open_connection, untimed_transaction
 from vidmine_db.errors import UsageError
-from vidmine_db.media.decoder import Decoder
 from vidmine_db.phrases import counted
+
+if TYPE_CHECKING:
+    from vidmine_db.media.decoder import Decoder
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +35,7 @@ class Session:
     def __init__(self, url: str) -> None:
         self.url = url
         self._conn = open_connection(url)
-        self._decoder = Decoder()  # Its process starts with the first file that is matched.
+        self._closing = ExitStack()
         self._skims_told = 0
 
     @property
@@ -42,9 +45,16 @@ class Session:
             self._conn = open_connection(self.url)
         return self._conn
 
+    @cached_property
+    def _decoder(self) -> "Decoder":
+        """Its process starts with the first file that is matched."""
+        from vidmine_db.media.decoder import Decoder
+
+        return self._closing.enter_context(closing(Decoder()))
+
     def close(self) -> None:
         """Close the connection. An embedded server goes on running."""
-        self._decoder.close()
+        self._closing.close()
         self._conn.close()
 
     def __enter__(self) -> Self:

@@ -11,13 +11,14 @@ from vidmine_db.api.copies import (
     KIND_FROM_A,
     LINK_ORDER,
     SIDE_ORDER,
+    CopiesApi,
     Link,
     LinkKind,
     SharedSequence,
     existing_file,
     reading_signatures,
 )
-from vidmine_db.api.session import Session, VideoRef
+from vidmine_db.api.session import VideoRef
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
 
@@ -88,7 +89,7 @@ class SoundMatch:
     """How many videos could not be found, since their sound is not mined yet."""
 
 
-class SoundApi(Session):
+class SoundApi(CopiesApi):
     """Which videos share sound, and where."""
 
     def sound_links(

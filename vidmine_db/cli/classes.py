@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from vidmine_db.api.classes import Category, Method
+from vidmine_db.api.classes import Category, ClassesApi, Method
 from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.phrases import counted
@@ -21,7 +21,7 @@ def classify(
     form: FormatOption = "table",
 ) -> None:
     """Learn from the videos that have a category, and predict one for the rest."""
-    trained = collection().classify(method, neighbours=neighbours)
+    trained = collection(ClassesApi).classify(method, neighbours=neighbours)
     print_records(Category, trained.categories, form)
     labelled = sum(category.labelled for category in trained.categories)
     predicted = sum(category.predicted for category in trained.categories)

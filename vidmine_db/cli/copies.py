@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from vidmine_db.algorithms.graphs.edits import Edits
-from vidmine_db.api import Collection
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
+from vidmine_db.api.sound import SoundApi
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import Format, FormatOption, print_records, say, short_names
 from vidmine_db.cli.program import app, collection
@@ -36,7 +36,7 @@ def copies(
     form: FormatOption = "table",
 ) -> None:
     """Show which videos share footage or sound, and where."""
-    opened = collection()
+    opened = collection(SoundApi)
     if video is not None:
         _copies_of(opened, video, kind and KIND_FROM_A.get(kind, kind), limit, sound, form)
     elif sound:
@@ -50,7 +50,7 @@ def copies(
 
 
 def _copies_of(
-    opened: Collection, video: str, kind: str | None, limit: int | None, sound: bool, form: Format
+    opened: SoundApi, video: str, kind: str | None, limit: int | None, sound: bool, form: Format
 ) -> None:
     heard = [row for row in opened.sound_links_of(video) if kind in (None, row.kind)]
     if sound:
@@ -83,7 +83,7 @@ def rerank(
     if videos == ["-"]:
         lines = read_text(TextIOWrapper(sys.stdin.buffer, "utf-8-sig")).splitlines()
         videos = [line.strip() for line in lines if line.strip()]
-    result = collection().rerank(videos, online=online, bucket_cap=bucket_cap)
+    result = collection(SoundApi).rerank(videos, online=online, bucket_cap=bucket_cap)
     if links:
         _print_links(result.links, form)
     else:

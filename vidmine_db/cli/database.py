@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from vidmine_db.api.database import DatabaseApi
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import FormatOption, print_rows, say
 from vidmine_db.cli.program import address, app, collection
@@ -29,7 +30,7 @@ def sql(
     if (query is None) == (file is None):
         raise UsageError("Give either a query or --file.")
     text = read_text(file) if file else str(query)
-    opened = collection()
+    opened = collection(DatabaseApi)
     opened.sql(
         "SELECT set_config('search_path', current_setting('search_path') || ',vidmine', false)"
     )
@@ -82,14 +83,14 @@ def grant(
     role: Annotated[str, typer.Argument(help="An existing PostgreSQL role.")],
 ) -> None:
     """Give a role the rights of an analyst or a worker. They outlast upgrades."""
-    collection().grant(duty, role)
+    collection(DatabaseApi).grant(duty, role)
     say(f"{role} now has the rights of {'an analyst' if duty == 'analyst' else 'a worker'}.")
 
 
 @db.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new file, such as a.zip.")]) -> None:
     """Write the whole collection to one file, which any supported PostgreSQL can restore."""
-    collection().backup(file)
+    collection(DatabaseApi).backup(file)
     say(f"Wrote {file}.")
 
 
@@ -101,5 +102,5 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, and migrate it to this release."""
-    collection(create=True).restore(file, replace=replace)
+    collection(DatabaseApi, create=True).restore(file, replace=replace)
     say(f"Restored {file}.")

@@ -9,7 +9,7 @@ import typer
 from rich.filesize import decimal
 
 from vidmine_db import arguments
-from vidmine_db.api.acting import Handled
+from vidmine_db.api.acting import ActingApi, Handled
 from vidmine_db.api.duplicates import Duplicate, DuplicateGroup
 from vidmine_db.cli.options import Workers
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
@@ -43,7 +43,7 @@ def duplicates(
     if groups + print0 + (move_to is not None) + (undo is not None) > 1:
         raise UsageError("Choose one of --groups, --move-to, --undo and --print0.")
     show_logs(logging.WARNING)
-    opened = collection()
+    opened = collection(ActingApi)
     if move_to is not None:
         with progress_display() as show:
             handled = opened.set_aside(move_to, workers=workers, on_progress=show)
@@ -106,7 +106,7 @@ def protect(
     """Always keep the files in these folders."""
     if undo and not folders:
         raise UsageError("Name the folders that are to be protected no longer.")
-    opened = collection(create=bool(folders))
+    opened = collection(ActingApi, create=bool(folders))
     for folder in arguments.paths("folders", folders or ()):
         opened.protect(folder, undo=undo)
     rows = [[path] for path in opened.protected_folders()]

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from vidmine_db.api.events import Day, Event, EventVideo, Order, RisingTopic, Topic
+from vidmine_db.api.events_edits import EventEditsApi
 from vidmine_db.cli.options import Limit, Since, Until
 from vidmine_db.cli.output import Format, FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
@@ -54,20 +55,22 @@ def events(
     if take_out:
         if event is not None:
             _check_members(event, take_out)
-        collection().take_out(*take_out)
+        collection(EventEditsApi).take_out(*take_out)
         say(f"Took out {counted(len(take_out), 'video')}. --put-back undoes that.")
     if put_back:
-        collection().put_back(*put_back)
+        collection(EventEditsApi).put_back(*put_back)
         say(f"Left {counted(len(put_back), 'video')} to the miner again.")
     if take_out or put_back:
         return
     if timeline:
-        _print_timeline(collection().event_timeline(_named(event, "event", "--timeline")), form)
+        _print_timeline(
+            collection(EventEditsApi).event_timeline(_named(event, "event", "--timeline")), form
+        )
     elif event is not None:
         table = ("video_id", "published_at", "title")
-        print_records(EventVideo, collection().event_videos(event), form, table=table)
+        print_records(EventVideo, collection(EventEditsApi).event_videos(event), form, table=table)
     else:
-        found = collection().events(words, open_only=open_only, order=order, **filters)
+        found = collection(EventEditsApi).events(words, open_only=open_only, order=order, **filters)
         _print_events(found, form, first=first)
 
 
@@ -101,14 +104,19 @@ def topics(
         if asked or timeline or since:
             raise UsageError("--rising takes no topic, --timeline or --since. Use --days, --until.")
         table = ("topic_id", "event_id", "recent", "expected", "keywords", "title")
-        risen = collection().rising(days=days, as_of=until, limit=limit)
+        risen = collection(EventEditsApi).rising(days=days, as_of=until, limit=limit)
         print_records(RisingTopic, risen, form, table=table, empty="No topic is rising.")
     elif timeline:
-        _print_timeline(collection().topic_timeline(_named(topic, "topic", "--timeline")), form)
+        _print_timeline(
+            collection(EventEditsApi).topic_timeline(_named(topic, "topic", "--timeline")), form
+        )
     elif topic is not None:
-        _print_events(collection().events(topic=topic, order=order or "earliest", **filters), form)
+        _print_events(
+            collection(EventEditsApi).events(topic=topic, order=order or "earliest", **filters),
+            form,
+        )
     else:
-        listed = collection().topics(words, order=order, **filters)
+        listed = collection(EventEditsApi).topics(words, order=order, **filters)
         print_records(Topic, listed, form, table=_topic_cells, empty="No topic matches.")
 
 
@@ -125,7 +133,7 @@ def _named(number: int | None, kind: str, user: str) -> int:
 
 def _check_members(event: int, videos: list[str]) -> None:
     for video in videos:
-        holder = collection().event_of(video)
+        holder = collection(EventEditsApi).event_of(video)
         if not holder or holder.id != event:
             raise UsageError(f"Video {video} is not in event {event}.")
 
@@ -134,13 +142,13 @@ def _edit_topic(topic: int, name: str | None, other: int | None, reset: bool) ->
     if reset:
         if name is not None or other is not None:
             raise UsageError("--reset takes no --rename or --merge.")
-        collection().reset_topic(topic)
+        collection(EventEditsApi).reset_topic(topic)
         say(f"The events of topic {topic} are left to the miner again.")
     if name is not None:
-        collection().rename_topic(topic, name)
+        collection(EventEditsApi).rename_topic(topic, name)
         say(f"Renamed topic {topic}.")
     if other is not None:
-        collection().merge_topics(topic, other)
+        collection(EventEditsApi).merge_topics(topic, other)
         say(f"Topic {other} is now a part of topic {topic}.")
 
 

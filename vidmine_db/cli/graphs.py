@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from vidmine_db.api.graphs import CompilationPart, GraphKind, ReusedSequence, Showing, Verdict
+from vidmine_db.api.graphs import (
+    CompilationPart,
+    GraphKind,
+    GraphsApi,
+    ReusedSequence,
+    Showing,
+    Verdict,
+)
 from vidmine_db.cli.options import Limit, VideoArgument
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
@@ -23,7 +30,7 @@ def verdict(
     verdict: Annotated[Verdict, typer.Argument(help="Whether they show the same footage.")],
 ) -> None:
     """Overrule the miner on two videos, in every view and for good."""
-    collection().verdict(a, b, verdict)
+    collection(GraphsApi).verdict(a, b, verdict)
     say("The pair is left to the miner." if verdict == "undo" else f"Recorded as {verdict}.")
 
 
@@ -43,7 +50,9 @@ def graph(
     """Export the graph between videos, between sequences, or of videos contained in others."""
     from vidmine_db.formats.results import graph_files as formats
 
-    found = collection().graph(kind, videos or None, around=around or len(videos or ()) == 1)
+    found = collection(GraphsApi).graph(
+        kind, videos or None, around=around or len(videos or ()) == 1
+    )
     rows = [vars(it) for it in found.vertices], [vars(it) for it in found.edges]
     stop_waiting()
     if form == "graphml":
@@ -69,7 +78,7 @@ def compilations(
     form: FormatOption = "table",
 ) -> None:
     """Show compilations and what they are made of."""
-    parts = collection().compilations(video)
+    parts = collection(GraphsApi).compilations(video)
     table = ["compilation_id", "compilation", "start_seconds", "end_seconds", "video_id", "title"]
     print_records(CompilationPart, parts, form, table=table, empty="No compilation was found.")
 
@@ -83,7 +92,7 @@ def reused(
     form: FormatOption = "table",
 ) -> None:
     """Show the sequences that most videos use."""
-    found = collection().reused_sequences(limit, boilerplate=boilerplate)
+    found = collection(GraphsApi).reused_sequences(limit, boilerplate=boilerplate)
     table = ["uses", "videos", "video_id", "start_seconds", "end_seconds", "title"]
     print_records(ReusedSequence, found, form, table=table, empty="No such sequence was found.")
 
@@ -106,7 +115,7 @@ def provenance(
     """Show who was first with each shared sequence, and every later upload of it."""
     if limit is None and form == "table":
         limit = SEQUENCES_A_TABLE
-    found = collection().provenance(video, max_sequences=limit)
+    found = collection(GraphsApi).provenance(video, max_sequences=limit)
     print_records(Showing, found, form, table=_history, empty="No shared sequence was found.")
     if undated := {row.video_id for row in found if not row.published_at}:
         say(f"{counted(len(undated), 'video')} without a date could be earlier.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword, LearntWord
+from vidmine_db.api.keywords import DictionaryEntry, Judgement, Keyword, KeywordsApi, LearntWord
 from vidmine_db.cli.options import VideoArgument, read_text
 from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
@@ -26,7 +26,7 @@ def keywords(
     form: FormatOption = "table",
 ) -> None:
     """Show a video's keywords, their sources and its noisy tags; or overrule them for good."""
-    opened = collection()
+    opened = collection(KeywordsApi)
     verdicts: dict[Judgement, list[str] | None] = {"accept": accept, "reject": reject, "undo": undo}
     given = [(word, verdict) for verdict, words in verdicts.items() for word in words or ()]
     for number, (word, verdict) in enumerate(given, 1):
@@ -70,7 +70,9 @@ def dictionary(
     if learnt:
         if given or file or stop or same or remove:
             raise UsageError("--learnt only lists. To overrule a learnt word, add a part of it.")
-        print_records(LearntWord, collection().learnt_words(), form, empty="None has been learnt.")
+        print_records(
+            LearntWord, collection(KeywordsApi).learnt_words(), form, empty="None has been learnt."
+        )
         return
     if same and stop:
         raise UsageError("Give --same or --stop, not both.")
@@ -80,10 +82,10 @@ def dictionary(
     if not (given or file):
         if stop or remove:
             raise UsageError("Name some words, or a --file of them.")
-        listed = collection().dictionary()
+        listed = collection(KeywordsApi).dictionary()
         print_records(DictionaryEntry, listed, form, empty="The dictionary is empty.")
         return
-    opened = collection(create=True)
+    opened = collection(KeywordsApi, create=True)
     if remove:
         changed = opened.remove_from_dictionary(given)
     else:

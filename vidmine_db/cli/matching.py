@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.api.copies import SharedSequence
 from vidmine_db.api.matching import Matched
 from vidmine_db.api.sound import SoundMatch
@@ -31,7 +31,7 @@ def match(
     form: FormatOption = "table",
 ) -> None:
     """Show what videos or screenshots share with the collection, without adding them."""
-    opened, alone = collection(), len(paths) == 1 and not paths[0].is_dir()
+    opened, alone = collection(Collection), len(paths) == 1 and not paths[0].is_dir()
     if sound or (alone and names.suffix(str(paths[0])) in names.RECORDINGS):
         if not alone:
             raise UsageError("--sound takes one file. Without it, a table shows shared sound too.")

@@ -1,11 +1,11 @@
 """The program to which every module adds its commands, and the database that the user chose."""
 
 from contextvars import ContextVar
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
-from vidmine_db.api import Collection
+from vidmine_db.api.session import Session
 from vidmine_db.cli.waiting import waiting
 from vidmine_db.db.address import Address
 from vidmine_db.db.versions import release
@@ -13,6 +13,8 @@ from vidmine_db.db.versions import release
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 invocation: ContextVar[typer.Context] = ContextVar("invocation")
 """Holds the options that came before the command."""
+
+Area = TypeVar("Area", bound=Session)
 
 
 def _show_version(asked: bool) -> None:
@@ -47,7 +49,9 @@ def address() -> Address:
     return chosen
 
 
-def collection(*, create: bool = False) -> Collection:
-    """Open the chosen collection until the command ends."""
+def collection(area: type[Area], *, create: bool = False) -> Area:
+    """Open one area of the chosen collection until the command ends. The others are not loaded."""
     invocation.get().with_resource(waiting())
-    return invocation.get().with_resource(Collection(address().prepare(create=create)))
+    opened = area(address().prepare(create=create))
+    invocation.get().with_resource(opened)
+    return opened

@@ -9,6 +9,7 @@ import platformdirs
 import typer
 
 from vidmine_db import arguments
+from vidmine_db.api.collection import Collection
 from vidmine_db.api.demo import FOLDER
 from vidmine_db.cli import summary
 from vidmine_db.cli.options import MountOption, Workers
@@ -69,7 +70,7 @@ def run(
     """Add videos and metadata, then bring every result up to date."""
     columns = _columns(column)
     show_logs(logging.WARNING)
-    opened = collection(create=True)
+    opened = collection(Collection, create=True)
     with progress_display() as show:
         outcome = opened.run(
             *paths or [],
@@ -97,7 +98,7 @@ def demo(
 ) -> None:
     """Generate a small synthetic collection, and run it."""
     if remove:
-        opened = collection()
+        opened = collection(Collection)
         say(f"Forgot {counted(opened.remove(*opened.demo_videos()), 'synthetic video')}.")
         return
     server = address().server
@@ -107,7 +108,7 @@ def demo(
     say("The demo is synthetic: its videos are drawn by a program, and its titles are invented.")
     show_logs(logging.WARNING)
     with compiling_ahead():
-        opened = collection(create=True)
+        opened = collection(Collection, create=True)
         with progress_display() as show:
             outcome = opened.demo(parent, workers=workers, on_progress=show)
     summary.show(f"The synthetic files are in {parent / FOLDER}")
@@ -124,7 +125,7 @@ def add(
     quick: Quick = False,
 ) -> None:
     """Add videos and metadata, and leave the work to the workers."""
-    columns, opened = _columns(column), collection()
+    columns, opened = _columns(column), collection(Collection)
     with progress_display() as show:
         added = opened.add(
             *paths or [],
@@ -147,7 +148,7 @@ def worker(workers: Workers = None, mount: MountOption = None) -> None:
     mounts = parse_mounts(mount or [])
     show_logs(logging.INFO)
     try:
-        opened = collection()
+        opened = collection(Collection)
         stop_waiting()
         opened.work(workers=workers, mounts=mounts)
     except KeyboardInterrupt:
@@ -157,7 +158,7 @@ def worker(workers: Workers = None, mount: MountOption = None) -> None:
 @app.command()
 def retry() -> None:
     """Queue again the files and jobs that failed."""
-    count = collection().retry()
+    count = collection(Collection).retry()
     say(f"Queued {counted(count, 'failure')} for `vidmine worker` or `vidmine run`.")
 
 
@@ -176,7 +177,7 @@ def remove(
     """Forget videos and all that was derived from them. No file is touched."""
     if not videos and not under and not missing:
         raise UsageError("Name the videos to forget, a folder with --under, or --missing.")
-    opened = collection()
+    opened = collection(Collection)
     gone = opened.missing_videos() if missing else []
     if missing:
         say(f"{counted(len(gone), 'file is', 'files are')} gone, or on a drive that is unplugged.")

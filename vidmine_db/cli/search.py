@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from vidmine_db.api import Collection
-from vidmine_db.api.search import Hit, MatchDay, Moment, Reason, RelatedVideo, corrected
+from vidmine_db.api.search import Hit, MatchDay, Moment, Reason, RelatedVideo, SearchApi, corrected
 from vidmine_db.cli.options import Limit, Since, Until, VideoArgument
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
@@ -59,7 +58,7 @@ def search(
     """
     if subtitles and (since or until or distinct or original):
         raise UsageError("--subtitles takes no dates, --distinct or --original.")
-    opened, query = collection(), _query(words)
+    opened, query = collection(SearchApi), _query(words)
     if subtitles:
         moments = opened.search_subtitles(query, limit)
         print_records(Moment, moments, form, empty="No line of subtitles matches.")
@@ -97,7 +96,7 @@ def _worded(reason: Reason) -> str:
     return "+" * added + reason["word"] + (f" ({', '.join(notes)})" if notes else "")
 
 
-def _name_unknown_words(opened: Collection, query: str) -> None:
+def _name_unknown_words(opened: SearchApi, query: str) -> None:
     if unknown := opened.suggest(query):
         say(f"Left out: {', '.join(dict.fromkeys(it.word for it in unknown))}")
     if mended := corrected(query, unknown):
@@ -107,7 +106,7 @@ def _name_unknown_words(opened: Collection, query: str) -> None:
 @app.command(cls=QueryCommand)
 def timeline(words: Words, form: FormatOption = "table") -> None:
     """Count the videos that hold all the words, day by day."""
-    opened, query = collection(), _query(words)
+    opened, query = collection(SearchApi), _query(words)
     print_records(MatchDay, opened.timeline(query), form, empty="No video matches.")
     _name_unknown_words(opened, query)
 
@@ -117,12 +116,12 @@ def synonyms(entries: list[str], remove: bool, form: Format) -> None:
     if remove and not entries:
         raise UsageError("Name the synonyms to remove.")
     if remove:
-        say(f"Removed {counted(collection().remove_synonyms(entries), 'synonym')}.")
+        say(f"Removed {counted(collection(SearchApi).remove_synonyms(entries), 'synonym')}.")
     elif entries:
-        collection(create=True).add_synonyms(entries)
+        collection(SearchApi, create=True).add_synonyms(entries)
         say("A search for any of them now finds the others.")
     else:
-        groups = [[group] for group in collection().synonyms()]
+        groups = [[group] for group in collection(SearchApi).synonyms()]
         print_rows(["entries"], groups, form, empty="There are no synonyms.")
 
 
@@ -133,6 +132,6 @@ def related(
     form: FormatOption = "table",
 ) -> None:
     """List videos on the same subject as this one."""
-    found = collection().related(video, limit)
+    found = collection(SearchApi).related(video, limit)
     table = ["video_id", "score", "title", "shared_keywords"]
     print_records(RelatedVideo, found, form, table=table, empty="No video is related to it.")

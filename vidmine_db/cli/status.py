@@ -4,7 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from vidmine_db.api.status import Failure, SettingValue, StageStatus, Totals, WorkerStatus
+from vidmine_db.api.status import (
+    Failure,
+    SettingValue,
+    StageStatus,
+    StatusApi,
+    Totals,
+    WorkerStatus,
+)
 from vidmine_db.cli import summary
 from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
@@ -21,7 +28,7 @@ def status(
     form: FormatOption = "table",
 ) -> None:
     """Show the collection's size, the backlog of each stage, live workers and failures."""
-    opened = collection()
+    opened = collection(StatusApi)
     if show == "totals":
         print_records(Totals, [opened.totals()], form)
     elif show == "workers":
@@ -52,7 +59,7 @@ def settings(
     """Show the settings, or change one for all workers."""
     if reset and (name is None or value is not None):
         raise UsageError("--reset takes the name of a setting, and no value.")
-    opened = collection()
+    opened = collection(StatusApi)
     if name is None or (value is None and not reset):
         print_records(SettingValue, opened.settings(name), form)
         return

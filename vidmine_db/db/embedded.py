@@ -16,7 +16,6 @@ from importlib import metadata, util
 from pathlib import Path
 from urllib.parse import quote
 
-import platformdirs
 from psycopg import pq
 
 from vidmine_db.db.account import SERVICE_USER, Account
@@ -52,6 +51,8 @@ log_checkpoints = off
 
 def default_home() -> Path:
     """Root's home is private, so its collection goes where the server's account can reach it."""
+    import platformdirs
+
     return Path("/var/lib/vidmine") if os.geteuid() == 0 else platformdirs.user_data_path("vidmine")
 
 

@@ -13,7 +13,7 @@ import fastapi
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.media.children import end_child, start_child
 from vidmine_db.media.mounts import local_path
 from vidmine_db.web.rows import Row, row, rows

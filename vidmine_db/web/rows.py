@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 
 from fastapi import HTTPException, Query
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.db import queries
 
 PAGE_SIZE = 24

@@ -9,7 +9,7 @@ from typing import Annotated
 import psycopg
 from fastapi import Depends, Path, Request
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.mounts import Mounts
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.api.duplicates import Duplicate
 from vidmine_db.formats.results import export
 from vidmine_db.pipeline.duplicates.disk import look_at_files, may_write

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.web.charts import chart
 from vidmine_db.web.filters import Filtered, Filters
 from vidmine_db.web.render import render

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.api.graphs import Edge, GraphKind, Vertex
 from vidmine_db.db import queries
 from vidmine_db.formats.results.export import one_line

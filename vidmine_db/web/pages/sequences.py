@@ -5,7 +5,7 @@ A page is named by a video and two time codes. A passage's id would change with 
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.web.filters import AnyId, TimeCode
 from vidmine_db.web.media import player_for
 from vidmine_db.web.render import render

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from vidmine_db.api import Collection
+from vidmine_db.api.collection import Collection
 from vidmine_db.web.render import render
 from vidmine_db.web.rows import PageNumber, page_of, rows
 from vidmine_db.web.site import Here
