@@ -49,8 +49,9 @@ USUAL_SIZE, SIZE_EXPONENT = 4, 0.035
 # Where events typically have this many videos, they show which words tell events apart, and are
 # found a second time with that knowledge.
 DENSE_SIZE = 2.5
-# Those events then merge by their videos' own words, unmixed, down to this similarity.
-LAST_THRESHOLD = 0.28
+# Those events then merge by their videos' own words, unmixed, down to this similarity. It holds for
+# an event of this size, and grows with this power of the size.
+LAST_THRESHOLD, LAST_SIZE, LAST_EXPONENT = 0.28, 10, 0.2
 
 
 def detect(units: Units, features: Matrix, reach: float, threshold: float | None = None) -> Ints:
@@ -95,7 +96,10 @@ def _detect(units: Units, features: Matrix, reach: float, threshold: float | Non
     units = replace(units, vectors=scale_rows(own, units.sizes.astype(np.float32)))
     groups = reassigned(units, groups, reach)
     events = units.grouped(groups)
-    return _merged(events, reach, np.full(len(events), threshold or LAST_THRESHOLD))[groups]
+    thresholds = LAST_THRESHOLD * (events.sizes / LAST_SIZE) ** LAST_EXPONENT
+    if threshold:
+        thresholds[:] = threshold
+    return _merged(events, reach, thresholds)[groups]
 
 
 def _grouped(units: Units, features: Matrix, reach: float, threshold: float | None) -> Ints:

@@ -28,6 +28,8 @@ EVENT_USES, LARGE_GROUP = 0.6, 90
 # high enough. It compares so many groups, each by so many of its features.
 SIZE_EXPONENT, LEAST_COSINE = 0.4, 0.1
 CANDIDATES, FEATURES = 3, 400
+# A feature stands only for the groups in which it weighs most, which keeps the work linear.
+GROUPS_A_FEATURE = 20
 ROUNDS = 5
 
 
@@ -55,7 +57,7 @@ def reassigned(units: Units, groups: Ints, reach: float) -> Ints:
         staying = np.where(found.sizes[groups] > sizes, (dots - sizes) / rest, 0) * boosts[groups]
 
         centres = heaviest(scale_rows(unit_rows(found.vectors), boosts), FEATURES)
-        offers = product(own, centres.T.tocsr(), CANDIDATES).tocoo()
+        offers = product(own, heaviest(centres.T.tocsr(), GROUPS_A_FEATURE), CANDIDATES).tocoo()
         unit, group, score = offers.row, offers.col, offers.data
         pause = np.maximum(
             found.first[group] - units.last[unit], units.first[unit] - found.last[group]

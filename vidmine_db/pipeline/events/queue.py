@@ -53,16 +53,19 @@ def with_reopened(conn: Connection, videos: Videos, reach: int) -> Videos:
     most = MOST_REOPENED if len(videos.ids) < MOST_REOPENED else MOST_REOPENED_IN_BULK
     latest, _ = conn.execute(SQL["clock"]).fetchall()[0]
     late = int(np.sum(~(videos.seconds >= latest - reach * DAY_SECONDS)))
-    most = max(most, min(REOPENED_BY_LATE * late, MOST_REOPENED_BY_LATE))
-    near, events = _latest_within(conn, videos, reach, most)
+    room = max(most, min(REOPENED_BY_LATE * late, MOST_REOPENED_BY_LATE))
+    others: Ints = np.zeros(0, np.int64)
     if len(undated := videos.ids[np.isnan(videos.seconds)]):
-        others, sizes = bulk.read(conn, SQL["undated_events"], [most + 1], int, int)
-        if sizes.sum() > most:
+        others, sizes = bulk.read(conn, SQL["undated_events"], [room + 1], int, int)
+        if sizes.sum() > room:
             asked = {"videos": undated, "each": NEIGHBOURS}
             others = bulk.read_ids(conn, SQL["events_of_neighbours"], asked)
-        events = np.r_[events, others]
+            # Grouping a part of them again would cost every step of a large file more than its own.
+            room = most if len(undated) >= MOST_REOPENED else room
+    near, events = _latest_within(conn, videos, reach, room)
+    events = np.r_[events, others]
     # An event is regrouped whole if there is room, because what is left of two can never merge.
-    asked = {"events": events[np.sort(np.unique(events, return_index=True)[1])], "most": most}
+    asked = {"events": events[np.sort(np.unique(events, return_index=True)[1])], "most": room}
     near = np.r_[near, bulk.read_ids(conn, SQL["videos_of_events"], asked)]
     return Videos.load(conn, np.union1d(videos.ids, near)) if len(near) else videos
 
