@@ -98,10 +98,11 @@ JOIN vidmine.neighbours n ON n.video_id = w.video_id
 JOIN vidmine_data.keyword_weights source ON source.video_id = n.neighbour_id
 WHERE e.origin IN (3, 4) AND e.keyword_id = ANY(source.keyword_ids[:cardinality(source.original)])
 UNION ALL
-SELECT a.video_id, coalesce(k.keyword, a.keyword), n.origin, n.neighbour_id, n.similarity
+SELECT a.video_id, coalesce(k.keyword, a.keyword), 'neighbour', v.id, n.similarity
 FROM vidmine_data.additions a LEFT JOIN vidmine_data.vocabulary k USING (stem)
-JOIN vidmine.neighbours n
-    ON n.video_id = a.video_id AND n.origin = 'neighbour' AND n.neighbour_id = ANY(a.source_ids);
+JOIN vidmine_data.videos v ON v.id = ANY(a.source_ids)
+LEFT JOIN vidmine.neighbours n
+    ON n.video_id = a.video_id AND n.origin = 'neighbour' AND n.neighbour_id = v.id;
 
 COMMENT ON VIEW vidmine.keyword_sources IS
     'For each added keyword, the neighbours or copies whose title or tags hold it.';
@@ -109,7 +110,8 @@ COMMENT ON COLUMN vidmine.keyword_sources.video_id IS 'The video that gained the
 COMMENT ON COLUMN vidmine.keyword_sources.keyword IS 'As in vidmine.keywords.';
 COMMENT ON COLUMN vidmine.keyword_sources.origin IS 'neighbour or copy.';
 COMMENT ON COLUMN vidmine.keyword_sources.source_id IS 'The video that it came from.';
-COMMENT ON COLUMN vidmine.keyword_sources.similarity IS 'As in vidmine.neighbours.';
+COMMENT ON COLUMN vidmine.keyword_sources.similarity IS
+    'As in vidmine.neighbours. Null for a video of the same channel that is no neighbour.';
 
 CREATE OR REPLACE VIEW vidmine.keyword_counts AS
 SELECT video_id, cardinality(original) AS own,

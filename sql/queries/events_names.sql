@@ -23,12 +23,6 @@ FROM (SELECT %s::int) AS asked (most), unnest(%s::int[]) AS topic, LATERAL (
     WHERE e.topic_id = topic ORDER BY m.twins LIMIT most
 ) m;
 
--- name: spellings
--- The keyword and the text of each of some spellings, in the order asked for.
-SELECT coalesce(s.keyword_id, 0), coalesce(s.spelling, '')
-FROM unnest(%s::int[]) WITH ORDINALITY AS asked (id, place)
-LEFT JOIN vidmine_data.spellings s USING (id) ORDER BY place;
-
 -- name: store_names
 -- Name some events or topics.
 UPDATE vidmine_data.{table} t SET name = n.name

@@ -159,10 +159,19 @@ FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
 -- How some keywords are written.
 SELECT id, keyword FROM vidmine_data.vocabulary WHERE id = ANY(%s::int[]);
 
--- name: texts_at
--- Some videos' tags at some places, or their titles for the place 0, in the order given.
-SELECT (SELECT CASE place WHEN 0 THEN title ELSE tags[place] END
-        FROM vidmine_data.videos WHERE id = video_id)
+-- name: spellings
+-- The keyword and the text of each of some spellings, in the order asked for.
+SELECT coalesce(s.keyword_id, 0), coalesce(s.spelling, '')
+FROM unnest(%s::int[]) WITH ORDINALITY AS asked (id, place)
+LEFT JOIN vidmine_data.spellings s USING (id) ORDER BY place;
+
+-- name: titles
+-- The start of some videos' titles.
+SELECT id, left(title, 300) FROM vidmine_data.videos WHERE id = ANY(%s::int[]);
+
+-- name: tags_at
+-- Some videos' tags at some places, in the order given. The place 0 has none.
+SELECT (SELECT tags[place] FROM vidmine_data.videos WHERE id = video_id)
 FROM unnest(%s::int[], %s::int[]) WITH ORDINALITY AS t (video_id, place, number) ORDER BY number;
 
 -- name: forget_additions

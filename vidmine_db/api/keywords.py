@@ -70,8 +70,8 @@ class KeywordsApi(Session):
         query = """
             WITH sources AS MATERIALIZED (
                 SELECT s.keyword,
-                       array_agg(v.id ORDER BY s.similarity DESC, v.id) AS ids,
-                       array_agg(v.title ORDER BY s.similarity DESC, v.id) AS titles
+                       array_agg(v.id ORDER BY s.similarity DESC NULLS LAST, v.id) AS ids,
+                       array_agg(v.title ORDER BY s.similarity DESC NULLS LAST, v.id) AS titles
                 FROM vidmine.keyword_sources s JOIN vidmine.videos v ON v.id = s.source_id
                 WHERE s.video_id = %(id)s GROUP BY s.keyword)
             SELECT keyword, weight, origin, entity, confidence,

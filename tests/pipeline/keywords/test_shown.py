@@ -68,6 +68,25 @@ def test_a_standing_tag_is_added_only_on_a_channel_that_forgets_tags(collection,
     assert list(added(collection, video)) == ["talk"] * forgets
 
 
+def test_a_standing_tag_comes_from_siblings_of_any_date(collection, conn):
+    block, rng = [f"desk{n}" for n in range(24)], random.Random(1)
+    for n in range(16):
+        tags = [*rng.sample(block, 17), "talk"]
+        insert(conn, f"Subject{n} matter{n}", tags, day=40 * n, channel="acme")
+    video = insert(conn, "Bridge reopens", block, day=700, channel="acme")
+    work(conn)
+    [talk] = [word for word in collection.keywords(video) if word.origin == "neighbour"]
+    assert talk.keyword == "talk" and len(talk.source_ids) >= 2
+
+
+def test_a_tag_that_titles_spell_out_is_not_implied(collection, conn):
+    for verb in ["erupts", "rumbles", "glows"]:
+        insert(conn, f"Etna volcano {verb}: trailer", ["trailer", "Sicily"])
+    bare = insert(conn, "Etna volcano")
+    work(conn)
+    assert added(collection, bare) == {"sicily": "neighbour"}
+
+
 def test_a_guest_of_other_episodes_is_not_added(collection, conn):
     for n in range(4):
         insert(conn, f"Senator Brook answers{n}", ["acme", "talk", "senator brook"], channel="acme")

@@ -1,14 +1,11 @@
 """Name an event or a topic by a phrase that its titles share, as somebody wrote it."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from vidmine_db.algorithms.keywords.phrases import Title, phrases_of
 from vidmine_db.algorithms.keywords.vocabulary import is_chinese
 
-MOST_WORDS = 6
 # A phrase must hold one of so many first keywords.
 LEADING_KEYWORDS = 4
 # A phrase scores its words' weights times this power of the share of titles that hold it. Lower
@@ -21,17 +18,6 @@ OTHER_WEIGHT, NEXT_WEIGHT = 0.15, 0.9
 # A topic gets a second phrase if that is in this share of its titles, and they lack the first.
 SECOND_SHARE = 0.15
 
-# What may stand between two words of a phrase: a few stop words, or a mark within a name.
-_WITHIN = re.compile(r"[-.·&'’]|(?:['’]s)?[\w ]{0,8}| & ").fullmatch
-
-
-class Title(NamedTuple):
-    """A title, and the keyword and spelling of each of its whole words in order."""
-
-    text: str
-    keywords: Sequence[int]
-    spellings: Sequence[str]
-
 
 def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) -> str:
     """A name for a group with these `keywords`, best first; or '' if its titles share none.
@@ -42,7 +28,7 @@ def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) ->
     ranks = {word: NEXT_WEIGHT**rank for rank, word in enumerate(keywords)}
     weights = {word: n**0.5 * ranks.get(word, OTHER_WEIGHT) for word, n in uses.items() if n > 1}
     leading = set(keywords[:LEADING_KEYWORDS])
-    phrases = [dict(_phrases(title, weights)) for title in titles]
+    phrases = [dict(phrases_of(title, weights)) for title in titles]
 
     def best(among: list[dict[tuple[int, ...], str]], least: float) -> tuple[int, ...]:
         counts = Counter(phrase for found in among for phrase, text in found.items() if text[1:])
@@ -65,23 +51,3 @@ def name_of(titles: Sequence[Title], keywords: Sequence[int], *, topic: bool) ->
     if second.lower() in name.lower() or name.lower() in second.lower():
         return max(name, second, key=len)
     return f"{name}{'、' if is_chinese(name) else ', '}{second}"
-
-
-def _phrases(title: Title, shared: dict[int, float]) -> Iterator[tuple[tuple[int, ...], str]]:
-    """Each run of different shared words within a clause: its keywords, and its text."""
-    text = unicodedata.normalize("NFKC", title.text)
-    lower = text.lower()
-    text = text if len(text) == len(lower) else lower
-    # The words that lead up to this one, and where each starts.
-    run: tuple[int, ...] = ()
-    starts: list[int] = []
-    end = 0
-    for keyword, spelling in zip(title.keywords, title.spellings, strict=True):
-        start = lower.find(spelling.lower(), end)
-        if start < 0 or keyword not in shared or keyword in run or not _WITHIN(lower[end:start]):
-            run, starts = (), []
-        if start >= 0:
-            end = start + len(spelling)
-            if keyword in shared:
-                run, starts = (*run, keyword)[-MOST_WORDS:], [*starts, start][-MOST_WORDS:]
-                yield from ((run[at:], text[first:end]) for at, first in enumerate(starts))

@@ -21,7 +21,8 @@ from vidmine_db.algorithms.arrays import (
     rows_of,
 )
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
-from vidmine_db.algorithms.keywords.grounds import Candidates, forgetful, weigh
+from vidmine_db.algorithms.keywords.forgetting import forgetful_siblings
+from vidmine_db.algorithms.keywords.grounds import Candidates, weigh
 from vidmine_db.algorithms.keywords.labels import Labels, row_hashes
 from vidmine_db.algorithms.keywords.mentions import Mentions
 from vidmine_db.algorithms.sparse import (
@@ -34,7 +35,7 @@ from vidmine_db.algorithms.sparse import (
 
 MOST_ADDITIONS = 10
 # Words in an added tag. A longer one is a sentence about another video.
-MOST_WORDS = 5
+MOST_WORDS = 7
 LEAST_SOURCES = 2
 LEAST_SHARED_WORDS = 2
 # Votes are cosines. This many abstain, so that a few weak neighbours decide nothing.
@@ -42,13 +43,11 @@ ABSTAINING = 1.0
 # How many times a neighbour from the video's own channel votes.
 OWN_CHANNEL = 5.0
 # The share of the vote that a candidate needs, and that it needs if the description has its words.
-LEAST_VOTE, LEAST_VOTE_IF_DESCRIBED = 0.25, 0.15
+LEAST_VOTE, LEAST_VOTE_IF_DESCRIBED = 0.33, 0.15
 # The ground that such a mention is.
 DESCRIBED = 0.7
 # The confidence rises between these as the strongest ground does.
-GROUNDS, CONFIDENCES = (0.3, 1.0), (0.5, 0.95)
-# A title's word is half of a phrase if one word stands beside it in this share of its sources.
-PHRASE_SHARE = 0.7
+GROUNDS, CONFIDENCES = (0.2, 1.0), (0.5, 0.95)
 # A title's word is grammar of some language, or `RT`, if it is in this share and number of videos.
 COMMON_SHARE, COMMON_VIDEOS = 0.04, 200
 
@@ -64,8 +63,6 @@ class Additions:
     # The rows of the neighbours that offer it, nearest first, and its place in the first's tags.
     sources: Lists
     places: Ints
-    # For a word of their titles that is half of a phrase, the phrase's two words; else twice -1.
-    phrases: Ints
 
 
 def vote(
@@ -74,13 +71,14 @@ def vote(
     """Find the additions of the videos `rows`, which are already shown the keywords `copied`."""
     whole = kept & ~corpus.inner & corpus.vocabulary.subject[corpus.keywords]
     telling = corpus.counts(whole & corpus.vocabulary.showable[corpus.keywords]).sign()
-    offering = _offered(corpus, whole)
-    labels = Labels.of(corpus, offering)
+    labels = Labels.of(corpus, _offered(corpus, whole))
     # Adding 1 keeps the place 0, of a title's word, from being taken for no entry.
     first = _is_first(labels.rows, labels.labels)
     entries = labels.places[first] + 1.0, (labels.rows[first], labels.labels[first])
     ballots = Matrix(entries, (len(corpus), labels.words.shape[0]))
-    votes = _votes(corpus, cosines[rows], rows)
+    tags = keep_entries(ballots, ballots.data > 1).sign()
+    siblings = forgetful_siblings(corpus, kept, tags)[rows]
+    votes = _votes(corpus, cosines[rows].sorted_indices().maximum(siblings), rows)
 
     # The candidates are the labels that could win if all their voters were sources.
     shares = votes @ ballots.sign()
@@ -112,24 +110,18 @@ def vote(
     voted = np.flatnonzero((share >= LEAST_VOTE) & (sources.lengths >= LEAST_SOURCES))
     ones = np.ones(len(edges), np.float32)
     backers = Matrix((ones, sources.values, sources.starts), (len(videos), len(corpus)))
-    offered = Candidates(rows[videos], candidates, is_tag, new, backers)[voted]
-    tags = keep_entries(ballots, ballots.data > 1).sign()
-    found = weigh(corpus, kept, offered, tags, forgetful(corpus, tags, votes, rows))
+    forgets = siblings.getnnz(axis=1)[videos] > 0
+    offered = Candidates(rows[videos], candidates, is_tag, forgets, new, backers)[voted]
+    found = weigh(corpus, kept, offered, ballots.sign(), tags)
     grounds[voted] = np.maximum(grounds[voted], found)
 
     chosen = _best(videos, grounds, new, labels.words[candidates])
-    phrases = np.full((len(chosen), 2), -1)
-    if len(plain := chosen[~is_tag[chosen]]):
-        phrases[~is_tag[chosen]] = _phrases(
-            corpus, offering, new[plain].indices, sources.take(plain)
-        )
     return Additions(
         videos[chosen],
         np.interp(grounds[chosen], GROUNDS, CONFIDENCES),
         labels.words[candidates[chosen]],
         sources.take(chosen),
         places[sources.starts[chosen]],
-        phrases,
     )
 
 
@@ -184,18 +176,3 @@ def _best(videos: Ints, grounds: Floats, new: Matrix, words: Matrix) -> Ints:
     order = order[grounds[order] > 0]
     order = order[_is_first(videos[order], numbered(row_hashes(new[order])))]
     return order[ranges(0, np.bincount(videos[order])) < MOST_ADDITIONS]
-
-
-def _phrases(corpus: Corpus, offering: Flags, words: Ints, sources: Lists) -> Ints:
-    """For each word, the pair that it is half of in its sources' titles, or twice -1."""
-    in_title = offering & (corpus.kinds == Origin.TITLE)
-    titles = Lists(corpus.starts, corpus.keywords).only(in_title).take(sources.values)
-    titled = rows_of(titles.starts)
-    pairs = np.c_[rows_of(sources.starts)[titled][1:], titles.values[:-1], titles.values[1:]]
-    wanted = (np.diff(titled) == 0) & (pairs[:, 1:] == words[pairs[:, :1]]).any(axis=1)
-    pairs, counts = np.unique(pairs[wanted], axis=0, return_counts=True)
-    order = np.argsort(counts, kind="stable")
-    pairs = pairs[order[counts[order] >= PHRASE_SHARE * sources.lengths[pairs[order, 0]]]]
-    phrases = np.full((len(words), 2), -1)
-    phrases[pairs[:, 0]] = pairs[:, 1:]
-    return phrases

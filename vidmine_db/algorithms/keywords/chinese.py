@@ -26,6 +26,11 @@ def _dictionary() -> tuple[dict[str, int], int, dict[str, str]]:
     return prefixes, sum(counts), tags
 
 
+def is_noun(word: str) -> bool:
+    """Whether a word is usually a noun. A new one is taken for one from three characters on."""
+    return _dictionary()[2].get(word, "n" if len(word) > 2 else "").startswith("n")
+
+
 class Segmenter:
     """Cuts runs of simplified Han characters into words."""
 

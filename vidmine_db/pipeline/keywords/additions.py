@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from vidmine_db.algorithms.arrays import Ints
+from vidmine_db.algorithms.arrays import Ints, rows_of
 from vidmine_db.algorithms.keywords.additions import Additions
+from vidmine_db.algorithms.keywords.phrases import name_with
 from vidmine_db.algorithms.keywords.words import LONGEST_WORD, stem_of
 from vidmine_db.db import Connection, bulk, queries
-from vidmine_db.pipeline.keywords.loading import Pool, load_spellings
+from vidmine_db.pipeline.keywords.loading import Pool, load_spellings, load_titles
 
 SQL = queries("keywords")
 COLUMNS = {
@@ -25,24 +26,28 @@ def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additio
     keyword_ids = pool.corpus.vocabulary.ids[additions.words.indices]
     source_ids = pool.video_ids[additions.sources.values]
     nearest = source_ids[additions.sources.starts[:-1]]
-    texts = conn.execute(SQL["texts_at"], [nearest, additions.places]).fetchall()
-    phrases = np.append(pool.corpus.vocabulary.ids, 0)[additions.phrases]
-    spelled = load_spellings(conn, np.append(keyword_ids, phrases))
+    tags = conn.execute(SQL["tags_at"], [nearest, additions.places]).fetchall()
+    spelled = load_spellings(conn, keyword_ids)
+    untagged = additions.places == 0
+    asked = np.union1d(videos[untagged], source_ids[untagged[rows_of(additions.sources.starts)]])
+    titles = load_titles(conn, dict(conn.execute(SQL["titles"], [asked]).fetchall()))
     existing = set(bulk.read_ids(conn, SQL["existing"], [np.unique(videos)]).tolist())
 
     found: dict[tuple[int, str], tuple[object, ...]] = {}
-    for video, confidence, words, sources, phrase, (text,) in zip(
+    for video, confidence, words, sources, (tag,) in zip(
         videos.tolist(),
         additions.confidences.tolist(),
         np.split(keyword_ids, additions.words.indptr[1:]),
         np.split(source_ids, additions.sources.starts[1:]),
-        phrases.tolist(),
-        texts,
+        tags,
         strict=False,
     ):
-        keyword = text and _tidied(text)
-        if keyword and len(words) == 1:
-            keyword = _phrase_in(keyword, *map(spelled.get, phrase)) or spelled.get(words[0])
+        if tag:
+            keyword = spelled.get(words[0]) if len(words) == 1 else _tidied(tag)
+        else:
+            known = [titles[source] for source in sources.tolist() if source in titles]
+            name = name_with(words[0], titles[video], known) if video in titles else None
+            keyword = name and _tidied(name)
         if video in existing and keyword and len(keyword) <= LONGEST_WORD:
             rest = keyword, confidence, words.tolist(), sources.tolist()
             found.setdefault((video, stem_of(keyword)), rest)
@@ -52,9 +57,3 @@ def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additio
 
 def _tidied(tag: str) -> str:
     return " ".join(word.lstrip("#") for word in tag.lower().split())
-
-
-def _phrase_in(title: str, first: str | None, second: str | None) -> str | None:
-    """Two words as they stand side by side in a title, if they do."""
-    forms = [f"{first}{joint}{second}" for joint in ("", " ", "-")] if first and second else []
-    return next((form for form in forms if form in title), None)

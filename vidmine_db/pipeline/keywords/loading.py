@@ -10,6 +10,7 @@ from vidmine_db.algorithms.arrays import Flags, Floats, Ints, look_up, rows_of
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin, tag_numbers
 from vidmine_db.algorithms.keywords.mentions import Mentions, mentions
 from vidmine_db.algorithms.keywords.methods import METHODS, Method
+from vidmine_db.algorithms.keywords.phrases import Title
 from vidmine_db.algorithms.keywords.vocabulary import Vocabulary
 from vidmine_db.algorithms.keywords.words import unpack_fields
 from vidmine_db.algorithms.sparse import Matrix, keep_entries, narrowed, unit_rows, values_at
@@ -141,6 +142,24 @@ def load_rejected(conn: Connection, pool: Pool) -> Matrix:
 def load_spellings(conn: Connection, keyword_ids: Ints) -> dict[int, str]:
     """How some keywords are written."""
     return dict(conn.execute(SQL["spelled"], [np.unique(keyword_ids)]).fetchall())
+
+
+def load_titles(conn: Connection, texts: dict[int, str]) -> dict[int, Title]:
+    """Each video's title with the words into which it was split."""
+    asked, lists = np.array(list(texts), np.int64), {"spelling_ids": "i4", "fields": "i4"}
+    (ids,), (spellings, fields) = bulk.read_lists(
+        conn, "vidmine_data.video_words", asked, {"video_id": "i4"}, lists
+    )
+    kinds, _, inner = unpack_fields(fields.values)
+    spellings = spellings.only((kinds == Origin.TITLE) & ~inner)
+    distinct, places = np.unique(spellings.values, return_inverse=True)
+    columns = bulk.read(conn, SQL["spellings"], [distinct], int, object)
+    keywords, written = (column[places].tolist() for column in columns)
+    spans = map(slice, spellings.starts.tolist(), spellings.starts[1:].tolist())
+    return {
+        video: Title(texts[video], keywords[span], written[span])
+        for video, span in zip(ids.tolist(), spans, strict=True)
+    }
 
 
 def mentions_in(conn: Connection, pool: Pool, query: str) -> Mentions:
