@@ -38,6 +38,15 @@ def test_a_collection_moves_whole_from_the_embedded_server_to_another(
         assert moved.video_id("new") > newest
 
 
+def test_backup_and_restore_tell_how_far_they_are(collection, tmp_path):
+    collection.add([{"title": f"{n} " + "long " * 50} for n in range(5000)])
+    written, loaded = [], []
+    collection.backup(tmp_path / "a.zip", on_progress=written.append)
+    collection.restore(tmp_path / "a.zip", replace=True, on_progress=loaded.append)
+    assert len(written) > 1
+    assert loaded[0].done < loaded[-1].done == loaded[-1].total == written[-1].done
+
+
 def test_restore_overwrites_only_when_asked_and_keeps_analysts_views(
     collection, conn, backup, mined_sample, tmp_path
 ):

@@ -1,12 +1,13 @@
 """The calls that any collection answers: plain SQL, single videos, roles and backups."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from importlib import import_module
+from math import ceil
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from psycopg.abc import Params
 
@@ -14,6 +15,11 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import roles
 from vidmine_db.errors import UsageError
+
+if TYPE_CHECKING:
+    from vidmine_db.workers.progress import Progress
+
+    OnProgress = Callable[[Progress], None] | None
 
 
 @dataclass(frozen=True)
@@ -114,17 +120,31 @@ class DatabaseApi(Session):
         arguments.choice("duty", duty, get_args(roles.Duty))
         roles.grant(self.conn, duty, arguments.text("role", role))
 
-    def backup(self, path: str | Path) -> None:
+    def backup(self, path: str | Path, *, on_progress: "OnProgress" = None) -> None:
         """Write the whole collection, as it is at one moment, to a new file."""
         from vidmine_db.db import backup
 
-        backup.write(self.conn, Path(arguments.path("path", path)))
+        report = _in_megabytes("backup", on_progress)
+        backup.write(self.conn, Path(arguments.path("path", path)), report)
 
-    def restore(self, path: str | Path, *, replace: bool = False) -> None:
+    def restore(
+        self, path: str | Path, *, replace: bool = False, on_progress: "OnProgress" = None
+    ) -> None:
         """Load a backup of this or an earlier release. Only `replace` overwrites anything."""
         from vidmine_db.db import backup
 
-        backup.restore(self.url, Path(arguments.path("path", path)), replace=replace)
+        report = _in_megabytes("restore", on_progress)
+        backup.restore(self.url, Path(arguments.path("path", path)), report, replace=replace)
+
+
+def _in_megabytes(stage: str, on_progress: "OnProgress") -> Callable[[int, int | None], None]:
+    from vidmine_db.workers.progress import Progress
+
+    def report(done: int, total: int | None) -> None:
+        if on_progress:
+            on_progress(Progress(stage, ceil(done / 1e6), total and ceil(total / 1e6)))
+
+    return report
 
 
 def _library(name: str) -> Any:

@@ -11,7 +11,7 @@ from vidmine_db.algorithms.graphs.edits import Edits
 from vidmine_db.api.copies import KIND_FROM_A, Link, LinkKind, Ranked, SharedSequence
 from vidmine_db.api.sound import SoundApi
 from vidmine_db.cli.options import read_text
-from vidmine_db.cli.output import Format, FormatOption, print_records, say, short_names
+from vidmine_db.cli.output import Format, FormatOption, print_records, say, short_names, show
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.sound import (
     ALONE,
@@ -45,7 +45,8 @@ def copies(
         links = opened.links(kind=kind, limit=limit)
         _print_links(links, form, opened.link_sounds(links) if form == "table" else [])
         if form == "table" and (alone := opened.sound_links(kind=kind, limit=limit, alone=True)):
-            print(f"\n{ALONE}")
+            show()
+            show(ALONE)
             print_sound_links(alone, form)
 
 

@@ -9,7 +9,7 @@ from vidmine_db.api.database import DatabaseApi
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import FormatOption, print_rows, say
 from vidmine_db.cli.program import address, app, collection
-from vidmine_db.cli.waiting import waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.db.roles import Duty
 from vidmine_db.errors import UsageError
 
@@ -70,10 +70,11 @@ def upgrade(
 ) -> None:
     """Create the schema, or bring it to this release."""
     if print_sql:
-        print(address().upgrade_script())
+        script = address().upgrade_script()
+        with writing():
+            print(script)
     else:
-        with waiting():
-            address().upgrade()
+        address().upgrade()
         say("The database is up to date.")
 
 
@@ -90,7 +91,11 @@ def grant(
 @db.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new file, such as a.zip.")]) -> None:
     """Write the whole collection to one file, which any supported PostgreSQL can restore."""
-    collection(DatabaseApi).backup(file)
+    from vidmine_db.cli.progress import progress_display
+
+    opened = collection(DatabaseApi)
+    with progress_display() as show:
+        opened.backup(file, on_progress=show)
     say(f"Wrote {file}.")
 
 
@@ -102,5 +107,9 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, and migrate it to this release."""
-    collection(DatabaseApi, create=True).restore(file, replace=replace)
+    from vidmine_db.cli.progress import progress_display
+
+    opened = collection(DatabaseApi, create=True)
+    with progress_display() as show:
+        opened.restore(file, replace=replace, on_progress=show)
     say(f"Restored {file}.")

@@ -16,6 +16,7 @@ from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
 from vidmine_db.cli.summary import REFUSED_SOME
+from vidmine_db.cli.waiting import writing
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
@@ -55,7 +56,8 @@ def duplicates(
     elif print0:
         with progress_display() as show:
             handled = opened.droppable(workers=workers, on_progress=show)
-        sys.stdout.buffer.writelines(bytes(path) + b"\0" for path in handled.paths)
+        with writing():
+            sys.stdout.buffer.writelines(bytes(path) + b"\0" for path in handled.paths)
         _finish(handled, "Listed {}.")
     elif groups:
         with progress_display() as show:

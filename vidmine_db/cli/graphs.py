@@ -16,7 +16,7 @@ from vidmine_db.api.graphs import (
 from vidmine_db.cli.options import Limit, VideoArgument
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
-from vidmine_db.cli.waiting import stop_waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.phrases import counted, roughly, time_span
 
 SEQUENCES_A_TABLE = 20
@@ -54,11 +54,10 @@ def graph(
         kind, videos or None, around=around or len(videos or ()) == 1
     )
     rows = [vars(it) for it in found.vertices], [vars(it) for it in found.edges]
-    stop_waiting()
-    if form == "graphml":
-        formats.write_graphml(*rows, sys.stdout, kind=kind, directed=found.directed)
-    elif form == "json":
-        formats.write_json(*rows, sys.stdout, kind=kind, directed=found.directed)
+    if form in ("graphml", "json"):
+        write = formats.write_json if form == "json" else formats.write_graphml
+        with writing():
+            write(*rows, sys.stdout, kind=kind, directed=found.directed)
     else:
         ends = {vertex.id: vertex for vertex in found.vertices}
         columns = ["component_id", "source", "target", "seconds", "source_title", "target_title"]

@@ -14,7 +14,7 @@ from vidmine_db.cli.copies import SoundOnly, likeness_of, print_shared
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows, say, short_names
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.sound import print_sound_match
-from vidmine_db.cli.waiting import stop_waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
@@ -46,8 +46,8 @@ def match(
             say(f"{matched.path}: {matched.problem}")
         elif form == "table":
             if not alone:
-                stop_waiting()
-                print("\n" * (len(results) > 1) + one_line(f"{matched.path}:"), flush=True)
+                with writing():
+                    print("\n" * (len(results) > 1) + one_line(f"{matched.path}:"), flush=True)
             _print_table(opened, matched, against)
     if form != "table":
         columns = [*(field.name for field in fields(SharedSequence)), "file"]

@@ -10,18 +10,27 @@ from typing import Annotated, Any, Literal, TypeVar
 import typer
 from rich.cells import cell_len
 
-from vidmine_db.cli.waiting import stop_waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.formats.results import export
 
 Format = Literal["table", "csv", "json"]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
 Record = TypeVar("Record")
 
+MOST_WRAPPED_ROWS = 500
+"""A longer table is not fitted to the terminal, which takes a millisecond a row."""
 
+
+@writing()
 def say(message: str) -> None:
     """Tell the user something, apart from the results."""
-    stop_waiting()
     print(export.printable(message), file=sys.stderr, flush=True)
+
+
+@writing()
+def show(line: str = "") -> None:
+    """Print a line of the result."""
+    print(export.one_line(line), flush=True)
 
 
 def short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, str]:
@@ -59,11 +68,11 @@ def print_records(
     print_rows(columns, [[row[column] for column in columns] for row in rows], form, empty=empty)
 
 
+@writing()
 def print_rows(
     columns: Sequence[str], rows: Sequence[Sequence[Any]], form: Format, *, empty: str = ""
 ) -> None:
     """Print rows of values."""
-    stop_waiting()
     if form == "json":
         export.write_json(sys.stdout, columns, rows)
     elif form == "csv":
@@ -80,7 +89,7 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         all(type(row[index]) in (int, float, Decimal, type(None)) for row in rows)
         for index in range(len(columns))
     ]
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() and len(rows) <= MOST_WRAPPED_ROWS:
         from rich import box
         from rich.console import Console
         from rich.table import Table
@@ -93,7 +102,7 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
             table.add_row(*map(Text, row))
         Console().print(table)
         return
-    # Off a terminal a row is one whole line, for grep.
+    # Otherwise a row is one whole line, for grep.
     widths = [max(map(cell_len, column)) for column in zip(columns, *cells, strict=True)]
     for line in (columns, *cells):
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]

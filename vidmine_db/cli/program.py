@@ -40,6 +40,7 @@ def _choose_database(
 ) -> None:
     """Mine videos into PostgreSQL: which share footage and where, and what each is about."""
     ctx.obj = Address.choose(database, home)
+    ctx.with_resource(waiting())
     invocation.set(ctx)
 
 
@@ -51,7 +52,6 @@ def address() -> Address:
 
 def collection(area: type[Area], *, create: bool = False) -> Area:
     """Open one area of the chosen collection until the command ends. The others are not loaded."""
-    invocation.get().with_resource(waiting())
     opened = area(address().prepare(create=create))
     invocation.get().with_resource(opened)
     return opened

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from vidmine_db.cli.output import say
-from vidmine_db.cli.waiting import stop_waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.pipeline.read.stages import READ
 from vidmine_db.workers.progress import Progress
 
 LINE_EVERY_S = 10.0
+UNITS = {READ: "files", "backup": "MB", "restore": "MB"}
 
 
 class _LogPrinter(logging.Handler):
@@ -38,10 +39,10 @@ def duration(seconds: float) -> str:
 
 
 def _describe(progress: Progress) -> str:
+    unit = UNITS.get(progress.stage)
     if progress.total is None:
-        return f"{progress.done:,}"
-    unit = "files" if progress.stage == READ else "jobs"
-    text = f"{progress.done:,} of {progress.total:,} {unit}"
+        return f"{progress.done:,} {unit or ''}".rstrip()
+    text = f"{progress.done:,} of {progress.total:,} {unit or 'jobs'}"
     if progress.hours_done is not None and progress.hours_total is not None:
         scale, name = (1, "hours") if progress.hours_total >= 2 else (60, "minutes")
         done, total = progress.hours_done * scale, progress.hours_total * scale
@@ -54,7 +55,6 @@ def _describe(progress: Progress) -> str:
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
     """Give a function that shows each report of progress."""
-    stop_waiting()
     if not sys.stderr.isatty():
         yield _progress_lines()
         return
@@ -68,8 +68,9 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         bars.TextColumn("{task.fields[detail]}"),
     ]
     console = Console(stderr=True)
-    with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("scan", total=None, detail="")
+    bar = bars.Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    with writing(), bar:
+        task = bar.add_task("", total=None, detail="")
 
         def show(now: Progress) -> None:
             if now.note:

@@ -11,12 +11,12 @@ import typer
 from vidmine_db import arguments
 from vidmine_db.api.collection import Collection
 from vidmine_db.api.demo import FOLDER
-from vidmine_db.cli import summary
+from vidmine_db.cli import output, summary
 from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app, collection
 from vidmine_db.cli.progress import progress_display, show_logs
-from vidmine_db.cli.waiting import stop_waiting
+from vidmine_db.cli.waiting import writing
 from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
@@ -111,7 +111,7 @@ def demo(
         opened = collection(Collection, create=True)
         with progress_display() as show:
             outcome = opened.demo(parent, workers=workers, on_progress=show)
-    summary.show(f"The synthetic files are in {parent / FOLDER}")
+    output.show(f"The synthetic files are in {parent / FOLDER}")
     summary.finish_run(outcome, "volcano", has_demo=True)
 
 
@@ -149,8 +149,8 @@ def worker(workers: Workers = None, mount: MountOption = None) -> None:
     show_logs(logging.INFO)
     try:
         opened = collection(Collection)
-        stop_waiting()
-        opened.work(workers=workers, mounts=mounts)
+        with writing():
+            opened.work(workers=workers, mounts=mounts)
     except KeyboardInterrupt:
         logging.getLogger("vidmine_db").info("Stopped")
 
@@ -182,6 +182,7 @@ def remove(
     if missing:
         say(f"{counted(len(gone), 'file is', 'files are')} gone, or on a drive that is unplugged.")
     if gone and sys.stdin.isatty():
-        typer.confirm("Forget their videos?", abort=True, err=True)
+        with writing():
+            typer.confirm("Forget their videos?", abort=True, err=True)
     count = opened.remove(*videos or [], gone, under=under or [])
     say(f"Forgot {counted(count, 'video')}. Workers, or `vidmine run`, will update the others.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vidmine_db.api.sound import SharedSound, SoundLink, SoundMatch
-from vidmine_db.cli.output import Format, print_records, say, short_names
+from vidmine_db.cli.output import Format, print_records, say, short_names, show
 from vidmine_db.phrases import counted, time_span
 
 ALONE = "Same sound, without the same pictures:"
@@ -42,7 +42,8 @@ def print_sound_alone(
 ) -> None:
     """Under a table of shared pictures, add the shared sound that it does not account for."""
     if form == "table" and (alone := [row for row in shared if row.pictures != "same"]):
-        print(f"\n{ALONE}")
+        show()
+        show(ALONE)
         print_shared_sound(alone[:limit], form)
 
 

@@ -12,7 +12,7 @@ from vidmine_db.api.status import (
     Totals,
     WorkerStatus,
 )
-from vidmine_db.cli import summary
+from vidmine_db.cli import output, summary
 from vidmine_db.cli.output import FormatOption, print_records, say
 from vidmine_db.cli.program import app, collection
 from vidmine_db.errors import UsageError
@@ -39,13 +39,13 @@ def status(
         print_records(StageStatus, opened.stages(), form)
     else:
         summary.show_totals(opened.totals())
-        summary.show()
+        output.show()
         print_records(StageStatus, opened.stages(), form, empty="Nothing has been added yet.")
-        summary.show()
+        output.show()
         if workers := opened.workers():
             print_records(WorkerStatus, workers, form)
         else:
-            summary.show("No worker is running.")
+            output.show("No worker is running.")
         summary.show_failures("{} (see `vidmine retry`):", "failure", opened.failures())
 
 

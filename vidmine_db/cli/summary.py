@@ -7,20 +7,13 @@ import typer
 
 from vidmine_db.api.running import Summary
 from vidmine_db.api.status import Failure, Totals
+from vidmine_db.cli.output import show
 from vidmine_db.cli.program import invocation
-from vidmine_db.cli.waiting import stop_waiting
 from vidmine_db.formats.report import Added, MetadataFile, Problem
-from vidmine_db.formats.results.export import one_line
 from vidmine_db.phrases import counted
 
 REFUSED_SOME = 3  # The exit status of a command that finished but refused some inputs.
 LISTED = 10  # Of any one kind. `vidmine status --show failures` has the rest.
-
-
-def show(line: str = "") -> None:
-    """Print a line of the result."""
-    stop_waiting()
-    print(one_line(line))
 
 
 def show_list(heading: str, items: Sequence[object], rest: str = "") -> None:

@@ -1,4 +1,4 @@
-"""Show on a terminal that a command is at work, until it has something else to show."""
+"""Show on a terminal that a command is at work, whenever it has nothing else to show."""
 
 import sys
 import threading
@@ -6,38 +6,59 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-PATIENCE_S, EVERY_S = 0.7, 0.25
+PATIENCE_S, EVERY_S = 0.6, 0.2
 ERASE = "\r\x1b[K"
 
-_over = threading.Event()
-_counters: list[threading.Thread] = []
+
+class _Counter:
+    """Counts the seconds of silence on standard error."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._writers, self._shown, self._silent_since = 0, False, time.monotonic()
+
+    def add_writers(self, count: int) -> None:
+        with self._lock:
+            self._writers += count
+            self._silent_since = time.monotonic()
+            if self._shown:
+                self._shown = False
+                print(ERASE, end="", file=sys.stderr, flush=True)
+
+    def count_until(self, over: threading.Event) -> None:
+        while not over.wait(EVERY_S):
+            with self._lock:
+                seconds = time.monotonic() - self._silent_since
+                if seconds >= PATIENCE_S and not self._writers:
+                    self._shown = True
+                    print(f"{ERASE}Working… {seconds:.0f} s", end="", file=sys.stderr, flush=True)
+
+
+_counter = _Counter()
 
 
 @contextmanager
 def waiting() -> Iterator[None]:
-    """Count the seconds on standard error, if they add up, until `stop_waiting` or the end."""
-    if sys.stderr.isatty():
-        _counters.append(threading.Thread(target=_count, args=[time.monotonic()], daemon=True))
-        _counters[-1].start()
+    """Count each silence that lasts, until the end of this block."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    over = threading.Event()
+    counting = threading.Thread(target=_counter.count_until, args=[over], daemon=True)
+    counting.start()
     try:
         yield
     finally:
-        stop_waiting()
+        over.set()
+        counting.join()
+        _counter.add_writers(0)
 
 
-def stop_waiting() -> None:
-    """Call this before writing anything. It erases the count."""
-    if _counters:
-        _over.set()
-        _counters.pop().join()
-        _over.clear()
-
-
-def _count(began: float) -> None:
-    if _over.wait(PATIENCE_S):
-        return
-    while not _over.is_set():
-        print(f"{ERASE}Working… {time.monotonic() - began:.0f} s", end="", file=sys.stderr)
-        sys.stderr.flush()
-        _over.wait(EVERY_S)
-    print(ERASE, end="", file=sys.stderr, flush=True)
+@contextmanager
+def writing() -> Iterator[None]:
+    """Do all writing within this. It erases the count, and holds it back."""
+    _counter.add_writers(1)
+    try:
+        yield
+    finally:
+        _counter.add_writers(-1)

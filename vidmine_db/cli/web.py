@@ -14,6 +14,7 @@ from vidmine_db.cli.options import MountOption
 from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app
 from vidmine_db.cli.progress import show_logs
+from vidmine_db.cli.waiting import writing
 from vidmine_db.media.children import ONE_THREAD
 from vidmine_db.media.mounts import parse_mounts
 
@@ -48,5 +49,5 @@ def serve(
             link += "?" + urlencode({"token": token})
         server = app.server_for(app.create_app(url, token=token, mounts=mounts))
         say(f"The explorer is at {link} (Ctrl-C stops it)")
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), writing():
             server.run([listener])

@@ -9,7 +9,7 @@ import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -26,8 +26,11 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 BLOCK_BYTES = 1 << 20
 
+Report = Callable[[int, int | None], None]
+"""Is told now and then of the bytes of rows that are done, and of all if they are known."""
 
-def write(conn: Connection, path: Path) -> None:
+
+def write(conn: Connection, path: Path, report: Report) -> None:
     """Write a consistent snapshot, readable only by its owner. Workers may go on meanwhile."""
     if path.exists():
         raise VidmineError(f"{path} exists already. Choose another name, or remove it first.")
@@ -35,7 +38,7 @@ def write(conn: Connection, path: Path) -> None:
         raise UsageError(f"There is no folder {path.parent}.")
     with _new_file(path) as file, untimed_transaction(conn):
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        _dump(conn, file)
+        _dump(conn, file, report)
 
 
 @contextmanager
@@ -60,9 +63,9 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
             os.link(f"/proc/self/fd/{handle}", path, src_dir_fd=handle)
 
 
-def _dump(conn: Connection, file: IO[bytes]) -> None:
+def _dump(conn: Connection, file: IO[bytes], report: Report) -> None:
     conn.execute("SET LOCAL extra_float_digits = 3")
-    tables = _tables(conn)
+    tables, done = _tables(conn), 0
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for table, columns in tables.items():
             query = sql.SQL("COPY (SELECT {} FROM {}) TO STDOUT")
@@ -71,7 +74,10 @@ def _dump(conn: Connection, file: IO[bytes]) -> None:
                 archive.open(f"{table}.tsv", "w", force_zip64=True) as member,
             ):
                 for block in copy:
-                    member.write(block)
+                    done += member.write(block)
+                    if done % BLOCK_BYTES < len(block):
+                        report(done, None)
+        report(done, None)
         manifest = {
             "vidmine_backup": FORMAT,
             "revision": scalar(conn, "SELECT version_num FROM vidmine_data.alembic_version"),
@@ -81,7 +87,7 @@ def _dump(conn: Connection, file: IO[bytes]) -> None:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
-def restore(url: str, path: Path, *, replace: bool) -> None:
+def restore(url: str, path: Path, report: Report, *, replace: bool) -> None:
     """Load a backup in one transaction, so that a failure leaves the database as it was."""
     if not path.is_file():
         raise UsageError(f"There is no file at the path {path}.")
@@ -107,13 +113,13 @@ def restore(url: str, path: Path, *, replace: bool) -> None:
                 with conn.transaction(force_rollback=True):
                     conn.execute(statements["drop_schemas"])
                     migrate.upgrade(connection, manifest["revision"])
-                    _load(conn, archive, manifest)
+                    _load(conn, archive, manifest, report)
                     migrate.upgrade(connection)
-                    _dump(conn, migrated)
+                    _dump(conn, migrated, report)
                 archive = stack.enter_context(zipfile.ZipFile(migrated))
                 manifest = _manifest(archive, path)
             conn.execute(sql_files.queries("queue")["clear"])
-            _load(conn, archive, manifest)
+            _load(conn, archive, manifest, report)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise VidmineError(
             f"{path} is not a whole vidmine backup ({error}), so nothing was restored."
@@ -127,8 +133,11 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     return manifest
 
 
-def _load(conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
-    tables = list(_tables(conn))
+def _load(
+    conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any], report: Report
+) -> None:
+    tables, done = list(_tables(conn)), 0
+    total = sum(archive.getinfo(f"{table}.tsv").file_size for table in tables)
     everything = sql.SQL(", ").join(map(_ours, tables))
     conn.execute(sql.SQL("TRUNCATE {}").format(everything))
     for table in tables:
@@ -143,6 +152,7 @@ def _load(conn: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) 
         ):
             while block := member.read(BLOCK_BYTES):
                 copy.write(block)
+                report(done := done + len(block), total)
         conn.execute("SET CONSTRAINTS ALL IMMEDIATE")
         conn.execute(sql.SQL("ALTER TABLE {} ENABLE TRIGGER USER").format(_ours(table)))
     for sequence, value in manifest["sequences"].items():

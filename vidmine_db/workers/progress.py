@@ -12,7 +12,10 @@ LOOK_EVERY_S = 0.5
 
 @dataclass(frozen=True)
 class Progress:
-    """The step that is running. It counts files while they are read, and jobs after that."""
+    """The step that is running. It counts files while they are read, and jobs after that.
+
+    The steps `backup` and `restore` count megabytes of rows.
+    """
 
     stage: str
     done: int
