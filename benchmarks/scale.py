@@ -28,7 +28,6 @@ from vidmine_db.algorithms.signatures.registry import PICTURE, SCHEMES, SOUND, l
 from vidmine_db.pipeline.copies import matching_stills
 from vidmine_db.pipeline.copies.contents import Footage
 from vidmine_db.pipeline.copies.matching import match_footage
-from vidmine_db.pipeline.copies.matching_stills import match_image
 from vidmine_db.pipeline.copies.recipe import stored_recipe
 from vidmine_db.pipeline.graphs.update import update_changed
 
@@ -81,7 +80,7 @@ def match_stills(place: Scratch, real: RealFootage, collection: Path, names: lis
         frame = ["-i", collection / "videos" / name, "-frames:v", "1", "-f", "apng", "-"]
         image = subprocess.check_output([*seek, *frame])
         with measured(place.home) as cost:
-            found += f"/{name}" in [row.path for row in match_image(place.conn, image)]
+            found += f"/{name}" in [row.other_path for row in place.collection.match(image)]
         costs.append(cost)
     median = sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
     report("match a still, the median", _hundredths(median) | {"found": [found, len(costs)]})

@@ -3,7 +3,8 @@
 
 Two thirds of the clips are mined. A frame of one of them is found if its best match is its own
 clip, and in time if that is also within a second. Any match to another clip is false, as is any
-match for a frame of the remaining third. Prints JSON.
+match for a frame of the remaining third. With --offline, the mined files are out of reach when the
+frames are matched. Prints JSON.
 """
 
 import argparse
@@ -20,7 +21,9 @@ import numpy as np
 from harness import scratch_collection
 from numpy.random import Generator
 
+from vidmine_db.media.access import here
 from vidmine_db.media.frames import Image
+from vidmine_db.media.mounts import parse_mounts
 
 
 def scaled(image: Image, random: Generator) -> Image:
@@ -75,13 +78,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path, help="a folder of distinct .mp4 clips")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--offline", action="store_true")
     args = parser.parse_args()
     random, clips = np.random.default_rng(args.seed), sorted(args.clips.resolve().glob("*.mp4"))
     mined = [clips[at] for at in random.permutation(len(clips))[len(clips) // 3 :]]
     found, in_time, seconds = defaultdict(list), defaultdict(list), []
     false: Counter[str] = Counter()
-    with scratch_collection() as (_, collection):
+    with scratch_collection() as (home, collection):
         collection.run(*mined)
+        if args.offline:
+            here.mounts = parse_mounts([f"{args.clips.resolve()}={home / 'unplugged'}"])
         for clip in clips:
             for kind, shown, jpeg in trials(clip, random):
                 start = time.perf_counter()

@@ -257,6 +257,12 @@ SELECT widths, string_agg(postings, '') FROM vidmine_data.list_blocks
 WHERE block = ANY (%s::int[]) AND recipe_id = %s
 GROUP BY widths;
 
+-- name: file_stamps
+-- Where a content's files are, and what shows that they have not changed.
+SELECT location, size, modified_ns FROM vidmine_data.videos
+WHERE content_id = %s AND status = 'ready' AND location IS NOT NULL
+ORDER BY id;
+
 -- name: matched_videos
 -- The videos of the contents that a file matched, and those with its very bytes. If its bytes are
 -- known, the verdicts on them hold.

@@ -152,6 +152,18 @@ def studio(seed, seconds=8.0):
     return Clip(lambda t: _with_actors(texture(seed, 0)[:HEIGHT, :WIDTH], t, seed, 0), seconds)
 
 
+def creeping(seed, seconds=8.0):
+    """A slow, steady pan, in which only a few specks tell one moment from another."""
+
+    def draw(t):
+        picture = texture(seed, 0)[:HEIGHT, round(t) : round(t) + WIDTH].copy()
+        for x, y in np.random.default_rng(round(t * 10)).integers(40, 110, (8, 2)):
+            picture[y : y + 3, x : x + 3] //= 2
+        return picture
+
+    return Clip(draw, seconds)
+
+
 def still(picture, seconds=8.0):
     return Clip(lambda t: picture, seconds)
 

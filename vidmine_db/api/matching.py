@@ -125,8 +125,10 @@ class MatchingApi(Session):
 
     def _match_image(self, data: bytes, among: "Among") -> list[SharedSequence]:
         from vidmine_db.pipeline.copies.matching_stills import match_image
+        from vidmine_db.pipeline.read.settings import limits
 
-        shared = self._with_missing([_shared(*it) for it in match_image(self.conn, data, among)])
+        matches = match_image(self.conn, self._decoder, data, limits(self.conn), among)
+        shared = self._with_missing([_shared(*it) for it in matches])
         return sorted(shared, key=lambda row: (-(row.max_similarity or 0), row.other_id))
 
     def _with_missing(self, shared: list[SharedSequence]) -> list[SharedSequence]:

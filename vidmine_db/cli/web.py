@@ -33,9 +33,10 @@ def serve(
 ) -> None:
     """Explore the collection in a browser."""
     os.environ.update(ONE_THREAD)  # More threads only slow the layout's thin matrix products.
+    from vidmine_db.media.access import here
     from vidmine_db.web import app
 
-    mounts = parse_mounts(mount or [])
+    here.mounts = mounts = parse_mounts(mount or [])
     url = address().prepare()
     show_logs(logging.WARNING)
     with app.listen(host, port) as listener:

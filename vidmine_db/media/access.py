@@ -9,7 +9,7 @@ from vidmine_db.media.mounts import Mounts, local_path
 
 @dataclass
 class FileAccess:
-    """A process's one decoder, and its mounts, which a worker sets as it starts."""
+    """A process's one decoder, and its mounts, which a worker or the explorer sets as it starts."""
 
     decoder: Decoder = field(default_factory=Decoder)
     mounts: Mounts = field(default_factory=dict)

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TypeAlias
 
 import av
@@ -16,9 +16,11 @@ from vidmine_db.errors import UnreadableError
 MAX_PIXELS = 8192 * 4352
 """The largest frame: 8K, and the most that any level of H.264 or HEVC allows."""
 MAX_SECONDS = 24 * 3600
-"""The longest video. Its signature is about 330 MB."""
+"""The longest video. Its signature is about 110 MB."""
 LONGEST_PAUSE_S = 10.0
 """In a broadcast stream, a longer jump of the time stamps is a splice, which players close up."""
+BROADCAST_RUN_UP_S = 10.0
+"""A broadcast stream has no index, so a seek may miss its keyframe, and must be this much early."""
 SLOWEST_RATE, FEWEST_FRAMES = 2, 5
 """A track with fewer frames a second, or in all, is stills. It is read only if no track moves."""
 READ_AHEAD, LARGE_PACKET = 64, 1 << 18
@@ -121,6 +123,15 @@ def check_length(seconds: float) -> None:
 def declared_seconds(container: InputContainer) -> float:
     """The length in the header, which may be false; 0 when there is none."""
     return max(container.duration or 0, 0) / av.time_base
+
+
+def seek_before(container: InputContainer, seconds: float) -> None:
+    """Go to where decoding must start to reach a time. What cannot seek stays at its start."""
+    flags = Flags(container.format.flags)
+    seconds -= BROADCAST_RUN_UP_S if Flags.ts_discont in flags else 0
+    if seconds > 0 and Flags.no_timestamps not in flags:
+        with suppress(av.FFmpegError):
+            container.seek((container.start_time or 0) + int(seconds * av.time_base))
 
 
 class Packets:

@@ -17,7 +17,14 @@ from av.video.reformatter import VideoReformatter
 
 from vidmine_db.errors import UnreadableError
 from vidmine_db.media.children import exit_with_parent, limit_memory
-from vidmine_db.media.container import MAX_PIXELS, Clock, Packets, moving_pictures, open_container
+from vidmine_db.media.container import (
+    MAX_PIXELS,
+    Clock,
+    Packets,
+    moving_pictures,
+    open_container,
+    seek_before,
+)
 from vidmine_db.media.frames import Display, Screen
 
 LONGER_SIDE_PX = 854
@@ -25,8 +32,8 @@ MEMORY_MB = 2048
 SAMPLE_RATE = 48_000
 OVERLAP = 2048
 """Samples encoded on each side of a piece and then dropped, so that pieces join without a click."""
-RUN_UP_S, BROADCAST_RUN_UP_S = 0.5, 10
-"""How early decoding starts. A broadcast stream has no index, so a seek may miss its keyframe."""
+RUN_UP_S = 0.5
+"""How early decoding starts."""
 INTERLEAVE_S = 2
 """How far the sound may lag the pictures within a file."""
 
@@ -53,11 +60,7 @@ def _frames(source: InputContainer, start: float) -> Iterator[tuple[float, Any]]
     streams: list[Any] = [video, source.streams.best("audio")]
     streams = [stream for stream in streams if stream is not None and stream.codec_context]
     clocks = {stream.index: Clock(source, stream) for stream in streams}
-    flags = av.format.Flags(source.format.flags)
-    begin = start - (BROADCAST_RUN_UP_S if flags & flags.ts_discont else RUN_UP_S)
-    if begin > 0 and not flags & flags.no_timestamps:
-        with suppress(av.FFmpegError):  # What cannot seek is decoded from its start.
-            source.seek((source.start_time or 0) + int(begin * av.time_base))
+    seek_before(source, start - RUN_UP_S)
 
     def decoded(stream: Any, packet: Any) -> Iterator[tuple[float, Any]]:
         with suppress(av.FFmpegError):

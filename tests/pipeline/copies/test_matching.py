@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.support.footage import scene, studio, texture, write
+from tests.support.footage import creeping, scene, studio, texture, write
 from tests.support.settling import settle
 from vidmine_db.errors import UnreadableError, UsageError
 
-FILM, CAMERA = scene(1, 12), studio(2, 40)
+FILM, CAMERA, PAN = scene(1, 12), studio(2, 40), creeping(3, 12)
 
 
 def encoded(picture, suffix=".png"):
@@ -30,6 +30,7 @@ def root(tmp_path_factory):
         (root / folder).mkdir()
     write(root / "videos" / "film.mp4", FILM)
     write(root / "videos" / "camera.mp4", CAMERA)
+    write(root / "videos" / "pan.mp4", PAN)
     write(root / "videos" / "old" / "opening.mp4", FILM.cut(0, 3))
     (root / "videos" / "videos.csv").write_text("path,title,channel\nfilm.mp4,A film,Studio 9\n")
     write(root / "asked" / "clip.mp4", FILM.cut(6, 11))
@@ -64,6 +65,19 @@ def test_a_frame_gives_its_video_and_its_time(mined, alter, clip, name, at):
     [found] = mined.match(encoded(alter(clip.draw(at))))
     assert found.other_id == mined.video_id(f"{name}.mp4")
     assert found.other_start == pytest.approx(at, abs=1)
+
+
+def test_the_file_settles_the_time_and_is_not_needed(mined, root):
+    images = {at: encoded(PAN.draw(at)[14:129, 20:225]) for at in (3.0, 6.5, 9.0)}
+    for at, image in images.items():
+        [found] = mined.match(image)
+        assert found.other_start == pytest.approx(at, abs=0.01)
+    path = root / "videos" / "pan.mp4"
+    away = path.rename(root / "away.mp4")
+    try:
+        assert names(mined.match(images[6.5])) == ["pan.mp4"]
+    finally:
+        away.rename(path)
 
 
 def test_other_footage_and_a_blank_image_match_nothing(mined):

@@ -16,15 +16,20 @@ from vidmine_db.algorithms.signatures.default.placements import (
     determinant,
     inverse,
 )
+from vidmine_db.algorithms.signatures.default.stills.pixels import (
+    LEAST_GAIN,
+    LEAST_SHOWN,
+    Likeness,
+    likeness,
+    shifts,
+)
 
-LEAST_SHOWN = 0.25
-"""The image must show this share of the video's cells."""
-SLOPE_FLOOR = 3.0
-"""Grey levels at which a slope counts half."""
+RIVAL = 2.0
+"""A moment with up to this many times the least misfit could be the true one."""
+PAN_STRIDE = 3
+"""Moments between those that are tried along a pan."""
 BLURS = 1.5, 1.5, 0.8, 0.0
 """In cells, for each step of an alignment. More blur draws the image in from further away."""
-LEAST_GAIN = 0.2
-"""Alignment stops if the image explains less of a moment's contrast than this."""
 PLACES = np.indices((CELLS, CELLS))[::-1] - (CELLS - 1) / 2
 """Each cell's x and y from the middle."""
 
@@ -34,12 +39,11 @@ class Fit(NamedTuple):
 
     misfit: float
     """The share of the moment's contrast that the image does not explain."""
-    likeness: float
-    """The correlation of the two pictures' slopes."""
-    alike_cells: float
-    """How many cells' worth of slope they have in common. A lamp at night has few."""
+    likeness: Likeness
     at: int
     placement: Placement
+    rivals: tuple[int, int]
+    """The first and the last of the moments that fit nearly as well."""
 
 
 class View(NamedTuple):
@@ -64,15 +68,18 @@ class Projector:
 
     def best_fit(self, placement: Placement, moments: Bytes, *, exact: bool = False) -> Fit | None:
         """Among rows of a trace. Unless the placement is `exact`, a slight shift is excused."""
-        fits, boxes = [], np.ascontiguousarray(moments[:, :4]).view(np.uint32)[:, 0]
+        boxes = np.ascontiguousarray(moments[:, :4]).view(np.uint32)[:, 0]
+        misfits, views = np.full(len(moments), np.inf), {}
         for box in np.unique(boxes):
             same = np.flatnonzero(boxes == box)
             if view := self._view(placement, moments[same[0], :4]):
-                cells = _cells(moments[same])
-                misfits = _misfits(view, cells, exact)
-                at = int(misfits.argmin())
-                fits.append(Fit(misfits[at], *_likeness(view, cells[at]), int(same[at]), placement))
-        return min(fits, key=lambda fit: fit.misfit, default=None)
+                misfits[same], views[box] = _misfits(view, _cells(moments[same]), exact), view
+        if not views:
+            return None
+        at = int(misfits.argmin())
+        view, rivals = views[boxes[at]], np.flatnonzero(misfits <= RIVAL * misfits[at]).tolist()
+        alike = likeness(view.cells, _cells(moments[at])[0], view.shown)
+        return Fit(misfits[at], alike, at, placement, (rivals[0], rivals[-1]))
 
     def align(self, placement: Placement, moment: Bytes) -> Placement:
         """Move the image to where it fits a row of a trace best, by Gauss-Newton steps."""
@@ -81,13 +88,27 @@ class Projector:
             if not (view := self._view(placement, moment[:4])):
                 break
             own, other = (_blurred(it, blur) for it in (view.cells, _cells(moment)[0]))
-            terms = np.array([np.ones_like(own), own, *_shifts(own)])[:, view.shown]
+            terms = np.array([np.ones_like(own), own, *shifts(own)])[:, view.shown]
             _, gain, *step = np.linalg.lstsq(terms.T, other[view.shown])[0]
             if gain < LEAST_GAIN:
                 break
             nudge = np.eye(2, 3) + np.reshape(step, (2, 3)) / gain
             placement = compose(compose(compose(inverse(from_cells), nudge), from_cells), placement)
         return placement
+
+    def with_panned_rivals(self, fit: Fit, moments: Bytes) -> Fit:
+        """A crop hides a pan, so further moments may fit as well once the image is moved along."""
+        ends = []
+        for end, stride in zip(fit.rivals, (-PAN_STRIDE, PAN_STRIDE), strict=True):
+            placement = fit.placement
+            for at in range(end + stride, len(moments) if stride > 0 else -1, stride):
+                placement = self.align(placement, moments[at])
+                panned = self.best_fit(placement, moments[at : at + 1])
+                if not panned or panned.misfit > RIVAL * fit.misfit:
+                    break
+                end = at
+            ends.append(end)
+        return fit._replace(rivals=(ends[0], ends[1]))
 
     def _view(self, placement: Placement, box: Bytes) -> View | None:
         """The image goes the way of a video's frames. None if it shows too little of the box."""
@@ -126,11 +147,6 @@ def _blurred(cells: Floats, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(cells, (0, 0), sigma), np.float32) if sigma else cells
 
 
-def _shifts(cells: Floats) -> list[Floats]:
-    """How the cells change with each of a placement's six numbers."""
-    return [slope * factor for slope in np.gradient(cells)[::-1] for factor in (*PLACES, 1)]
-
-
 def _misfits(view: View, moments: Floats, exact: bool) -> Floats:
     """A grade is excused. So are a slight shift and zoom, unless the view is `exact`."""
     own, slopes = view.cells, np.gradient(view.cells)[::-1]
@@ -143,10 +159,3 @@ def _misfits(view: View, moments: Floats, exact: bool) -> Floats:
     rest = (np.abs(grey - grey @ basis @ basis.T) ** 1.5).mean(1) ** (1 / 1.5)
     # The constant keeps a blank moment, which anything explains, from fitting best.
     return np.asarray(((rest + 0.1) / (grey.std(1) + 0.1)).reshape(2, -1).min(0), np.float32)
-
-
-def _likeness(view: View, moment: Floats) -> tuple[float, float]:
-    slopes = np.array([np.gradient(picture) for picture in (view.cells, moment)])[..., view.shown]
-    own, other = slopes / (np.linalg.norm(slopes, axis=1, keepdims=True) + SLOPE_FLOOR)
-    alike = float((own * other).sum())
-    return alike / float(np.linalg.norm(own) * np.linalg.norm(other) + 1e-6), alike

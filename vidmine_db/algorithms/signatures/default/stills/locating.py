@@ -2,10 +2,12 @@
 
 The frame is a rectangle that shows in the image, or else its points say roughly how it lies. Each
 such guess is fitted to the moments of the trace, and the moment that differs least is its time.
+Where the trace leaves a doubt, the sighting says which frames of the file would settle it.
 """
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +25,8 @@ from vidmine_db.algorithms.signatures.default.placements import (
 )
 from vidmine_db.algorithms.signatures.default.stills.describing import GUESSES, Still
 from vidmine_db.algorithms.signatures.default.stills.fitting import Fit, Projector
-from vidmine_db.algorithms.signatures.default.walk import SLACK
+from vidmine_db.algorithms.signatures.default.stills.pixels import Frame, Likeness, Warp
+from vidmine_db.algorithms.signatures.default.walk import SLACK, Interval
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature
 
 TRIED, ALIGNED = 24, 2
@@ -32,7 +35,7 @@ NEAR = 2
 """Moments on each side of a keyframe to which an image is aligned, as the camera may move."""
 SAME_SHAPE, OUTLINED = 0.015, 2
 """How nearly a rectangle in the image must have the frame's shape, and how many such are tried."""
-OUTLINE_LIKENESS, OUTLINE_CELLS = 0.6, 35
+OUTLINE_LIKENESS = Likeness(0.6, 35)
 """What the fit of such a rectangle needs."""
 OUTLINE_FAVOUR = 1.5
 """It is taken even with this many times the misfit, since an alignment also excuses a pan."""
@@ -40,8 +43,16 @@ MANY_POINTS = 9
 """Fewer points can agree by chance."""
 UPRIGHT, UNSTRETCHED = 10, 1.45
 """The degrees and the ratio past which a placement is odd, as are most that come by chance."""
-LIKENESS, CELLS_ALIKE = (0.5, 0.66, 0.88), (30, 80, 100)
+LIKENESS = Likeness(0.5, 30), Likeness(0.66, 80), Likeness(0.88, 100)
 """What an aligned fit needs with no doubt; with few points or an odd placement; and with both."""
+ODD_POINTS = 6
+"""Where nothing fits, an odd placement is still worth a look at the file with this many points."""
+SETTLED_S, MARGIN_S = 0.7, 1.2
+"""The file is looked at if a rival moment is further off than the first value, and as far as the
+second beyond the rivals."""
+SAME_SCENE, SAME_FRAME = Likeness(0.6, 100), Likeness(0.85, 400)
+"""What a decoded frame needs to correct a sighting's time, and to make a sighting sure. Frames of
+other footage have reached 0.63."""
 
 
 class Proposal(NamedTuple):
@@ -54,8 +65,47 @@ class Proposal(NamedTuple):
     keyframe: int
 
 
-def locate(still: Still, video: Signature, candidates: NDArray[np.int32]) -> SequenceLink | None:
-    """Candidates are rows of (part of the image, keyframe of the video). The image is side a."""
+@dataclass(frozen=True)
+class Sighting:
+    """When and where a video, b, seems to show an image, a."""
+
+    a: Unpacked
+    b: Unpacked
+    proposal: Proposal
+    placement: Placement
+    """Of the video in the image."""
+    seconds: float
+    sure: bool
+    """Whether the video is known to show the image. If not, only its points suggest so."""
+    doubt: Interval | None
+    """The times among which the file's own frames should decide. None if there is no need."""
+
+    @property
+    def to_image(self) -> Warp:
+        placement = np.vstack([self.placement, (0, 0, 1)])
+        return np.asarray(_to_shares(self.a) @ placement @ np.linalg.inv(_to_shares(self.b)))
+
+    def settled_by(self, seconds: float, frame: Frame) -> "Sighting":
+        """What the best of those frames makes of it."""
+        if not frame.likeness.reaches(SAME_SCENE if self.sure else SAME_FRAME):
+            return self
+        placement = (np.linalg.inv(_to_shares(self.a)) @ frame.to_image @ _to_shares(self.b))[:2]
+        return replace(self, placement=placement, seconds=seconds, sure=True, doubt=None)
+
+    def link(self) -> SequenceLink:
+        best, at = self.proposal, self.b.moment_at(self.seconds)
+        pair = np.array([best.part], np.int32), np.array([best.keyframe], np.int32)
+        fields = link_fields(self.a, self.b, inverse(self.placement), 0, at)
+        dice = np.array([best.dice], np.float32)
+        return SequenceLink(0.0, 0.0, self.seconds, self.seconds, 1.0, *pair, dice, **fields)
+
+
+def _to_shares(side: Unpacked) -> Warp:
+    return np.array([[1 / side.width, 0, 0.5], [0, side.width, 0.5], [0, 0, 1]])
+
+
+def locate(still: Still, video: Signature, candidates: NDArray[np.int32]) -> Sighting | None:
+    """Candidates are rows of (part of the image, keyframe of the video)."""
     a, b = layout.unpack(still.signature), layout.unpack(video)
     proposals = _proposals(a, b, candidates)
     best = proposals[0]
@@ -68,13 +118,24 @@ def locate(still: Still, video: Signature, candidates: NDArray[np.int32]) -> Seq
         near = b.moment_at(b.seconds[proposal.keyframe]) - first
         fits += _aligned(still.image, a, b, moments, proposal, near)
     if not fits:
-        return None
+        return _by_points_alone(a, b, proposals[:ALIGNED])
     fit = min(fits, key=lambda it: it.misfit)
-    seconds = min((first + fit.at + 0.5) / RATE, b.length)
-    pair = np.array([best.part], np.int32), np.array([best.keyframe], np.int32)
-    fields = link_fields(a, b, inverse(fit.placement), 0, first + fit.at)
-    dice = np.array([best.dice], np.float32)
-    return SequenceLink(0.0, 0.0, seconds, seconds, 1.0, *pair, dice, **fields)
+    seconds, start, end = (min((first + at + 0.5) / RATE, b.length) for at in (fit.at, *fit.rivals))
+    settled = max(seconds - start, end - seconds) < SETTLED_S
+    doubt = None if settled else (start - MARGIN_S, end + MARGIN_S)
+    return Sighting(a, b, best, fit.placement, seconds, True, doubt)
+
+
+def _by_points_alone(a: Unpacked, b: Unpacked, proposals: list[Proposal]) -> Sighting | None:
+    """A moment is a mean over time, so in fast footage no frame is much like it."""
+    for it in proposals:
+        if it.agreeing >= ODD_POINTS or (
+            it.agreeing >= geometry.FEWEST_AGREEING and not _is_odd(it.placement)
+        ):
+            seconds = float(b.seconds[it.keyframe])
+            doubt = seconds - MARGIN_S, seconds + MARGIN_S
+            return Sighting(a, b, it, inverse(it.placement), seconds, False, doubt)
+    return None
 
 
 def _proposals(a: Unpacked, b: Unpacked, candidates: NDArray[np.int32]) -> list[Proposal]:
@@ -107,7 +168,7 @@ def _as_outlined(still: Still, a: Unpacked, b: Unpacked, moments: Bytes) -> Iter
     for placement in placements[:OUTLINED]:
         projector = Projector(still.image, a.width, b.width, placement)
         fit = projector.best_fit(placement, moments, exact=True)
-        if fit and fit.likeness >= OUTLINE_LIKENESS and fit.alike_cells >= OUTLINE_CELLS:
+        if fit and fit.likeness.reaches(OUTLINE_LIKENESS):
             yield fit._replace(misfit=fit.misfit / OUTLINE_FAVOUR)
 
 
@@ -119,7 +180,9 @@ def _aligned(
     rough, few = inverse(proposal.placement), proposal.agreeing < MANY_POINTS
     projector = Projector(image, a.width, b.width, rough)
     unaligned = projector.best_fit(rough, moments)
-    if not unaligned or (few and _is_odd(rough) and unaligned.likeness < LIKENESS[1]):
+    if not unaligned:
+        return
+    if few and _is_odd(rough) and unaligned.likeness.correlation < LIKENESS[1].correlation:
         return
     fits = []
     for at in {unaligned.at, *range(len(moments))[max(near - NEAR, 0) : max(near + NEAR + 1, 0)]}:
@@ -127,10 +190,9 @@ def _aligned(
         if 0.5 < determinant(placement) / determinant(rough) < 2:
             fits.append(projector.best_fit(placement, moments[at : at + 1]))
     closest = min(filter(None, fits), key=lambda it: it.misfit, default=unaligned)
-    if fit := projector.best_fit(closest.placement, moments):
-        doubts = few + _is_odd(fit.placement)
-        if fit.likeness >= LIKENESS[doubts] and fit.alike_cells >= CELLS_ALIKE[doubts]:
-            yield fit
+    fit = projector.best_fit(closest.placement, moments)
+    if fit and fit.likeness.reaches(LIKENESS[few + _is_odd(fit.placement)]):
+        yield projector.with_panned_rivals(fit, moments)
 
 
 def _is_odd(placement: Placement) -> bool:
