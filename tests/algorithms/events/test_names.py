@@ -38,3 +38,10 @@ def test_a_name_is_made_of_whole_words_that_two_titles_hold(texts):
         assert all(
             sum(word in text.split() for text in texts) > 1 for word in {*part.split()} - {"of"}
         )
+
+
+def test_a_name_has_no_foreign_preposition_and_no_second_spelling():
+    texts = ["Sismo en Guatemala", "Heridos en Guatemala", "Alerta en Guatemala"]
+    assert named(texts, ["guatemala", "en"]) == "Guatemala"
+    texts = ["Lac-Mégantic burns", "At Lac-Mégantic", "LacMegantic now", "#LacMegantic"]
+    assert named(texts, ["mégantic", "lac", "lacmegantic"]) == "Lac-Mégantic"

@@ -19,7 +19,7 @@ NAME_SHARE = 0.5
 LEAST_CAPITALISED = 0.8
 
 # What may stand between two words of a phrase: a few stop words, or a mark within a name.
-_WITHIN = re.compile(r"[-.·&'’]|(?:['’]s)?[\w ]{0,8}| & ").fullmatch
+_WITHIN = re.compile(r"[-.·&'’]|(?:['’]s)?[\w ]{0,8}| & |\. ").fullmatch
 
 
 Written: TypeAlias = dict[tuple[int, ...], str]
