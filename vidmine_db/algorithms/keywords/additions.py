@@ -111,7 +111,7 @@ def vote(
     ones = np.ones(len(edges), np.float32)
     backers = Matrix((ones, sources.values, sources.starts), (len(videos), len(corpus)))
     forgets = siblings.getnnz(axis=1)[videos] > 0
-    offered = Candidates(rows[videos], candidates, is_tag, forgets, new, backers)[voted]
+    offered = Candidates(rows[videos], candidates, is_tag, share, forgets, new, backers)[voted]
     found = weigh(corpus, kept, offered, ballots.sign(), tags)
     grounds[voted] = np.maximum(grounds[voted], found)
 

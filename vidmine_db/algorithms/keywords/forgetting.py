@@ -17,11 +17,15 @@ from vidmine_db.algorithms.sparse import (
     keep_entries,
     renumbered,
     row_sums,
+    sums,
+    values_at,
 )
 
 # The most similar videos of its channel that vote on a video's tags, that judge the channel, and
 # the least cosine of either.
 VOTING, JUDGING, LEAST_COSINE = 8, 4, 0.1
+# A tag is evidence only if the channel has this share of its uses. A popular one is in no block.
+LEAST_OWN_USES = 0.1
 # Beta distributions of the share of tags that a video has: if its channel forgets, and if not. The
 # first pair is for the tags that all its judging siblings have, the second for those of several.
 AGREED = (14.0, 6.0), (1.5, 0.25)
@@ -29,10 +33,9 @@ DISPUTED = (19.0, 11.0), (0.5, 0.9)
 # The chance that a channel forgets must reach this. Lower adds tags on more small channels, where
 # two videos that share a tag make it look standing.
 LEAST_CHANCE = 0.7
-# The most evidence that a channel can give: one that shuffles its tags on purpose looks the same.
-MOST_EVIDENCE = 4.0
-# Channels that are taken not to forget besides those seen, so that a few prove little.
-UNSEEN_CHANNELS = 5
+# The share of channels that must seem to forget. Among fewer, those that look so only vary their
+# tags from video to video, and about half of what they would gain is wrong.
+LEAST_SHARE = 0.5
 # Rounds in which the share of channels that forget is estimated.
 ROUNDS = 30
 
@@ -54,8 +57,10 @@ def forgetful_siblings(corpus: Corpus, kept: Flags, tags: Matrix) -> Matrix:
 
     judges = heaviest(siblings, JUDGING).sign()
     counts = judges @ tags
-    several = counts.data > 1
-    agreed = counts.data == row_sums(judges)[rows_of(counts.indptr)]
+    owners = rows_of(counts.indptr)
+    own = values_at(sums(tags, channels, len(corpus), None), channels[owners], counts.indices)
+    several = (counts.data > 1) & (own >= LEAST_OWN_USES * tags.getnnz(axis=0)[counts.indices])
+    agreed = counts.data == row_sums(judges)[owners]
     evidence = _evidence(keep_entries(counts, several & agreed).sign(), tags, AGREED)
     evidence += _evidence(keep_entries(counts, several & ~agreed).sign(), tags, DISPUTED)
     forgets = _chances(np.bincount(channels, evidence))[channels] >= LEAST_CHANCE
@@ -71,12 +76,8 @@ def _evidence(due: Matrix, tags: Matrix, shapes: tuple[tuple[float, float], ...]
 
 
 def _chances(evidence: Floats) -> Floats:
-    """The chance that each channel forgets, given how many of the others seem to.
-
-    Where few do, most that look like it only vary their tags, so it takes much more evidence.
-    """
-    evidence = np.minimum(evidence, MOST_EVIDENCE)
+    """The chance that each channel forgets, given the share of all that seem to."""
     seen, share = evidence[evidence != 0], 0.5
     for _ in range(ROUNDS):
-        share = (expit(seen + logit(share)).sum() + 1) / (len(seen) + 1 + UNSEEN_CHANNELS)
-    return np.asarray(expit(evidence + logit(share)))
+        share = (expit(seen + logit(share)).sum() + 1) / (len(seen) + 2)
+    return np.asarray(expit(evidence + logit(share)) * (share > LEAST_SHARE))

@@ -13,6 +13,7 @@ from vidmine_db.algorithms.arrays import Flags, Floats, Ints, numbered, rows_of
 from vidmine_db.algorithms.keywords.corpus import Corpus, Origin
 from vidmine_db.algorithms.sparse import (
     Matrix,
+    keep_entries,
     row_sums,
     squared_lengths,
     sums,
@@ -20,20 +21,19 @@ from vidmine_db.algorithms.sparse import (
     without,
 )
 
-# The share of a title's weight that must be in words which the sources have. Below it, they are
+# The share of a title's weight that must be in words which two sources have. Below it, they are
 # about a neighbouring subject. A standing tag is exempt.
 LEAST_COVER = 0.5
 # A video must be this share as like a tag's sources as they are like each other. Below it, the tag
 # names what they have in common and the video has not.
 LEAST_BELONGING = 0.4
 
-# The `_implication` and the sources that a tag needs. Lower shows more additions, and fewer of them
-# are right.
-TAG_IMPLIED, TAG_SOURCES = 0.5, 3
+# The `_implication` that a tag needs. Lower shows more additions, and fewer of them are right.
+TAG_IMPLIED = 0.5
 # An implied tag must be broader than the title's word, as a franchise is than a film: at most this
 # share of the tag's channels have that word. A narrower one is a guest, or a version of a song. Any
-# tag will do for a video without tags, whose uploader has not chosen to leave it out.
-MOST_REVERSE = 0.5
+# tag will do for a video without tags whose title has at most so many words.
+MOST_REVERSE, BARE_TITLE = 0.5, 3
 # Titles must take an implied tag for granted, as they do a game or a genre. If more than this share
 # of its sources have it in the title, as they would a rival team, this title would have it too.
 MOST_TITLED_SOURCES = 0.35
@@ -48,11 +48,11 @@ LONGEST_TITLE = 14
 UNSEEN_CHANNELS = 3
 
 # The share of a standing tag's sources that must be on the video's own channel.
-LEAST_OWN = 0.7
+LEAST_OWN = 0.6
 # A word that a channel has in the title for this share of its uses is a subject, and no habit.
 MOST_TITLED = 0.7
-# What a standing tag must score in `_standing`.
-LEAST_STANDING = 0.2
+# The ground that a standing tag is if it has the whole vote.
+STANDING = 0.6
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Candidates:
     rows: Ints
     labels: Ints
     is_tag: Flags
-    # Whether the video's channel is seen to forget tags.
+    # Its share of the vote, and whether the video's channel is seen to forget tags.
+    votes: Floats
     forgets: Flags
     # Its words that the video lacks, and a 1 for each neighbour that offers it.
     new: Matrix
@@ -85,8 +86,9 @@ def weigh(
     counts, owners = row_sums(sources), rows_of(sources.indptr)
     on_channel = corpus.channels[sources.indices] == corpus.channels[offered.rows[owners]]
     siblings = np.bincount(owners, on_channel, len(counts))
-    cover = 1 - squared_lengths(without(titles[offered.rows], sources @ corpus.counts()))
-    fitting = cover >= LEAST_COVER
+    held = sources @ corpus.counts().sign()
+    uncovered = without(titles[offered.rows], keep_entries(held, held.data > 1))
+    fitting = 1 - squared_lengths(uncovered) >= LEAST_COVER
     grounds = np.zeros(len(counts))
 
     # What only one channel's titles repeat is the wording of a series.
@@ -106,21 +108,20 @@ def weigh(
 
     titled = _largest((sources @ titles.sign()).multiply(offered.new))
     granted = belonging & fitting & (titled <= MOST_TITLED_SOURCES * counts)
-    if len(some := np.flatnonzero(granted & (counts >= TAG_SOURCES))):
+    tagged = tags.getnnz(axis=1) > 0
+    bare = ~tagged[offered.rows] & (lengths <= BARE_TITLE)
+    if len(some := np.flatnonzero(granted & (bare | (counts >= FEW_SOURCES)))):
         # A video without tags says nothing of which tags go with its words.
-        tagged = tags.getnnz(axis=1) > 0
         shares, reverse = _implication(
             corpus, in_title, tagged[corpus.rows], offered[some], ballots
         )
-        bare = ~tagged[offered.rows[some]]
-        shares.data *= (reverse <= MOST_REVERSE) | bare[rows_of(shares.indptr)]
+        shares.data *= (reverse <= MOST_REVERSE) | bare[some][rows_of(shares.indptr)]
         implied = _largest(shares)
         grounds[some] = implied * (implied >= TAG_IMPLIED)
 
     if len(some := np.flatnonzero(belonging & offered.forgets & (siblings >= LEAST_OWN * counts))):
-        habits = offered[some]
-        standing = _standing(corpus, tags, habits, near[some], _likeness(titles, habits)[1])
-        grounds[some] = np.maximum(grounds[some], standing * (standing >= LEAST_STANDING))
+        standing = STANDING * offered.votes[some] * ~_is_subject(corpus, offered[some])
+        grounds[some] = np.maximum(grounds[some], standing)
     return grounds
 
 
@@ -160,25 +161,15 @@ def _largest(matrix: Matrix) -> Floats:
     return np.asarray(matrix.max(axis=1).toarray().ravel())
 
 
-def _standing(
-    corpus: Corpus, tags: Matrix, offered: Candidates, near: Floats, titled_alike: Floats
-) -> Floats:
-    """Up to 1, how far each tag is one that its channel puts on videos of any subject.
-
-    It is, if many of the channel's videos have it, and if its sources are `near` the video though
-    their titles are not alike.
-    """
-    channels = numbered(corpus.channels)
-
-    def on_channel(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
-        return values_at(sums(matrix.sign(), channels, len(corpus), None), channels[rows], columns)
-
-    owners = rows_of(offered.new.indptr)
+def _is_subject(corpus: Corpus, offered: Candidates) -> Flags:
+    """Mark the tags with a new word that the video's channel mostly uses in titles too."""
+    channels, owners = numbered(corpus.channels), rows_of(offered.new.indptr)
     titled, used = (
-        on_channel(corpus.counts(words), offered.rows[owners], offered.new.indices)
+        values_at(
+            sums(corpus.counts(words).sign(), channels, len(corpus), None),
+            channels[offered.rows[owners]],
+            offered.new.indices,
+        )
         for words in (corpus.kinds == Origin.TITLE, True)
     )
-    subject = np.bincount(owners, titled >= MOST_TITLED * used, len(near)) > 0
-    others = np.maximum(np.bincount(channels)[channels[offered.rows]] - 1, 1)
-    share = on_channel(tags, offered.rows, offered.labels) / others
-    return np.where(subject, 0, (3 * share + 4 * near - 2 * titled_alike) / 7)
+    return np.bincount(owners, titled >= MOST_TITLED * used, len(offered.rows)) > 0

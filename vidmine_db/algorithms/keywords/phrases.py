@@ -21,6 +21,8 @@ LEAST_CAPITALISED = 0.8
 # What may stand between two words of a phrase: a few stop words, or a mark within a name.
 _WITHIN = re.compile(r"[-.·&'’]|(?:['’]s)?[\w ]{0,8}| & |\. ").fullmatch
 
+# A small word that ends a name, as in `Jared Pobre in Mexico`.
+_UNLINKING = re.compile(r"(?i) (?:in|on|at|to|for|from|with|by|is|as) ")
 
 Written: TypeAlias = dict[tuple[int, ...], str]
 """Phrases, as their keywords, and the commonest text of each."""
@@ -84,9 +86,10 @@ def _proper_name(word: int, written: Written, titles: list[str]) -> str | None:
     sentences = " | ".join(filter(_is_sentence, titles))
     proper = {it[0] for it in written if not it[1:] and _is_capitalised(written[it], sentences)}
     phrases = [phrase for phrase in written if word in phrase and proper.issuperset(phrase)]
-    if not phrases:
+    names = [written[it] for it in phrases if not _UNLINKING.search(written[it])]
+    if not names:
         return None
-    name = written[max(phrases, key=len)]
+    name = max(names, key=len)
     # It is only a part if it mostly stands beside another capital, as Gox does in Mt. Gox.
     longer = re.findall(rf"\b[A-Z]\w*\.? {re.escape(name)}|{re.escape(name)}\.? [A-Z]", sentences)
     return name if len(longer) <= NAME_SHARE * sentences.count(name) else None

@@ -43,7 +43,10 @@ def store_additions(conn: Connection, pool: Pool, rows: Ints, additions: Additio
         strict=False,
     ):
         if tag:
-            keyword = spelled.get(words[0]) if len(words) == 1 else _tidied(tag)
+            # A tag of one word is shown by the commonest spelling, unless it is more, as Dota 2 is.
+            keyword = spelled.get(words[0])
+            if not keyword or stem_of(keyword) != stem_of(tag):
+                keyword = _tidied(tag)
         else:
             known = [titles[source] for source in sources.tolist() if source in titles]
             name = name_with(words[0], titles[video], known) if video in titles else None
