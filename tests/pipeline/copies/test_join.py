@@ -220,6 +220,14 @@ def test_a_crowd_is_thinned_whatever_its_members_share_by_chance_or_at_its_end()
     assert thinned(rows + chance + ends + longer) == {1, 2, 3, 4, 5, 37, 38, 39, 40}
 
 
+@pytest.mark.parametrize(("copies", "pairs"), [(16, 16 * 15 // 2), (17, 16)])
+def test_a_crowd_that_is_seen_whole_is_thinned_among_its_best_too(copies, pairs):
+    rows = candidates_of([(a, b, 0, 0) for a, b in combinations(range(copies), 2)] * 2)
+    crowd = partners.Crowd(16, 1, all_at_once=True)
+    kept = partners.thin_crowds(partners.in_order(rows), verifying.NOTHING_LINKED, abs, crowd)
+    assert len(partners.by_pair(kept)) == pairs
+
+
 def test_the_parts_of_a_compilation_are_no_crowd():
     rows = [(a, 999, k, 4 * a + k) for a in range(1, 201) for k in (0, 1)]
     assert thinned(rows) == set(range(1, 201))

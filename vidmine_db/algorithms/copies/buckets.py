@@ -46,7 +46,7 @@ class Buckets(NamedTuple):
     def of(cls, fresh: Filed, mined: Filed | None = None, limit: int | None = None) -> "Buckets":
         """Group postings. With a `limit`, a bucket that is full takes no further ones."""
         mined = fresh[:0] if mined is None else mined
-        slots = np.full(4 << len(fresh).bit_length(), len(fresh), np.int32)
+        slots = np.full(2 << len(fresh).bit_length(), len(fresh), np.int32)
         return cls(*_group(fresh, mined, slots, limit or len(fresh) + len(mined)))
 
     @property

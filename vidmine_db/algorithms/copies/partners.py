@@ -38,6 +38,9 @@ class Crowd(NamedTuple):
 
     size: int = 32
     representatives: int = REPRESENTATIVES
+    all_at_once: bool = False
+    """Whether every content's candidates are at hand. If not, a content knows only of the better
+    copies, and so the best `size` of any crowd are all linked to one another."""
 
 
 CROWD = Crowd()
@@ -161,6 +164,10 @@ def thin_crowds(
     # One shared sentence is mostly chance, so such partners make no crowd, and come last in one.
     lone = shared < 2
     crowded = np.bincount(moment, ~lone)[moment] >= crowd.size
+    if crowd.all_at_once:
+        entry = rows_of(bounds)
+        popular = _followers(rows[~lone[entry]]) >= crowd.size
+        crowded |= np.isin(moment, moment[entry[~lone[entry]][popular]])
     # Only some of a crowd reach into the windows at its ends, which must not let them back in.
     place = number.astype(np.int64) << 32 | window
     kept = ~(crowded | np.isin(place - 1, place[crowded]) | np.isin(place + 1, place[crowded]))
@@ -168,6 +175,13 @@ def thin_crowds(
     for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -in_all, lone, moment)):
         kept[order] |= crowded[order] & (ranges(0, np.bincount(moment)) < crowd.representatives)
     return candidates[np.isin(_pair_keys(candidates[:, 0], candidates[:, 1]), partner[kept])]
+
+
+def _followers(rows: Candidates) -> Ints:
+    """For each row, how many contents share its window of side a."""
+    moment = numbered(_digits(rows[:, 0], rows[:, 2] // WINDOW_KEYFRAMES))
+    first = np.unique(_digits(moment, rows[:, 1]), return_index=True)[1]
+    return np.bincount(moment[first])[moment]
 
 
 def pair_numbers(candidates: Candidates) -> Ints:

@@ -23,9 +23,9 @@ from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 3 to 6 MB of memory."""
-CROWD = Crowd(size=16, representatives=1)
+CROWD = Crowd(size=16, representatives=1, all_at_once=True)
 """Linking is most of the cost, and these few links are enough to group many copies."""
-PARTITIONS = 64
+PARTITIONS = 256
 """Postings are sorted in so many shares, each small enough for the CPU's cache."""
 BATCH_CONTENTS = 32
 """Signatures are fetched, and their postings partitioned, this many at a time."""

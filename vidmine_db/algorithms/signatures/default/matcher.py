@@ -88,7 +88,9 @@ def _hidden_replays(a: Unpacked, b: Unpacked, match: Match) -> Iterator[NDArray[
             codes.sentences(video.keyframes[keyframes].view(KEYFRAME)["code"][:, 0, :SENTENCES])[0]
             for keyframes in (match.pairs[:, side], later)
         )
-        for keyframe in np.flatnonzero(np.isin(again, shown).mean(1) > TWIN):
+        known = np.sort(shown, axis=None)  # `isin` takes ten times as long for so few.
+        recurs = known.take(known.searchsorted(again), mode="clip") == again
+        for keyframe in np.flatnonzero(recurs.mean(1) > TWIN):
             pair = match.pairs[np.isin(shown, again[keyframe]).sum(1).argmax()].copy()
             pair[side] = later[keyframe]
             yield pair
