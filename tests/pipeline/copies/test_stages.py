@@ -171,6 +171,15 @@ def test_a_crowd_of_copies_makes_few_links_and_one_group(collection, conn):
     assert scalar(conn, "SELECT array_agg(DISTINCT versions) FROM vidmine.versions") == [301]
 
 
+@pytest.mark.parametrize(("copies", "fewest", "most"), [(16, 120, 120), (30, 29, 58)])
+def test_in_memory_only_a_crowd_is_thinned(collection, conn, copies, fewest, most):
+    ids = [plant(conn, f"copy{n}", altered(footage(1, 10), n)) for n in range(copies)]
+    ranked = collection.rerank(ids)
+    assert not ranked.stored
+    assert fewest <= len(ranked.links) <= most
+    assert len(ranked.groups) == 1
+
+
 def test_large_lists_wait_for_a_large_addition_but_only_while_files_are_read(
     conn, mined, monkeypatch
 ):

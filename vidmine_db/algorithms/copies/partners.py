@@ -184,6 +184,11 @@ def _followers(rows: Candidates) -> Ints:
     return np.bincount(moment[first])[moment]
 
 
+def of_pairs(candidates: Candidates, others: Candidates) -> Flags:
+    """Mark the candidates whose pair of contents is also among the others."""
+    return np.isin(*(_pair_keys(rows[:, 0], rows[:, 1]) for rows in (candidates, others)))
+
+
 def pair_numbers(candidates: Candidates) -> Ints:
     """For each of some sorted candidates, the number of its pair of contents."""
     return rows_of(run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1])))

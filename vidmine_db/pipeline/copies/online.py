@@ -1,29 +1,34 @@
 """Online mining: the links within a list of videos, found in memory from their signatures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from vidmine_db.algorithms.copies import lists
+from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import NO_CANDIDATES, Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
-from vidmine_db.algorithms.copies.partners import Crowd
 from vidmine_db.algorithms.graphs import spans
 from vidmine_db.algorithms.graphs.analysis import analyse
 from vidmine_db.db import Connection, queries
 from vidmine_db.errors import UsageError
 from vidmine_db.pipeline.copies.contents import Contents
 from vidmine_db.pipeline.copies.recipe import chosen_recipe
-from vidmine_db.pipeline.copies.verifying import Found, find_links, worth_verifying
+from vidmine_db.pipeline.copies.verifying import (
+    NOTHING_LINKED,
+    Found,
+    find_links,
+    sure_pairs,
+    worth_verifying,
+)
 from vidmine_db.pipeline.graphs.viewer import Viewer
 from vidmine_db.pipeline.settings import Setting
 
 MOST_HOURS = 500
 """Of footage in one list. An hour takes 3 to 6 MB of memory."""
-CROWD = Crowd(size=16, representatives=1, all_at_once=True)
+CROWD = partners.Crowd(size=16, representatives=1)
 """Linking is most of the cost, and these few links are enough to group many copies."""
 PARTITIONS = 256
 """Postings are sorted in so many shares, each small enough for the CPU's cache."""
@@ -76,7 +81,7 @@ class OnlineMiner:
         candidates = worth_verifying(self._contents, self._candidates(bucket_cap), crowd=CROWD)
         return [
             MinedLink(a, b, found)
-            for found in find_links(self._contents, candidates)
+            for found in self._verified(candidates)
             if (found.content_a, found.content_b) not in self._different
             for a, b in self._pairs(found.content_a, found.content_b)
         ]
@@ -95,6 +100,20 @@ class OnlineMiner:
             dates={},
         )
         return {video: footage for video, footage, _ in found.tables["footage_versions"]}
+
+    def _verified(self, candidates: Candidates) -> list[Found]:
+        """Link the pairs, but for those among the best of a crowd that proves to be of copies."""
+        contents, whole = self._contents, CROWD._replace(all_at_once=True)
+        few = partners.thin_crowds(candidates, NOTHING_LINKED, contents.precedence, whole)
+        # Doubtful pairs are tried in batches, so putting one off would change the others' luck.
+        sure = sure_pairs(candidates, partners.evidence(candidates)[0])
+        put_off = sure[partners.pair_numbers(candidates)] & ~partners.of_pairs(candidates, few)
+        found = list(find_links(contents, candidates[~put_off]))
+        linked = {(it.content_a, it.content_b) for it in found}
+        followers = Counter(a for a, _ in linked)
+        in_crowds = [b for a, b in linked if followers[a] >= CROWD.size]
+        needed = put_off & ~np.isin(candidates[:, :2], in_crowds).all(axis=1)
+        return [*found, *find_links(contents, candidates[needed])]
 
     def _candidates(self, cap: int | None) -> Candidates:
         found = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.arrays import Lists, numbered, run_bounds
+from vidmine_db.algorithms.arrays import Flags, Lists, numbered, run_bounds
 from vidmine_db.algorithms.copies import lists, partners
 from vidmine_db.algorithms.copies.buckets import DOUBT, IN_CROWD, Candidates
 from vidmine_db.algorithms.copies.lists import Longs
@@ -81,7 +81,7 @@ def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
         np.maximum.at(best, pair[rows], plausibility(contents, candidates[rows]))
         return _while_fruitful(link, _best_first(numbers[best[numbers] > 0], best), TRIED)
 
-    sure = np.bincount(pair, speaking & (candidates[:, DOUBT] != IN_CROWD)) > DOUBTFUL
+    sure = sure_pairs(candidates, speaking)
     yield from link(np.flatnonzero(sure))
     crowded = _best_first(
         np.flatnonzero((counts > DOUBTFUL) & ~sure), partners.most_at_once(candidates)
@@ -95,6 +95,12 @@ def find_links(contents: Contents, candidates: Candidates) -> Iterator[Found]:
     ranked = [_best_first(np.flatnonzero(kind), evidence) for kind in kinds]
     turns = np.argsort(np.concatenate([np.arange(len(it)) for it in ranked]), kind="stable")
     yield from _while_fruitful(screen, np.concatenate(ranked)[turns], SCREENED)
+
+
+def sure_pairs(candidates: Candidates, speaking: Flags) -> Flags:
+    """Mark the pairs that are always verified, going by the candidates that speak for them."""
+    own = speaking & (candidates[:, DOUBT] != IN_CROWD)
+    return np.bincount(partners.pair_numbers(candidates), own) > DOUBTFUL
 
 
 def _best_first(numbers: Longs, scores: NDArray[Any]) -> Longs:
