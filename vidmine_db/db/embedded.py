@@ -36,6 +36,8 @@ shared_buffers = {buffers_mb}MB
 effective_cache_size = {cache_mb}MB
 work_mem = 64MB
 maintenance_work_mem = 256MB
+# With less, vacuuming the tables that mining empties waits for the disk after every few pages.
+vacuum_buffer_usage_limit = 64MB
 max_connections = {connections}
 wal_level = minimal
 max_wal_senders = 0
