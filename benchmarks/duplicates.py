@@ -22,7 +22,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 import av
@@ -109,6 +109,24 @@ def render(source: Path, sound: Path, folder: Path) -> None:
     subprocess.run(command, check=True)
     for path in folder.iterdir():
         os.utime(path, (1e9, 1e9))
+
+
+def clips(sources: Path, sounds: Path, seed: int) -> list[tuple[Path, Path]]:
+    """Those with a sound of their own come first. The others borrow one."""
+
+    def shuffled(folder: Path, pattern: str) -> list[Path]:
+        paths = sorted(folder.glob(pattern))
+        random.Random(seed).shuffle(paths)
+        return [it for it in paths if seconds(it) >= SECONDS]
+
+    own = [(sources / f"{it.stem}.mp4", it) for it in shuffled(sounds, "*.m4a")]
+    mute = [it for it in shuffled(sources, "*.mp4") if not (sounds / f"{it.stem}.m4a").exists()]
+    return [*own, *zip(mute, cycle(sound for _, sound in own))]
+
+
+def seconds(path: Path) -> float:
+    with av.open(path) as container:
+        return container.duration / av.time_base
 
 
 def report_advice(collection: vidmine_db.Collection, clips: int) -> None:
@@ -202,7 +220,7 @@ def report_pairs(folders: list[Path]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", type=Path, help="folder of distinct .mp4 clips, 8 s or longer")
+    parser.add_argument("sources", type=Path, help="folder of distinct .mp4 clips")
     parser.add_argument("sounds", type=Path, help="folder of their sound, as .m4a")
     parser.add_argument("out", type=Path)
     parser.add_argument("--clips", type=int, default=60)
@@ -213,10 +231,8 @@ def main() -> None:
     args = parser.parse_args()
 
     if not args.out.exists():
-        sounds = sorted(args.sounds.glob("*.m4a"))
-        random.Random(args.seed).shuffle(sounds)
-        for sound in sounds[args.skip :][: args.clips]:
-            render(args.sources / f"{sound.stem}.mp4", sound, args.out / sound.stem)
+        for source, sound in clips(args.sources, args.sounds, args.seed)[args.skip :][: args.clips]:
+            render(source, sound, args.out / source.stem)
     folders = sorted(args.out.iterdir())
     if "advice" in args.trials:
         with scratch_collection() as (_, collection):

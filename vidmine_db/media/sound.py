@@ -131,7 +131,9 @@ class Feed:
         # Channels that FFmpeg cannot mix are no reason to refuse the pictures.
         with suppress(av.FFmpegError):
             for converted in self._resampler.resample(frame):
-                self._pass_on(np.nan_to_num(converted.to_ndarray()).clip(-4, 4))
+                samples = converted.to_ndarray().clip(-4, 4)
+                samples[np.isnan(samples)] = 0
+                self._pass_on(samples)
 
     def _pass_on(self, samples: Any) -> None:
         """Fill a gap with silence, and leave out what overlaps."""

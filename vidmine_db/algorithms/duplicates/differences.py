@@ -32,11 +32,13 @@ GRADE_LEVELS, GRADE_NOISE = 1.0, 0.75
 MOST_NOISE = 2.5
 """Compression moves cells by no more levels than this on average."""
 AROUND = np.ones((7, 7), np.uint8)
+RIDGE = np.eye(3, dtype=np.float32)
 
 
 def has_other_spot(a: Levels, b: Levels) -> bool:
     """Whether some spot differs between two means of the same frames, as text or a logo does."""
-    apart = cast(Levels, cv2.blur(a - b, (3, 3)))
+    # Codecs err much on the outermost pixels, so those are not mirrored to fill the blur.
+    apart = cast(Levels, cv2.blur(a - b, (3, 3), borderType=cv2.BORDER_CONSTANT))
     if cv2.norm(apart, cv2.NORM_INF) <= _spot_limit(apart):
         return False
     # Compression errs most along edges. An edge that only one picture has is no excuse.
@@ -65,21 +67,25 @@ def _rms(apart: Levels) -> float:
     return cv2.norm(apart) / math.sqrt(apart.size)
 
 
-def has_brief_mark(apart: Levels, before: Levels) -> bool:
-    """Whether a cell differs the same way in two frames running, which compression seldom does.
-
-    Takes the differences of their cells.
-    """
-    limit = BRIEF_LEVELS + BRIEF_NOISE * _rms(apart)
-    if cv2.norm(apart, cv2.NORM_INF) <= limit:
-        return False
-    lasting = max(np.minimum(apart, before).max(), -np.maximum(apart, before).min())
-    return bool(lasting > max(limit, BRIEF_LEVELS + BRIEF_NOISE * _rms(before)))
-
-
 def has_other_cell(a: Levels, b: Levels) -> bool:
     """Whether the cells of two single frames differ, as after a flash, a glitch or a lost frame."""
     return _stands_out(coarser(a - b), CELL_LEVELS, CELL_NOISE)
+
+
+def frames_differ(apart: Levels, before: Levels | None) -> bool:
+    """The same, or whether a cell differs the same way in two frames running.
+
+    Takes the differences of their cells, now and a frame before.
+    """
+    most = cv2.norm(apart, cv2.NORM_INF)
+    if most <= CELL_LEVELS:
+        return False
+    if _stands_out(coarser(apart), CELL_LEVELS, CELL_NOISE):
+        return True
+    if before is None or most <= (limit := BRIEF_LEVELS + BRIEF_NOISE * _rms(apart)):
+        return False
+    lasting = max(np.minimum(apart, before).max(), -np.maximum(apart, before).min())
+    return bool(lasting > max(limit, BRIEF_LEVELS + BRIEF_NOISE * _rms(before)))
 
 
 def has_other_tint(a: Levels, b: Levels) -> bool:
@@ -91,12 +97,16 @@ def is_regraded(a: Levels, b: Levels) -> bool:
     """Whether the difference between two sets of cells follows from their level."""
     if cv2.norm(a, b, cv2.NORM_L2SQR) <= GRADE_LEVELS**2 * a.size:
         return False
-    apart, level = (a - b).ravel(), (a + b).ravel() / 2
     # A parabola describes a change of brightness, contrast or gamma.
-    level = (level - level.mean()) / (level.std() + 1)
-    terms = np.stack([np.ones_like(level), level, level * level])
-    graded = np.linalg.solve(terms @ terms.T + np.eye(3), terms @ apart) @ terms
-    return bool(np.sqrt(np.mean(graded**2)) > GRADE_LEVELS + GRADE_NOISE * (apart - graded).std())
+    level = (a + b).ravel()
+    mean, deviation = (it.item() for it in cv2.meanStdDev(level))
+    terms = np.ones((4, a.size), np.float32)
+    terms[1] = (level - mean) / (deviation + 2)
+    terms[2], terms[3] = terms[1] ** 2, (a - b).ravel()
+    sums = terms @ terms.T
+    graded = float(cv2.solve(sums[:3, :3] + RIDGE, sums[:3, 3:])[1].ravel() @ sums[:3, 3]) / a.size
+    rest = max(0.0, sums[3, 3] / a.size - graded)
+    return graded > (GRADE_LEVELS + GRADE_NOISE * math.sqrt(rest)) ** 2
 
 
 def movement(cells: Sequence[Levels]) -> float:

@@ -130,12 +130,12 @@ class Generations:
         if abs(middle) > CLEAR_LEAD and middle * bands.lead(FINE) > 0:
             self.best_moments[middle < 0] = max(self.best_moments[middle < 0], moment)
 
-    def feed_change(self, a: Levels, b: Levels, a_before: Levels, b_before: Levels) -> None:
-        """Take the cells of a frame of both files, and of the frame before it."""
-        now, before = a - b, a_before - b_before
-        change = (a + b - a_before - b_before) / 2
-        change *= np.abs(change) < SLIGHT_CHANGE
-        self.ahead += float(np.vdot(now + before, change))
+    def feed_change(self, in_a: Levels, apart: Levels, apart_before: Levels) -> None:
+        """Take how the cells of a have changed in a frame, and a - b after and before that."""
+        change = cv2.scaleAdd(apart_before - apart, 0.5, in_a)
+        cv2.threshold(change, SLIGHT_CHANGE, 0, cv2.THRESH_TOZERO_INV, change)
+        cv2.threshold(change, -SLIGHT_CHANGE, 0, cv2.THRESH_TOZERO, change)
+        self.ahead += float(np.vdot(apart + apart_before, change))
         self.changes += float(np.vdot(change, change))
 
     def reversed(self) -> "Generations":

@@ -22,6 +22,8 @@ OTHER_WAVE = 0.3
 """The share of a cell's power by which its waveform may differ. At 0.3 a poor codec passes."""
 LACKING, MASKED, MASKED_HIGHS = 10.0, 1e-2, 1e-5
 """A band with so many times less power is lacking, unless it is under this share of the sound."""
+FAINTLY_LACKING = 100.0
+"""The same for a faint band, which a codec's own noise can lift."""
 SURE_LAG = 0.03
 """A lag that leaves under this share of the power as their difference is the right one."""
 EQUAL = 1e-6
@@ -72,7 +74,8 @@ class SoundJudge:
         overall = bands[:2].mean(2) * np.array([1, self._gain(bands)])[:, None, None]
         floor = max(SILENT / 10, MASKED_HIGHS * overall.sum((1, 2)).max())
         for side, (own, theirs) in enumerate((overall, overall[::-1])):
-            lacking = theirs > LACKING * own + floor
+            faint = np.minimum(MASKED / 10 * theirs.sum(), FAINTLY_LACKING * own)
+            lacking = theirs > LACKING * own + faint + floor
             if not self.lacks[side] and lacking[0].any():
                 self.lacks[side] = Finding("has higher tones than the kept file", seconds)
             spread = theirs[1:] > LACKING * own[1:] + max(SILENT, MASKED / 10 * theirs.sum())

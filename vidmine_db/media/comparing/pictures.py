@@ -40,15 +40,13 @@ class PictureJudge:
     def feed(self, a: Shown, b: Shown) -> None:
         """Take two frames that should show the same."""
         apart, latest = a.cells - b.cells, self._latest
-        if differences.has_other_cell(a.cells, b.cells) or (
-            latest and differences.has_brief_mark(apart, latest[2])
-        ):
+        if differences.frames_differ(apart, latest[2] if latest else None):
             self.difference = Finding(OTHER_PICTURE, a.seconds)
             self._sample(a, b)
             return
         self._all_frames += 1
         if latest and not self._all_frames % SAMPLED_CHANGES:
-            self.generations.feed_change(*(it.cells for it in (a, b, *latest[:2])))
+            self.generations.feed_change(a.cells - latest[0].cells, apart, latest[2])
         if latest and (
             a.luma.shape != latest[0].luma.shape or b.luma.shape != latest[1].luma.shape
         ):
