@@ -19,15 +19,21 @@ STRONG = 12
 ROUNDING = 0.05
 """The least noise of a coefficient, in squared grey levels."""
 TINY = 1e-3
+ENOUGH_PIXELS, FEWEST_STRIPS = 100_000, 4
+"""A larger picture is sampled down to about so many pixels, but to no less than a strip in four."""
 
 Sums = NDArray[np.float64]
 
 
-def coefficients(picture: Levels) -> Levels:
-    """A row for each whole block."""
-    rows, columns = (side // BLOCK for side in picture.shape)
-    strips = picture[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns * BLOCK)
-    blocks = (COSINES @ strips).reshape(rows, BLOCK, columns, BLOCK).transpose(0, 2, 1, 3)
+def strips(picture: Levels, every: int) -> Levels:
+    """One in so many of its rows of whole blocks."""
+    rows, columns = (side // BLOCK * BLOCK for side in picture.shape)
+    return picture[:rows, :columns].reshape(-1, BLOCK, columns)[::every]
+
+
+def coefficients(strips: Levels) -> Levels:
+    """A row for each block."""
+    blocks = (COSINES @ strips).reshape(len(strips), BLOCK, -1, BLOCK).transpose(0, 2, 1, 3)
     return np.asarray(blocks.reshape(-1, BLOCK) @ COSINES.T).reshape(-1, BLOCK**2)
 
 
@@ -41,11 +47,14 @@ class Bands(NamedTuple):
     strong: Sums = np.zeros((5, BLOCK))
     """For fitting y, by which a is the stronger, to the noise n and the strength x of strong
     coefficients: the sums of nn, nx, xx, ny and xy, each divided by nn."""
+    tail: float = 0.0
+    """In one block of ten, some coefficient differs by more than this."""
 
     @classmethod
     def of(cls, a: Levels, b: Levels) -> Self:
         if min(a.shape) < BLOCK:
             return cls()
+        a, b = (strips(it, min(FEWEST_STRIPS, 1 + a.size // ENOUGH_PIXELS)) for it in (a, b))
         both, apart = coefficients((a + b) / 2), coefficients(a - b)
         squares = both * both
         mean, crossed, differing = (it @ IN_BAND for it in (squares, both * apart, apart * apart))
@@ -61,14 +70,16 @@ class Bands(NamedTuple):
         strength, scale = both.take(strong), noise[strong // BLOCK**2] ** -0.5
         x, y = np.abs(strength) * scale, apart.take(strong) * np.sign(strength) * scale
         terms = np.stack([np.ones_like(x), x, x * x, y, x * y])
-        return cls(energies, typical, (terms @ IN_BAND[strong % BLOCK**2]).astype(np.float64))
+        worst = np.sort(np.abs(apart[::3]).max(1))
+        fitted = (terms @ IN_BAND[strong % BLOCK**2]).astype(np.float64)
+        return cls(energies, typical, fitted, float(worst[len(worst) * 9 // 10]))
 
     def plus(self, other: "Bands") -> "Bands":
         return Bands(*map(np.add, self, other))
 
     def reversed(self) -> "Bands":
         order, signs = [1, 0, 2], np.array([[1], [1], [1], [-1], [-1]])
-        return Bands(self.energies[order], self.typical[order], self.strong * signs)
+        return Bands(self.energies[order], self.typical[order], self.strong * signs, self.tail)
 
     def apart(self, bands: slice = slice(1, None)) -> float:
         """The energy of the difference, in squared grey levels a pixel."""

@@ -6,6 +6,7 @@ difference: the source leads. A file that was sharpened, enlarged, denoised, or 
 grainy can lead a copy of their common original too, so the trace of each is looked for.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -22,6 +23,11 @@ CLEAR_LEAD, ENLARGED_LEAD = 0.5, 0.8
 CLEAR_WEAR, WEAR_BY_LAG = 0.2, 5.0
 """An encoder that is tuned for film adds energy, so its generous copy leads the original. A copy of
 the same size must thus show this much wear too: its rounding, plus this many times its lag."""
+SURE_ROUNDING = 0.25
+"""So much rounding is wear enough, whatever the lag."""
+USUAL_ERROR, CLEAR_MISFIT = 0.85, 0.15
+"""An encoder errs by about this share of its step. If the step of one file explains their
+difference better than the other's, by this logarithm, then that file is the copy."""
 MUCH_BEYOND = 2.0
 """If they differ this many times as much at the larger size, it is enough not to trail."""
 NOISE_MARGIN, NOISE_LEAD = 0.4, 1.3
@@ -56,11 +62,13 @@ UNEXPLAINED = 1.45
 AREA_GAIN, AREA_TOP_GAIN = 0.02, 0.08
 """A copy was shrunk by area if that leaves gains within these, and the smaller difference."""
 
-BLOCKIER, BLOCKIER_SCALED = 1.04, 1.25
+BLOCKIER, BLOCKIER_SMOOTHED = 1.04, 1.25
 """A picture whose grid of blocks stands out this many times more than the other's replaces nothing.
-Scaling smooths a grid, so the second is for a scaled copy that it leads by over 1."""
-GRAINIER, FAINT_GRAIN = 2.0, 0.08
+Scaling and newer codecs smooth a grid, so the second is for a copy that it leads by over 1."""
+GRAINIER, FAINT_GRAIN = 2.0, 0.03
 """A picture is grainier if it has this many times the other's variance of grain, plus this."""
+RINGING = 0.02
+"""Strong compression leaves what looks like grain, of up to this share of the difference."""
 LAGGING, SLIGHT_CHANGE = 0.08, 3.0
 """Denoising and skipped blocks make changes of under so many grey levels late. A picture in which
 they are later than in the other by this share of a frame replaces nothing."""
@@ -98,14 +106,18 @@ class Generations:
     ahead: float = 0.0
     changes: float = 0.0
     """How far a is ahead of b in slight changes, times the energy of those; and that energy."""
+    misfit: float = 0.0
+    """How much worse the encoder's step of a explains their difference than that of b."""
     samples: int = 0
     most_apart: tuple[float, float] = (0.0, 0.0)
     """The greatest energy of the difference at any one time, and that time."""
     best_moments: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0.0)] * 2)
     """For a and for b, the same among the times at which it leads."""
 
-    def feed(self, seconds: float, a: Levels, b: Levels) -> None:
-        """Take the same frame from both files, each at its own size."""
+    def feed(
+        self, seconds: float, a: Levels, b: Levels, steps: Sequence[float | None] = (None, None)
+    ) -> None:
+        """Take the same frame from both files, each at its own size, and their encoders' steps."""
         self.samples += 1
         self.grids += [textures.grid(a), textures.grid(b)]
         self.grains += [textures.grain(a), textures.grain(b)]
@@ -118,6 +130,9 @@ class Generations:
         if self.larger:
             enlarged = cv2.resize(small, large.shape[::-1], interpolation=cv2.INTER_CUBIC)
             self.beyond += cv2.norm(enlarged, large, cv2.NORM_L2SQR) / large.size
+        elif steps[0] and steps[1]:
+            ratios = (bands.tail + TINY) / USUAL_ERROR / np.array(steps)
+            self.misfit += float(np.abs(np.log(ratios)).clip(max=1) @ (1, -1))
         if self.larger * self.bands.gain(SHARPENING) > GAIN:
             by_area = Bands.of(*(shrunk(it, small.shape, "area") for it in (a, b)))
             self.by_area = self.by_area.plus(by_area)
@@ -148,6 +163,7 @@ class Generations:
             grids=self.grids[::-1],
             grains=self.grains[::-1],
             ahead=-self.ahead,
+            misfit=-self.misfit,
             best_moments=self.best_moments[::-1],
         )
 
@@ -171,10 +187,14 @@ class Generations:
 
     @property
     def sure_lead(self) -> float:
-        """The same after a full look, at which a lead without wear counts for little."""
-        unsure = not self.larger and abs(self._wear) < CLEAR_WEAR
-        filtered = self._sharpened or self.reversed()._sharpened
-        return self.lead if filtered or not unsure else float(np.sign(self.lead)) * CLEAR_WEAR
+        """The same after a full look. It is at least 1 either way if there is more than a hint."""
+        if abs(self._wear) > CLEAR_WEAR:
+            return float(np.sign(self._wear)) + self._wear
+        if altered := self.reversed()._altered - self._altered:
+            return altered
+        if abs(self.misfit) > CLEAR_MISFIT * self.samples:
+            return float(np.sign(self.misfit))
+        return float(np.sign(self.bands.lead(MIDDLE))) * CLEAR_WEAR
 
     def a_lacks(self, *, from_camera: bool = False) -> Finding | None:
         """Why a is not shown to have all the quality of b. A camera's grain was not added."""
@@ -194,7 +214,7 @@ class Generations:
         if self._grainier and not from_camera:
             return LESS_GRAIN
         # Shrinking packs real detail as densely as grain.
-        if self.larger <= 0 and other._grainier:
+        if self.larger <= 0 and other._grainier and other.grains[0] > RINGING * self.bands.apart():
             return MORE_GRAIN
         if not self._leads:
             return LESS_DETAIL if other._leads and not other._sharpened else UNDECIDED
@@ -212,8 +232,9 @@ class Generations:
             return middle > ENLARGED_LEAD and beyond < UNEXPLAINED
         if self.larger:
             return middle > (0 if beyond > MUCH_BEYOND else CLEAR_LEAD)
-        least = max(CLEAR_LEAD, min(fine + NOISE_MARGIN, NOISE_LEAD))
-        return middle > least and self._wear > CLEAR_WEAR
+        noise = middle < min(fine + NOISE_MARGIN, NOISE_LEAD)
+        rounded = self.bands.rounding > SURE_ROUNDING
+        return middle > CLEAR_LEAD and self._is_worn and (rounded or not noise)
 
     @property
     def _lag(self) -> float:
@@ -225,10 +246,22 @@ class Generations:
         return self.bands.rounding + WEAR_BY_LAG * self._lag
 
     @property
+    def _is_worn(self) -> bool:
+        """Whether b shows that it was compressed after a."""
+        if self._wear > CLEAR_WEAR or self.bands.rounding > SURE_ROUNDING:
+            return True
+        plain = self.bands.gain(SHARPENING) < GAIN and self._wear > -CLEAR_WEAR / 2
+        return plain and self.misfit > CLEAR_MISFIT * self.samples
+
+    @property
+    def _altered(self) -> bool:
+        return self._sharpened or self._enlarged or self._grainier
+
+    @property
     def _blockier(self) -> bool:
         a, b = self.grids[:, 0] / self.grids[:, 1]
-        scaled = self.larger and self.bands.lead(MIDDLE) > 1
-        return bool(a > (BLOCKIER_SCALED if scaled else BLOCKIER) * b)
+        smoothed = self.bands.lead(MIDDLE) > 1 and (self.larger or self._is_worn)
+        return bool(a > (BLOCKIER_SMOOTHED if smoothed else BLOCKIER) * b)
 
     @property
     def _grainier(self) -> bool:
@@ -252,10 +285,10 @@ class Generations:
     def _sharpened(self) -> bool:
         """Whether a is stronger than b by a filter that no ordinary scaling explains."""
         bands = self.bands
-        if self.larger <= 0 and _is_hollow(bands):
-            return self.halves.gain(COARSE) > COARSE_GAIN
+        if self.larger <= 0 and _is_hollow(bands) and self.halves.gain(COARSE) <= COARSE_GAIN:
+            return False
         if self.larger < 0:
-            return bands.gain(COARSEST) > COARSE_GAIN
+            return _is_hollow(bands) or bands.gain(COARSEST) > COARSE_GAIN
         if self.larger and self._is_shrunk_by_area:
             return False
         feigned = min(MOST_GAIN, GAIN + GAIN_BY_ROUNDING * max(0, bands.rounding))

@@ -1,7 +1,7 @@
 """Shrink a picture exactly as the usual converters do, so that a copy can be held against it."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 import cv2
 import numpy as np
@@ -11,6 +11,8 @@ from vidmine_db.algorithms.duplicates.differences import Levels
 
 Scaler = Literal["bicubic", "area"]
 """FFmpeg's default filter, and the plain mean of the pixels that graphics cards and OpenCV take."""
+PIECE = 16
+"""So many new lines are made in one product of matrices."""
 
 
 def shrunk(picture: Levels, shape: tuple[int, ...], scaler: Scaler = "bicubic") -> Levels:
@@ -18,11 +20,24 @@ def shrunk(picture: Levels, shape: tuple[int, ...], scaler: Scaler = "bicubic") 
     if picture.shape == shape:
         return picture
     for old, new in zip(picture.shape, shape, strict=True):
-        picture = np.asarray(cv2.transpose(_weights(old, new, scaler) @ picture), np.float32)
+        lines = np.empty((new, picture.shape[1]), np.float32)
+        for made, used, weights in _pieces(old, new, scaler):
+            np.matmul(weights, picture[used], out=lines[made])
+        picture = cast(Levels, cv2.transpose(lines))
     return picture
 
 
 @lru_cache(maxsize=256)
+def _pieces(old: int, new: int, scaler: Scaler) -> list[tuple[slice, slice, Levels]]:
+    """Some new lines, the old ones that they draw on, and the weights. The rest would be zeros."""
+    weights, pieces = _weights(old, new, scaler), []
+    for start in range(0, new, PIECE):
+        made = slice(start, start + PIECE)
+        used = slice(weights[made].indices.min(), weights[made].indices.max() + 1)
+        pieces.append((made, used, weights[made, used].toarray()))
+    return pieces
+
+
 def _weights(old: int, new: int, scaler: Scaler) -> csr_array:
     """A row for each new pixel along one side, and a column for each old one."""
     step = max(1, old / new)

@@ -3,7 +3,14 @@
 import cv2
 import numpy as np
 
-from vidmine_db.algorithms.duplicates.bands import BLOCK, IN_BAND, MIDDLE, TINY, coefficients
+from vidmine_db.algorithms.duplicates.bands import (
+    BLOCK,
+    IN_BAND,
+    MIDDLE,
+    TINY,
+    coefficients,
+    strips,
+)
 from vidmine_db.algorithms.duplicates.differences import Levels
 
 BLOCK_STEP = 3
@@ -17,8 +24,11 @@ FALL_FROM_3, FALL_FROM_5 = 0.2, 0.4
 def grid(picture: Levels) -> tuple[float, float]:
     """The mean step between pixels at the strongest of a block's eight places, and at the weak."""
     steps = np.zeros(BLOCK)
-    levels = cv2.convertScaleAbs(picture)
-    for turned in (levels, cv2.transpose(levels)) if min(picture.shape) > BLOCK else ():
+    height, width = picture.shape
+    levels = cv2.convertScaleAbs(
+        picture[height // 6 : height * 5 // 6, width // 6 : width * 5 // 6]
+    )
+    for turned in (levels, cv2.transpose(levels)) if min(picture.shape) > 2 * BLOCK else ():
         _, low = cv2.threshold(
             cv2.absdiff(turned[1:], turned[:-1]), BLOCK_STEP, 0, cv2.THRESH_TRUNC
         )
@@ -32,8 +42,9 @@ def grid(picture: Levels) -> tuple[float, float]:
 
 def grain(picture: Levels) -> float:
     """The variance of the noise in its flattest blocks. Without any, it may be below 0."""
-    strips = picture[: len(picture) // BLOCK * BLOCK].reshape(-1, BLOCK, picture.shape[1])
-    bands = np.square(coefficients(strips[::3].reshape(-1, picture.shape[1]))) @ IN_BAND
+    if min(picture.shape) < BLOCK:
+        return 0.0
+    bands = np.square(coefficients(strips(picture, 3))) @ IN_BAND
     middle = bands[:, MIDDLE].sum(1)
     shown = np.flatnonzero(middle > TINY)  # Black bars are not a part of the picture.
     if not shown.size:

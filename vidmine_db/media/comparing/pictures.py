@@ -99,4 +99,4 @@ class PictureJudge:
         return not self.generations.one_is_hollow or differences.has_other_spot(*map(halved, means))
 
     def _sample(self, a: Shown, b: Shown) -> None:
-        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma))
+        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), (a.step(), b.step()))

@@ -4,12 +4,14 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
+from statistics import fmean
 from typing import Any, cast
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.encparams import VideoEncParamsType
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
 
@@ -31,7 +33,8 @@ from vidmine_db.media.meters import cell_means
 FULL_RANGE = int(ColorRange.JPEG)
 CELLS, COLOUR_CELLS = 64, 16
 """Every frame is compared in so many cells along each side, and its colours in so many."""
-BATCH_FRAMES, BATCH_PIXELS = 16, 2_000_000
+BATCH_FRAMES, BATCH_PIXELS = 32, 4_000_000
+SAMPLED_BLOCKS = 97
 REACH_S, MOST_REACH = 0.2, 12
 """A frame is looked for this far from where it is due, but among no more frames on each side."""
 
@@ -55,6 +58,15 @@ class Shown:
         """The cells of its two colour planes, one above the other."""
         planes = (cell_means(*self._plane(index), COLOUR_CELLS) for index in (1, 2))
         return np.concatenate([self.levels(plane, colour=True) for plane in planes])
+
+    def step(self) -> float | None:
+        """The usual step to which its encoder rounded coefficients. Only H.264 tells it."""
+        coding: Any = self._frame.side_data.get("VIDEO_ENC_PARAMS")
+        if coding is None or coding.codec_type != VideoEncParamsType.H264 or self._deep:
+            return None
+        blocks = np.linspace(0, coding.nb_blocks - 1, SAMPLED_BLOCKS).astype(int).tolist()
+        quantiser = coding.qp + fmean(coding.block_params(it).delta_qp for it in blocks)
+        return float(0.625 * 2 ** (quantiser / 6))
 
     def levels(self, plane: Any, *, colour: bool = False) -> Levels:
         """One of its planes, or a mean of such, upright and in the limited range of video."""
@@ -87,7 +99,10 @@ class Playback:
         self._container, self._on_progress = container, on_progress
         self._video = moving_pictures(container)
         self._video.codec_context.thread_count = 1
-        self._video.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        self._video.codec_context.options = {
+            "max_pixels": str(MAX_PIXELS),
+            "export_side_data": "venc_params",
+        }
         self.rate = frame_rate(container, self._video)
         self.reach = max(1.5 / self.rate, min(REACH_S, MOST_REACH / self.rate))
         self.window_length = 2 * math.ceil(self.reach * self.rate) + 2
