@@ -19,14 +19,15 @@ STRONG = 12
 ROUNDING = 0.05
 """The least noise of a coefficient, in squared grey levels."""
 TINY = 1e-3
-ENOUGH_PIXELS, FEWEST_STRIPS = 100_000, 4
-"""A larger picture is sampled down to about so many pixels, but to no less than a strip in four."""
+ENOUGH_PIXELS, FEWEST_STRIPS = 100_000, 7
+"""A larger picture is sampled down to about so many pixels, but to no less than a strip in seven."""
 
 Sums = NDArray[np.float64]
 
 
-def strips(picture: Levels, every: int) -> Levels:
-    """One in so many of its rows of whole blocks."""
+def strips(picture: Levels, enough_pixels: int) -> Levels:
+    """Its rows of whole blocks, or an even sample of them if it is large."""
+    every = min(FEWEST_STRIPS, 1 + picture.size // enough_pixels)
     rows, columns = (side // BLOCK * BLOCK for side in picture.shape)
     return picture[:rows, :columns].reshape(-1, BLOCK, columns)[::every]
 
@@ -54,7 +55,7 @@ class Bands(NamedTuple):
     def of(cls, a: Levels, b: Levels) -> Self:
         if min(a.shape) < BLOCK:
             return cls()
-        a, b = (strips(it, min(FEWEST_STRIPS, 1 + a.size // ENOUGH_PIXELS)) for it in (a, b))
+        a, b = (strips(it, ENOUGH_PIXELS) for it in (a, b))
         both, apart = coefficients((a + b) / 2), coefficients(a - b)
         squares = both * both
         mean, crossed, differing = (it @ IN_BAND for it in (squares, both * apart, apart * apart))

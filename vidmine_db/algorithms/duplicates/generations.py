@@ -114,9 +114,7 @@ class Generations:
     best_moments: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0.0)] * 2)
     """For a and for b, the same among the times at which it leads."""
 
-    def feed(
-        self, seconds: float, a: Levels, b: Levels, steps: Sequence[float | None] = (None, None)
-    ) -> None:
+    def feed(self, seconds: float, a: Levels, b: Levels, steps: Sequence[float | None]) -> None:
         """Take the same frame from both files, each at its own size, and their encoders' steps."""
         self.samples += 1
         self.grids += [textures.grid(a), textures.grid(b)]

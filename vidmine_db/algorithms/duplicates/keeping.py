@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from vidmine_db.algorithms.duplicates.candidates import Candidates, Content, ReadyFile
+from vidmine_db.algorithms.duplicates.candidates import ROUGH_S, Candidates, Content, ReadyFile
 from vidmine_db.algorithms.duplicates.outcomes import Outcome, shortfall
 from vidmine_db.algorithms.duplicates.wording import Advice, Member, advice_on_group
 
@@ -79,45 +79,52 @@ class Adviser:
         return first.standing, self._contents[content].size, len(first.location), first.location
 
     def _find_keeper(self, content: int) -> tuple[int, dict[int, float]]:
-        """Try each likelier source in turn. Give the best, and the candidates around it."""
+        """Try whatever may be the source of the best so far. Give it with the candidates around."""
         tried: dict[int, dict[int, float]] = {}
+        best = content
         while True:
             around = self._candidates.around(content).items()
             others = {it: offset for it, offset in around if self._worth_comparing(content, it)}
             tried[content] = others
-            better = [
-                it
-                for it in others
-                if it not in tried and self._may_keep(it) and self._is_better(it, content)
-            ]
-            if better:
-                content = min(better, key=partial(self._promise, content=content))
-            elif any((content, it) not in self._outcomes for it in others):
+            awaited = any((content, it) not in self._outcomes for it in others)
+            if awaited and not any(self._may_replace(it, content, tried) for it in others):
                 return content, others
-            else:
-                # A lead is only a hint. An original shows itself by how much it holds.
-                best = max(reversed(tried), key=lambda it: self._merit(it, tried[it]))
+            # A lead is only a hint. An original shows itself by how much it holds.
+            best = (
+                content
+                if awaited
+                else max(content, best, key=lambda it: self._merit(it, tried[it]))
+            )
+            better = [it for it in tried[best] if self._may_replace(it, best, tried)]
+            if not better:
                 return best, self._within_its_claim(best, tried[best])
+            content = min(better, key=partial(self._promise, content=best))
+
+    def _may_replace(self, other: int, content: int, tried: Collection[int]) -> bool:
+        return other not in tried and self._may_keep(other) and self._is_better(other, content)
+
+    def _is_derived(self, content: int, others: Iterable[int]) -> bool:
+        """Whether it seems made from one of these, which looks the same."""
+        return any(
+            outcome.alike and outcome.lead > LIKELY_SOURCE and not self._holds(content, other)
+            for other in filter(self._may_keep, others)
+            if (outcome := self._outcomes.get((other, content)))
+        )
 
     def _within_its_claim(self, keeper: int, others: dict[int, float]) -> dict[int, float]:
-        """A keeper that seems made from a like file of its own size replaces nothing by itself."""
-        derived = any(
-            outcome.alike and outcome.lead > LIKELY_SOURCE and not self._holds(keeper, other)
-            for other in others
-            if self._contents[other].pixels == self._contents[keeper].pixels
-            and self._may_keep(other)
-            and (outcome := self._outcomes.get((other, keeper)))
-        )
+        """A keeper that seems made from a like file replaces nothing by itself."""
+        derived = self._is_derived(keeper, others)
         return {
             other: offset
             for other, offset in others.items()
             if not (derived and self._holds(keeper, other)) or (keeper, other) in self._choices.one
         }
 
-    def _merit(self, content: int, others: Collection[int]) -> tuple[bool, int]:
+    def _merit(self, content: int, others: Collection[int]) -> tuple[bool, bool, int]:
         holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]
         unbeaten = not any(self._is_better(it, content) for it in holders)
-        return unbeaten, sum(self._holds(content, it) for it in others)
+        held = sum(self._holds(content, it) for it in others)
+        return unbeaten, not self._is_derived(content, others), held
 
     def _worth_comparing(self, keeper: int, other: int) -> bool:
         if other not in self._undecided:
@@ -128,13 +135,23 @@ class Adviser:
         outcomes = (self._outcomes[earlier, keeper] for earlier in self._missed_by[keeper])
         if any(it.alike and it.lead > -LIKELY_SOURCE for it in outcomes):
             return False
-        # What looks like one keeper cannot look like another that differs from the first.
-        # It would seem to only because its noise hides the difference.
         return len(self._missed_by[other]) < MOST_MISSES and not any(
-            self._outcomes[earlier, other].alike and not between.alike
-            for earlier in self._missed_by[other]
-            if (between := self._outcomes.get((earlier, keeper)))
+            self._tells_apart(earlier, keeper, other) for earlier in self._missed_by[other]
         )
+
+    def _tells_apart(self, third: int, keeper: int, other: int) -> bool:
+        """Two files that show the same differ from a third in the same way.
+
+        If they do not, they could seem alike only because noise hides the difference.
+        """
+        own, theirs = self._outcomes.get((third, keeper)), self._outcomes[third, other]
+        if not own or not own.difference:
+            return False
+        if not theirs.difference:
+            return True
+        # The time codes are of use only if the third is a keeper that others line up with.
+        since, found = max(own.difference.seconds or 0, theirs.offset), theirs.difference.seconds
+        return bool(self._groups.get(third)) and found is not None and abs(found - since) > ROUGH_S
 
     def _is_better(self, other: int, content: int) -> bool:
         if (other, content) in self._choices.one:
@@ -146,13 +163,12 @@ class Adviser:
             preferred = self._preference(other) < self._preference(content)
             return self._holds(other, content) and preferred
         as_long = round(self._contents[other].seconds) >= round(self._contents[content].seconds)
-        likely = outcome.lead > (0 if outcome.alike else LIKELY_SOURCE)
-        return self._holds(other, content) or (as_long and likely)
+        return self._holds(other, content) or (as_long and outcome.lead > 0)
 
     def _promise(self, other: int, content: int) -> tuple[object, ...]:
         chosen = (other, content) in self._choices.one
-        lead = 0 if chosen else round(self._outcomes[other, content].lead, 1)
-        return not chosen, -lead, self._preference(other)
+        outcome = Outcome(0) if chosen else self._outcomes[other, content]
+        return not chosen, not outcome.alike, -round(outcome.lead, 1), self._preference(other)
 
     def _holds(self, keeper: int, other: int) -> bool:
         if (keeper, other) in self._choices.one:

@@ -15,8 +15,8 @@ from vidmine_db.algorithms.duplicates.differences import Levels
 
 BLOCK_STEP = 3
 """Steps of more grey levels than this may be real edges, and count no more."""
-FLATTEST = 0.12
-"""The share of the blocks in which grain is measured."""
+GRAIN_PIXELS, FLATTEST = 45_000, 0.12
+"""Grain is measured in about so many pixels, and in this share of their blocks."""
 FALL_FROM_3, FALL_FROM_5 = 0.2, 0.4
 """Grain is as strong in band 7 as in bands 3 and 5. Real texture falls to these shares or less."""
 
@@ -44,7 +44,7 @@ def grain(picture: Levels) -> float:
     """The variance of the noise in its flattest blocks. Without any, it may be below 0."""
     if min(picture.shape) < BLOCK:
         return 0.0
-    bands = np.square(coefficients(strips(picture, 3))) @ IN_BAND
+    bands = np.square(coefficients(strips(picture, GRAIN_PIXELS))) @ IN_BAND
     middle = bands[:, MIDDLE].sum(1)
     shown = np.flatnonzero(middle > TINY)  # Black bars are not a part of the picture.
     if not shown.size:

@@ -36,7 +36,7 @@ class Matcher:
         self.intruder: float | None = None
         """When a shows something in passing, such as a mark or a flash, that b does not."""
         self._locked, self._usual = False, 0.0
-        self._same_rate = min(a.rate, b.rate) >= SAME_RATE * max(a.rate, b.rate)
+        self.same_rate = min(a.rate, b.rate) >= SAME_RATE * max(a.rate, b.rate)
         self._first_offset: float | None = None
 
     def match(self, window: deque[Shown], b: Shown, *, search: bool) -> Shown | None:
@@ -80,7 +80,7 @@ class Matcher:
                 others.append(a.seconds)
         # In a quiet scene, the frames of b fit those beside marked ones just as well. One frame
         # between two that differ may merely have been dropped.
-        amid = others and len(shown) == 2 and self._same_rate
+        amid = others and len(shown) == 2 and self.same_rate
         if amid and (len(others) > 1 or not has_other_cell(*shown)):
             self.intruder = self.intruder or others[0]
 

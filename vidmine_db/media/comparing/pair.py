@@ -24,7 +24,8 @@ class Pair:
 
     def __init__(self, a: Playback, b: Playback, offset: float) -> None:
         self._a, self._b = a, b
-        self._matcher, self._pictures = Matcher(a, b, offset), PictureJudge()
+        self._matcher = Matcher(a, b, offset)
+        self._pictures = PictureJudge(in_step=self._matcher.same_rate)
         self._sounds = [*map(TrackPair, a.sounds.values(), b.sounds.values())]
         self._next = next(b.frames, None)
         self._recent: deque[Levels] = deque(maxlen=RECENT_FRAMES)

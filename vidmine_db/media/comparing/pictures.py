@@ -23,7 +23,9 @@ OTHER_PICTURE = "shows something else"
 class PictureJudge:
     """Tests every frame in cells, and the mean of each half second pixel by pixel."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, in_step: bool) -> None:
+        """Only files that are `in_step`, frame for frame, show which of them changes late."""
+        self._in_step = in_step
         self.generations = Generations()
         self.difference: Finding | None = None
         self._latest: tuple[Shown, Shown, Levels] | None = None
@@ -45,7 +47,7 @@ class PictureJudge:
             self._sample(a, b)
             return
         self._all_frames += 1
-        if latest and not self._all_frames % SAMPLED_CHANGES:
+        if latest and self._in_step and not self._all_frames % SAMPLED_CHANGES:
             self.generations.feed_change(a.cells - latest[0].cells, apart, latest[2])
         if latest and (
             a.luma.shape != latest[0].luma.shape or b.luma.shape != latest[1].luma.shape
@@ -99,4 +101,5 @@ class PictureJudge:
         return not self.generations.one_is_hollow or differences.has_other_spot(*map(halved, means))
 
     def _sample(self, a: Shown, b: Shown) -> None:
-        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), (a.step(), b.step()))
+        steps = (a.step(), b.step()) if a.luma.size == b.luma.size else (None, None)
+        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), steps)

@@ -34,7 +34,7 @@ FULL_RANGE = int(ColorRange.JPEG)
 CELLS, COLOUR_CELLS = 64, 16
 """Every frame is compared in so many cells along each side, and its colours in so many."""
 BATCH_FRAMES, BATCH_PIXELS = 32, 4_000_000
-SAMPLED_BLOCKS = 97
+SAMPLED_BLOCKS = 47
 REACH_S, MOST_REACH = 0.2, 12
 """A frame is looked for this far from where it is due, but among no more frames on each side."""
 
@@ -132,8 +132,8 @@ class Playback:
         count = max(
             1, min(BATCH_FRAMES, BATCH_PIXELS // (self.display.width * self.display.height))
         )
-        while batch := list(islice(decoded, count)):
-            yield from [self._shown(*it) for it in batch]
+        while batch := [self._shown(*it) for it in islice(decoded, count)]:
+            yield from batch
 
     def _shown(self, seconds: float, frame: av.VideoFrame) -> Shown:
         name = frame.format.name
