@@ -47,6 +47,11 @@ PLAIN = {
     "re-encoded, crf 34": ("null", 34, []),
     "excerpt": ("null", 25, ["-ss", str(EXCERPT_S), "-t", "4.6"]),
 }
+# Plain too, but these encoders put energy back or smooth more, which hides who is the source.
+ENCODERS = {
+    "default preset, crf 25": ("null", 25, ["-preset", "medium"]),
+    "HEVC, crf 28": ("null", 28, ["-c:v", "libx265", "-x265-params", "log-level=none:pools=none"]),
+}
 # As good as the original to the eye, so they may be kept or dropped, but never replace it.
 FAITHFUL = {
     "re-encoded, crf 18": ("null", 18, []),
@@ -85,7 +90,7 @@ ALTERED = {
     "frozen for a second": ("select='not(between(t,4,5))'", 18, ["-vsync", "cfr"]),
     "telephone sound": ("null", 18, ["-ar", "8000", "-ac", "1", "-b:a", "12k"]),
 }
-KINDS = PLAIN | FAITHFUL | ALTERED
+KINDS = PLAIN | ENCODERS | FAITHFUL | ALTERED
 # Without the original: the altered copies that come nearest to it, and what they might replace.
 TEMPTING = [
     *("watermark", "burnt-in date", "mark for 3 frames", "regraded", "blocky", "sharpened"),
@@ -141,6 +146,9 @@ def report_advice(collection: vidmine_db.Collection, clips: int) -> None:
     wrong = sum(count for (_, keeper), count in pairs.items() if keeper in ALTERED)
     print(f"Originals dropped: {dropped['original']}. Dropped for an altered copy: {wrong}.")
     print(f"Plain copies dropped: {sum(dropped[kind] for kind in PLAIN)} of {clips * len(PLAIN)}")
+    print(
+        "Comparisons:", collection.sql("SELECT count(*) FROM vidmine_data.comparisons").rows[0][0]
+    )
     for row in rows:
         if row.advice == "review" and kinds[row.video_id] in PLAIN:
             print(f"  {row.path}: {row.reason} ({kinds[row.group_id]})")
@@ -214,7 +222,9 @@ def report_pairs(folders: list[Path]) -> None:
         for kind, outcome in zip(KINDS, outcomes, strict=True):
             held[kind] += not shortfall(outcome)
             wrong += [] if shortfall(outcome.reversed()) else [folder / f"{kind}.mp4"]
-    print("Plain copies that their original holds:", {kind: held[kind] for kind in PLAIN})
+    print(
+        "Plain copies that their original holds:", {kind: held[kind] for kind in PLAIN | ENCODERS}
+    )
     print(f"Copies that would replace their original, if alone with it: {len(wrong)}", *wrong)
 
 
