@@ -24,6 +24,8 @@ PLAIN = {
     "smaller": "-vf scale=160:90 -crf 23",
     "enlarged": "-vf scale=384:216 -crf 23",
     "compressed": "-crf 28",
+    "default preset": "-preset medium -crf 27",
+    "HEVC": "-c:v libx265 -x265-params log-level=none:pools=none -crf 28",
     "fewer frames": "-vf fps=10 -crf 26",
     "full range": "-pix_fmt yuvj420p -crf 26",
     "quieter": "-af volume=0.5 -crf 26",
@@ -88,6 +90,11 @@ def test_a_difference_is_found_and_timed(compared, name):
 @pytest.mark.parametrize("name", UNPROVEN)
 def test_a_generous_copy_does_not_replace_its_original(compared, name):
     assert shortfall(compared[name].reversed())
+
+
+@pytest.mark.parametrize("name", ["sharpened", "grainy", "blocky", "faithful", "tuned for film"])
+def test_an_original_is_seen_to_be_the_source_of_a_generous_copy(compared, name):
+    assert compared[name].lead >= 1
 
 
 def test_one_other_digit_on_a_screen_is_found_even_in_a_compressed_copy(tmp_path):

@@ -19,8 +19,8 @@ STRONG = 12
 ROUNDING = 0.05
 """The least noise of a coefficient, in squared grey levels."""
 TINY = 1e-3
-ENOUGH_PIXELS, FEWEST_STRIPS = 100_000, 7
-"""A larger picture is sampled down to about so many pixels, but to no less than a strip in seven."""
+ENOUGH_PIXELS, FEWEST_STRIPS = 240_000, 7
+"""A larger picture is sampled down to about so many pixels, but at least a strip in seven."""
 
 Sums = NDArray[np.float64]
 
@@ -107,6 +107,12 @@ class Bands(NamedTuple):
         count = count + 5  # A few coefficients cannot tell an amount from a share.
         spread = (xx - x * x / count) @ np.square(shape) + 1
         return float((xy - x * y / count) @ shape / spread)
+
+    def least_gain(self, shape: tuple[float, ...]) -> float:
+        """A bound on that. A filter lifts the whole energy of every band, by twice its gain."""
+        a, b, _ = self.energies
+        lifted = np.flatnonzero(shape)
+        return float(((a - b)[lifted] / ((a + b) * shape + TINY)[lifted]).min())
 
     @property
     def rounding(self) -> float:

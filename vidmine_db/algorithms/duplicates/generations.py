@@ -6,6 +6,7 @@ difference: the source leads. A file that was sharpened, enlarged, denoised, or 
 grainy can lead a copy of their common original too, so the trace of each is looked for.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -41,6 +42,8 @@ TOP = (0, 0, 0, 0, 0, 0.5, 1, 1.5)
 """How enlarging damps each band."""
 GAIN, GAIN_BY_ROUNDING, MOST_GAIN = 0.012, 0.16, 0.055
 """Compression feigns a gain of the first, plus the second times its rounding, up to the third."""
+MUCH_WEAR, WORN_GAIN = 1.6, 0.14
+"""Compression that wears this much also blurs, and feigns up to this gain."""
 COARSE_GAIN = 0.04
 """The most that it feigns in the coarse bands alone."""
 FILTERED_LEAD, FILTERED_FINE_LEAD = 3.8, 1.75
@@ -67,8 +70,10 @@ BLOCKIER, BLOCKIER_SMOOTHED = 1.04, 1.25
 Scaling and newer codecs smooth a grid, so the second is for a copy that it leads by over 1."""
 GRAINIER, FAINT_GRAIN = 2.0, 0.03
 """A picture is grainier if it has this many times the other's variance of grain, plus this."""
-RINGING = 0.02
-"""Strong compression leaves what looks like grain, of up to this share of the difference."""
+GENEROUS = 0.25
+"""An encoding is more generous than another if its step is finer by this logarithm."""
+DITHER, RINGING = 0.08, 0.02
+"""Converting and compressing leave what looks like grain: this, or this share of the difference."""
 LAGGING, SLIGHT_CHANGE = 0.08, 3.0
 """Denoising and skipped blocks make changes of under so many grey levels late. A picture in which
 they are later than in the other by this share of a frame replaces nothing."""
@@ -106,6 +111,8 @@ class Generations:
     ahead: float = 0.0
     changes: float = 0.0
     """How far a is ahead of b in slight changes, times the energy of those; and that energy."""
+    finer: float = 0.0
+    """The logarithm of how much finer the encoder's step of a is. It is NaN if that is unknown."""
     misfit: float = 0.0
     """How much worse the encoder's step of a explains their difference than that of b."""
     samples: int = 0
@@ -128,8 +135,10 @@ class Generations:
         if self.larger:
             enlarged = cv2.resize(small, large.shape[::-1], interpolation=cv2.INTER_CUBIC)
             self.beyond += cv2.norm(enlarged, large, cv2.NORM_L2SQR) / large.size
-        elif steps[0] and steps[1]:
-            ratios = (bands.tail + TINY) / USUAL_ERROR / np.array(steps)
+        own, other = steps
+        self.finer += math.log(other / own) if own and other else math.nan
+        if own and other and not self.larger:
+            ratios = (bands.tail + TINY) / USUAL_ERROR / np.array([own, other])
             self.misfit += float(np.abs(np.log(ratios)).clip(max=1) @ (1, -1))
         if self.larger * self.bands.gain(SHARPENING) > GAIN:
             by_area = Bands.of(*(shrunk(it, small.shape, "area") for it in (a, b)))
@@ -161,6 +170,7 @@ class Generations:
             grids=self.grids[::-1],
             grains=self.grains[::-1],
             ahead=-self.ahead,
+            finer=-self.finer,
             misfit=-self.misfit,
             best_moments=self.best_moments[::-1],
         )
@@ -209,10 +219,12 @@ class Generations:
         other = self.reversed()
         if self._blockier:
             return LESS_BLOCKY
-        if self._grainier and not from_camera:
+        # Added grain survives only a generous encoding.
+        if self._grainier and not (from_camera or self.finer < GENEROUS * self.samples):
             return LESS_GRAIN
+        feigned = max(DITHER * self.samples, RINGING * self.bands.apart())
         # Shrinking packs real detail as densely as grain.
-        if self.larger <= 0 and other._grainier and other.grains[0] > RINGING * self.bands.apart():
+        if self.larger <= 0 and other._grainier and other.grains[0] > feigned:
             return MORE_GRAIN
         if not self._leads:
             return LESS_DETAIL if other._leads and not other._sharpened else UNDECIDED
@@ -220,7 +232,7 @@ class Generations:
             return MAY_BE_SHARPENED
         if self._enlarged:
             return MAY_BE_ENLARGED
-        return LIVELIER if self._lag < -LAGGING else None
+        return LIVELIER if self._lag < -LAGGING and self._wear < 0 else None
 
     @property
     def _leads(self) -> bool:
@@ -294,7 +306,9 @@ class Generations:
             feigned = 2 * GAIN
         elif bands.lead(MIDDLE) > FILTERED_LEAD:
             feigned = (GAIN + feigned) / 2
-        return bands.gain(SHARPENING) > feigned
+        elif not self.larger and self._wear > MUCH_WEAR:
+            feigned = WORN_GAIN
+        return min(bands.gain(SHARPENING), bands.least_gain(SHARPENING)) > feigned
 
     @property
     def _is_shrunk_by_area(self) -> bool:

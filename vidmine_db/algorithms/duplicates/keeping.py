@@ -89,12 +89,8 @@ class Adviser:
             awaited = any((content, it) not in self._outcomes for it in others)
             if awaited and not any(self._may_replace(it, content, tried) for it in others):
                 return content, others
-            # A lead is only a hint. An original shows itself by how much it holds.
-            best = (
-                content
-                if awaited
-                else max(content, best, key=lambda it: self._merit(it, tried[it]))
-            )
+            if awaited or self._merit(content, others) >= self._merit(best, tried[best]):
+                best = content
             better = [it for it in tried[best] if self._may_replace(it, best, tried)]
             if not better:
                 return best, self._within_its_claim(best, tried[best])
@@ -121,6 +117,7 @@ class Adviser:
         }
 
     def _merit(self, content: int, others: Collection[int]) -> tuple[bool, bool, int]:
+        """Higher for the likelier original. Brief looks mislead, so only full ones count here."""
         holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]
         unbeaten = not any(self._is_better(it, content) for it in holders)
         held = sum(self._holds(content, it) for it in others)

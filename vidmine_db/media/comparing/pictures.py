@@ -101,5 +101,4 @@ class PictureJudge:
         return not self.generations.one_is_hollow or differences.has_other_spot(*map(halved, means))
 
     def _sample(self, a: Shown, b: Shown) -> None:
-        steps = (a.step(), b.step()) if a.luma.size == b.luma.size else (None, None)
-        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), steps)
+        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), (a.step(), b.step()))
