@@ -72,8 +72,6 @@ GRAINIER, FAINT_GRAIN = 2.0, 0.03
 """A picture is grainier if it has this many times the other's variance of grain, plus this."""
 GENEROUS = 0.25
 """An encoding is more generous than another if its step is finer by this logarithm."""
-DITHER, RINGING = 0.08, 0.02
-"""Converting and compressing leave what looks like grain: this, or this share of the difference."""
 LAGGING, SLIGHT_CHANGE = 0.08, 3.0
 """Denoising and skipped blocks make changes of under so many grey levels late. A picture in which
 they are later than in the other by this share of a frame replaces nothing."""
@@ -222,9 +220,8 @@ class Generations:
         # Added grain survives only a generous encoding.
         if self._grainier and not (from_camera or self.finer < GENEROUS * self.samples):
             return LESS_GRAIN
-        feigned = max(DITHER * self.samples, RINGING * self.bands.apart())
-        # Shrinking packs real detail as densely as grain.
-        if self.larger <= 0 and other._grainier and other.grains[0] > feigned:
+        # Shrinking packs real detail as densely as grain. Ringing looks like it, but adds nothing.
+        if self.larger <= 0 and other._grainier and self.bands.lead(FINE) < CLEAR_LEAD:
             return MORE_GRAIN
         if not self._leads:
             return LESS_DETAIL if other._leads and not other._sharpened else UNDECIDED
