@@ -1,5 +1,6 @@
 """Two like pictures as an encoder sees them: blocks of cosines, in bands from coarse to fine."""
 
+import operator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,7 +77,7 @@ class Bands(NamedTuple):
         return cls(energies, typical, fitted, float(worst[len(worst) * 9 // 10]))
 
     def plus(self, other: "Bands") -> "Bands":
-        return Bands(*map(np.add, self, other))
+        return Bands._make(map(operator.add, self, other))
 
     def reversed(self) -> "Bands":
         order, signs = [1, 0, 2], np.array([[1], [1], [1], [-1], [-1]])
