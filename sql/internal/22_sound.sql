@@ -30,9 +30,15 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
          JOIN (VALUES (a, from_a, to_a), (b, from_b, to_b)) AS side (id, start, stop)
              ON side.id = s.content_id
          JOIN vidmine_data.contents c ON c.id = s.content_id
+         CROSS JOIN LATERAL (VALUES (width_bucket(side.start, s.seconds),
+                                     width_bucket(side.stop, s.seconds))) AS k (first, stop)
          WHERE p.medium = in_medium AND p.linked AND NOT (c.skimmed AND in_medium = 'picture')
-           -- Both have enough keyframes there for a link.
-           AND width_bucket(side.stop, s.seconds) - width_bucket(side.start, s.seconds) >= 4
+           -- Both have enough keyframes there for a link. Thin sound needs more: its middle
+           -- keyframe's row is under a third full, and so has a zero where a 16th peak would end.
+           AND k.stop - k.first >= CASE
+               WHEN in_medium = 'sound' AND '\x00' = substring(
+                   s.glocal, greatest((k.first + k.stop) / 2 - 1, 0) * s.width + s.width / 3, 1)
+               THEN 10 ELSE 4 END
            -- In a crowd of copies, two may be linked only through a third.
            AND NOT EXISTS (
                SELECT FROM near_a x JOIN near_b y USING (other_id)

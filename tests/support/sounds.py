@@ -21,6 +21,19 @@ def music(seed, start=0.0, *, tempo=1.0, semitones=0.0):
     return play
 
 
+def melody(seed, start=0.0, *, rate=4, notes=7, partials=1):
+    """One plucked voice, which plays `rate` a second of so many `notes`."""
+    hertz = np.random.default_rng(seed).choice(SCALE[3 : 3 + notes], 4096)
+
+    def play(t):
+        beat, since = np.divmod((start + t) * rate, 1)
+        loudness = 0.3 * np.exp(-4 * since) * np.minimum(50 * since, 1)
+        phase = 2 * np.pi * hertz[beat.astype(int)] * since / rate
+        return loudness * sum(np.sin(k * phase) / k for k in range(1, partials + 1))
+
+    return play
+
+
 def joined(first, seconds, second):
     """One sound for so many seconds, and then another."""
     return lambda t: np.where(t < seconds, first(t), second(np.maximum(t - seconds, 0)))

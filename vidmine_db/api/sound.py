@@ -23,10 +23,11 @@ from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
 
 if TYPE_CHECKING:
+    from vidmine_db.pipeline.copies.matching_sound import FileSound
     from vidmine_db.pipeline.copies.verifying import Found
 
-ENOUGH_KEYFRAMES = 4
-"""With fewer seconds of sound in a stretch, the lack of a link proves nothing."""
+ENOUGH_KEYFRAMES, ENOUGH_THIN = 4, 10
+"""With fewer seconds of sound, or of thin sound, the lack of a link proves nothing."""
 CROWD = 4
 """A sound in very many videos is matched to only this many, so it may be in others too."""
 
@@ -134,13 +135,12 @@ class SoundApi(CopiesApi):
 
             heard = matching_sound.match_sound(self.conn, self._decoder, path, limits(self.conn))
             theirs = [matching_sound.seconds_heard(self.conn, it.other_id) for it in pictures]
-            ours = heard.seconds.tolist()
-            unheard = scalar(self.conn, queries("sound")["unheard"]) if ours else 0
+            unheard = scalar(self.conn, queries("sound")["unheard"]) if len(heard.seconds) else 0
         shared = [_shared(it.video_id, it.path, it.found) for it in heard.matches if it.found]
         shared = [replace(row, pictures=_agreement(row, pictures)) for row in shared]
         shared.sort(key=lambda row: (row.start_seconds, row.end_seconds, row.other_id))
         sounds = [
-            _sound_with(row, shared, ours, it) for row, it in zip(pictures, theirs, strict=True)
+            _sound_with(row, shared, heard, it) for row, it in zip(pictures, theirs, strict=True)
         ]
         return SoundMatch(shared, sounds, unheard)
 
@@ -186,19 +186,15 @@ def _agreement(row: Side, others: Sequence[Side]) -> str | None:
 
 
 def _sound_with(
-    row: SharedSequence, shared: list[SharedSound], ours: list[float], theirs: list[float] | None
+    row: SharedSequence, shared: list[SharedSound], heard: "FileSound", theirs: list[float] | None
 ) -> str | None:
     """What is heard with a match of pictures, given the seconds of sound on both sides."""
     if theirs is None:
         return None
-    if not (ours and theirs):
-        return None if ours == theirs else "muted"
-    enough = (
-        min(
-            sum(row.start_seconds < second <= row.end_seconds for second in ours),
-            sum(row.other_start < second <= row.other_end for second in theirs),
-        )
-        >= ENOUGH_KEYFRAMES
-    )
+    if not (len(heard.seconds) and theirs):
+        return "muted" if len(heard.seconds) or theirs else None
+    thin = heard.thin[(row.start_seconds < heard.seconds) & (heard.seconds <= row.end_seconds)]
+    fewest = min(len(thin), sum(row.other_start < second <= row.other_end for second in theirs))
+    enough = fewest >= (ENOUGH_THIN if 2 * thin.sum() > len(thin) else ENOUGH_KEYFRAMES)
     crowded = sum(_overlap(row, it) > 0 for it in shared) >= CROWD
     return _agreement(row, shared) or ("other" if enough and not crowded else None)

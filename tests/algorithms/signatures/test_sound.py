@@ -1,13 +1,14 @@
 """The scheme for sound, on samples in memory."""
 
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.sounds import joined, music, silence
+from tests.support.sounds import joined, melody, music, silence
 from vidmine_db.algorithms.signatures.sound.peaks import RATE
 from vidmine_db.algorithms.signatures.sound.scheme import SoundScheme
 
@@ -101,3 +102,21 @@ def test_sparse_beeps_are_no_keyframes():
         return np.sin(2 * np.pi * (400 + 90 * (t // 1)) * t) * np.sin(np.pi * t) ** 8 / 4
 
     assert not len(sign(samples(beeps, 10)).seconds)
+
+
+@pytest.mark.parametrize(("rate", "notes"), [(4, 12), (4, 7), (6, 5)])
+def test_a_short_thin_tune_is_linked_to_its_copy_alone(rate, notes):
+    tunes = [sign(samples(melody(seed, rate=rate, notes=notes), 7)) for seed in range(6)]
+    copy = sign(samples(melody(0, 0.13, rate=rate, notes=notes), 7) / 2)
+    assert [len(links(tune, copy)) for tune in tunes] == [1, 0, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("rate", "notes", "partials"), [(3, 7, 3), (2, 5, 2)])
+def test_other_tunes_on_one_instrument_and_beat_are_not_linked(rate, notes, partials):
+    voices = (melody(seed, rate=rate, notes=notes, partials=partials) for seed in range(5))
+    tunes = [sign(samples(voice, 60)) for voice in voices]
+    assert [link for a, b in combinations(tunes, 2) for link in links(a, b)] == []
+
+
+def test_a_two_tone_horn_is_no_keyframes():
+    assert len(sign(samples(melody(1, notes=2), 20)).seconds) <= 2

@@ -13,7 +13,7 @@ from tests.support.explorer import serving
 from tests.support.ffmpeg import ffmpeg
 from tests.support.footage import scene, write
 from tests.support.settling import settle
-from tests.support.sounds import joined, music
+from tests.support.sounds import joined, melody, music
 from vidmine_db.db import scalar
 from vidmine_db.media.decoder import Decoder
 from vidmine_db.media.reader import read_signatures
@@ -104,6 +104,15 @@ def test_the_explorer_tells_other_sound_from_other_pictures(mined):
         assert client.get("/sounds").text.count("other pictures") == 2
 
 
+def test_a_tune_too_thin_to_link_is_not_other_sound(collection, tmp_path):
+    for name, width in ("a.mp4", 256), ("b.mp4", 192), ("c.mp4", 160):
+        sound = melody(1, rate=2, partials=2)
+        path = write(tmp_path / name, scene(1, 7), sound=sound, size=(width, width * 9 // 16))
+    settle(collection, tmp_path / "a.mp4", tmp_path / "b.mp4")
+    assert collection.link_sounds(collection.links()) == [None]
+    assert collection.match_sound(path, collection.match(path)).link_sounds == [None, None]
+
+
 def test_a_stored_collection_is_decoded_again_only_for_the_medium_that_it_lacks(
     collection, conn, folder, tmp_path, monkeypatch
 ):
@@ -164,7 +173,7 @@ def test_sound_keeps_the_players_clock_through_a_late_start_a_gap_and_a_new_form
 
 def test_a_jingle_in_a_crowd_of_videos_gives_each_a_few_links(collection, conn):
     collection.change_setting("copies.method", "paper")
-    jingle, count = samples(music(1), 4), 80
+    jingle, count = samples(music(1), 4), 100
     for number in range(count):
         plant(conn, str(number), [[]] * 4)
         content = scalar(conn, "SELECT max(id) FROM vidmine_data.contents")

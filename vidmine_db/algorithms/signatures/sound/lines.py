@@ -59,14 +59,15 @@ def is_likely(line: SoundLine) -> bool:
 
 
 @kernel
-def meet(a: Peaks, b: Peaks, line: SoundLine, jitter: float) -> tuple[Longs, Floats]:
+def meet(a: Peaks, b: Peaks, line: SoundLine, jitter: float) -> tuple[Longs, Floats, Longs]:
     """For each peak of a, the peak of b that it meets or -1, and the evidence that this gives.
 
     Both are in order of time. The evidence is 1 for a note that b plays only once around then.
+    Last come the counts of all peaks of one pitch by how far they lie off the line, in jitters.
     """
     met = np.full(len(a.seconds), -1, np.int64)
     evidence = np.zeros(len(a.seconds))
-    first = 0
+    lags, first = np.zeros(int(2 * RIVALS_S / jitter) + 2, np.int64), 0
     for peak in range(len(a.seconds)):
         seconds = line.offset + line.slope * a.seconds[peak]
         octaves = a.octaves[peak] + line.octaves
@@ -79,8 +80,9 @@ def meet(a: Peaks, b: Peaks, line: SoundLine, jitter: float) -> tuple[Longs, Flo
                 break
             if abs(b.octaves[other] - octaves) < near:
                 rivals += 1
+                lags[int((b.seconds[other] - seconds + RIVALS_S) / jitter)] += 1
                 if abs(b.seconds[other] - seconds) < jitter:
                     met[peak] = other
         if met[peak] >= 0:
             evidence[peak] = 1 / rivals
-    return met, evidence
+    return met, evidence, lags

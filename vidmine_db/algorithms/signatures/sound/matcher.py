@@ -9,6 +9,7 @@ from vidmine_db.algorithms.arrays import run_bounds
 from vidmine_db.algorithms.signatures.scheme import SequenceLink, Signature, Thresholds
 from vidmine_db.algorithms.signatures.sound.layout import PITCH, STEPS, TICKS, TIME, Rows, rows_of
 from vidmine_db.algorithms.signatures.sound.lines import (
+    RIVALS_S,
     Longs,
     Peaks,
     SoundLine,
@@ -20,6 +21,13 @@ from vidmine_db.algorithms.signatures.sound.seeds import seed
 
 KEYFRAME_EVIDENCE, LINK_EVIDENCE = 1.5, 24.0
 """What a keyframe and a whole link must give. Chance has given a link up to about 10."""
+EXACT, EXACT_EVIDENCE, EXACT_NOTES = 0.85, 6.0, 14
+"""With this mean similarity, so much evidence from so many notes in turn is enough. A short, thin
+tune has no more."""
+ABOVE_CHANCE, CHANCE_RANK = 4.0, 12
+"""Other tunes on one instrument and one beat meet about as often when they are some beats out of
+step. So a link needs this many times the meetings of the twelfth best lag, a rank that lies past
+the link's own lag and those of a loop."""
 MOST_FAILURES = 200
 """Two videos are left after so many seeds that led to no link."""
 FIRST_REACH_S = 2.0
@@ -116,7 +124,7 @@ def _follow(
         if reach >= needed and len(run.peaks_a) <= met:
             break
         reach, met = reach * 2 if reach < needed else reach, len(run.peaks_a)
-    if len(run.similarity) < thresholds.length or run.evidence < LINK_EVIDENCE:
+    if len(run.similarity) < thresholds.length or not _is_believed(a, b, line, run, thresholds):
         return None
     firsts = run_bounds(a.keyframe[run.peaks_a])[:-1]
     return SequenceLink(
@@ -132,6 +140,24 @@ def _follow(
     )
 
 
+def _is_believed(a: Heard, b: Heard, line: SoundLine, run: Run, thresholds: Thresholds) -> bool:
+    met = a.peaks.seconds[run.peaks_a]
+    exact = run.similarity.mean() >= EXACT
+    if run.evidence < LINK_EVIDENCE:
+        notes = 1 + (np.diff(met) > 2 * thresholds.jitter).sum()  # Overtones come with their note.
+        return bool(exact and run.evidence >= EXACT_EVIDENCE and notes >= EXACT_NOTES)
+    if exact:
+        return True
+    start, end = met[[0, -1]]
+    theirs = b.between(*line.offset + line.slope * np.array([start - RIVALS_S, end + RIVALS_S]))
+    lags = meet(a.peaks.take(a.between(start, end)), b.peaks.take(theirs), line, thresholds.jitter)[
+        2
+    ]
+    # Peaks meet within a jitter either way, which spans two counts.
+    by_chance = np.sort(lags[1:] + lags[:-1])[-CHANCE_RANK]
+    return bool(len(run.peaks_a) >= ABOVE_CHANCE * by_chance)
+
+
 def _run_around(
     a: Heard, b: Heard, line: SoundLine, middle: float, reach: float, thresholds: Thresholds
 ) -> Run | None:
@@ -140,14 +166,15 @@ def _run_around(
     theirs = b.between(
         *(line.offset + line.slope * (middle + way * (reach + 2)) for way in (-1, 1))
     )
-    met, evidence = meet(a.peaks.take(ours), b.peaks.take(theirs), line, thresholds.jitter)
+    met, evidence, _ = meet(a.peaks.take(ours), b.peaks.take(theirs), line, thresholds.jitter)
     bounds = run_bounds(a.keyframe[ours])
     keyframes, sizes = a.keyframe[ours][bounds[:-1]], np.diff(bounds)
     edges = line.offset + line.slope * (a.starts[keyframes] + [[0], [1]])
     first_b, stop_b = np.searchsorted(b.peaks.seconds, edges)
     dice = 2 * np.add.reduceat(met >= 0, bounds[:-1]) / (sizes + stop_b - first_b)
     weight = np.add.reduceat(evidence, bounds[:-1])
-    similar = np.flatnonzero((dice >= thresholds.similarity) & (weight >= KEYFRAME_EVIDENCE))
+    telling = (weight >= KEYFRAME_EVIDENCE) | (dice >= EXACT)
+    similar = np.flatnonzero((dice >= thresholds.similarity) & telling)
     if not len(similar):
         return None
 

@@ -30,9 +30,9 @@ MASKED_DB = 45.0
 """A peak this far under the loudest frequency of its moment may be the codec's own noise."""
 LEAST_RISE_DB = 0.6
 """A peak stands this far above its own frequency's mean. A hum or a test tone does not."""
-FEWEST_PEAKS = 9
-"""In a second and its two neighbours. Sparser sound, such as beeps, could not be linked to its
-copy, and would then be taken for other sound."""
+FEWEST_PEAKS, FEWEST_NOTES = 9, 4
+"""In a second and its two neighbours, and how many semitones they must lie on. Plainer sound, such
+as beeps or a two-tone horn, could not be linked to its copy, and would be taken for other sound."""
 
 Floats = NDArray[np.float32]
 _TAPER = np.hanning(WINDOW).astype(np.float32)
@@ -117,7 +117,10 @@ def keyframes_of(peaks: NDArray[np.void]) -> Signature:
     """Lay peaks out in rows. Each is in the row of its own second, and of the one before."""
     own = peaks["seconds"].astype(np.int64)
     counts = np.convolve(np.bincount(own, minlength=1), [1, 1, 1])[1:]
-    peaks, own = peaks[enough := counts[own] >= FEWEST_PEAKS], own[enough]
+    notes = own << 8 | np.rint(peaks["octaves"] * 12).astype(np.int64)
+    around = np.bincount(np.unique(notes[:, None] + [0, 1 << 8, 2 << 8]) >> 8)[1:]
+    enough = (counts[own] >= FEWEST_PEAKS) & (around[own] >= FEWEST_NOTES)
+    peaks, own = peaks[enough], own[enough]
     seconds = np.unique(own)
     follows = np.isin(own - 1, seconds)
     peaks, second = np.concatenate([peaks, peaks[follows]]), np.r_[own, own[follows] - 1]

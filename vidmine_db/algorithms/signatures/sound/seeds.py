@@ -16,6 +16,8 @@ from vidmine_db.algorithms.signatures.sound.sentences import MEMBERS, SENTENCE, 
 
 SEED_EVIDENCE = 6.0
 """What two rows must give. A sentence's own peaks give up to 4. More misses faint copies."""
+THIN_EVIDENCE = 0.3
+"""Or this much for each peak of the fuller row, since a single voice has few."""
 MOST_SENTENCES_TRIED = 3
 """Of those that two keyframes share."""
 
@@ -31,7 +33,7 @@ def seed(rows: Rows, jitter: float) -> SoundLine | None:
                 continue
             a, b = described[ours, MEMBERS:], described[theirs, MEMBERS:]
             line = fit(_peaks(rows[0], a), _peaks(rows[1], b))
-            if is_likely(line) and _evidence(rows, line, jitter) >= SEED_EVIDENCE:
+            if is_likely(line) and _agree(rows, line, jitter):
                 return line
             tried += 1
             if tried == MOST_SENTENCES_TRIED:
@@ -40,12 +42,12 @@ def seed(rows: Rows, jitter: float) -> SoundLine | None:
 
 
 @kernel
-def _evidence(rows: Rows, line: SoundLine, jitter: float) -> float:
+def _agree(rows: Rows, line: SoundLine, jitter: float) -> bool:
     a, b = _peaks(rows[0], _by_time(rows[0])), _peaks(rows[1], _by_time(rows[1]))
     total = 0.0
     for evidence in meet(a, b, line, jitter)[1]:
         total += evidence
-    return total
+    return total >= min(SEED_EVIDENCE, THIN_EVIDENCE * max(len(a.seconds), len(b.seconds)))
 
 
 @kernel
