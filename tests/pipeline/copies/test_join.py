@@ -46,9 +46,11 @@ def mined(buckets, cap=100, distance=64, gone=()):
 @settings(max_examples=15)
 @given(rounds=st.lists(st.lists(video, min_size=1, max_size=4), min_size=1, max_size=5))
 def test_the_sql_join_yields_exactly_the_pairs_that_share_a_sentence(conn, monkeypatch, rounds):
-    # So that these few postings go through splits, slices and rewrites.
+    # So that these few postings go through splits, slices, pieces and rewrites.
     monkeypatch.setattr(lists, "BLOCK_POSTINGS", 1)
     monkeypatch.setattr(blocks, "SLICE_DEPTH", 1)
+    monkeypatch.setattr(blocks, "ROW_BYTES", 8)
+    monkeypatch.setattr(blocks, "PIECES", 3)
     monkeypatch.setattr(blocks, "PARTITION_POSTINGS", 40)
     with conn.transaction(force_rollback=True):
         change_setting(conn, SIMILARITY, "0.01")

@@ -112,6 +112,7 @@ class ListBlocksTable(Base):
     recipe_id: Mapped[int] = mapped_column(primary_key=True)
     """Stands for the scheme. This table is large, and a number is cheaper than a name."""
     round: Mapped[int] = mapped_column(primary_key=True)
+    """Rises with each round, and with each piece of one that is too long for a row."""
     postings: Mapped[bytes]
     """Each is four little-endian numbers: sentence, content id, keyframe and check bits."""
     widths: Mapped[bytes]

@@ -20,6 +20,9 @@ BATCH = 100_000
 """For the same reason, postings are dealt into those slices this many at a time."""
 ROWS_A_BLOCK = 3
 """A partition is rewritten when its rounds have left this many rows for each block."""
+ROW_BYTES, PIECES = 4000, 64
+"""What a round adds to a block is stored in rows of this size, but in no more than so many. The
+server would keep a long row in another table, which it cannot read ahead in."""
 LOOKED_UP = 20_000
 """Blocks that a look-up fetches at once. It bounds memory."""
 POSTINGS_COLUMNS = {"widths": "bytea", "postings": "bytea"}
@@ -36,7 +39,7 @@ class Partition:
     generation: int
     depth: int
     round: int
-    """Rows are written as of this round. Each change starts a new one."""
+    """Each change starts a new round. It has `PIECES` numbers for its rows, from this one on."""
     rows: int
     postings: int
 
@@ -63,7 +66,7 @@ class Partition:
         # Slices that are smaller than a block, old or new, would write one row twice.
         shares = min(max(0, self.depth - SLICE_DEPTH), depth)
         starts = lists.blocks_of(self.number, shares, self.recipe.partitions)
-        self.depth, self.round, self.rows, self.postings = depth, self.round + 1, 0, 0
+        self.depth, self.round, self.rows, self.postings = depth, self.round + PIECES, 0, 0
         for start in starts:
             where = {"first": start, "last": start + starts.step - 1} | self.this_round
             rows = self.conn.execute(queries("copies")["take_range"], where, binary=True)
@@ -71,12 +74,12 @@ class Partition:
 
     def add(self, filed: Filed) -> Iterator[list[int]]:
         """File postings as a new round. Yields the blocks as they are written."""
-        self.round += 1
+        self.round += PIECES
         return map(self._write, self._slices(filed))
 
     def remove(self, filed: Filed) -> None:
         """Take the contents of these postings out of the blocks that they lie in."""
-        self.round += 1
+        self.round += PIECES
         for share in self._slices(filed):
             blocks = np.unique(lists.block_of(share[:, 0], self.depth, self.recipe.partitions))
             where = {"blocks": blocks} | self.this_round
@@ -103,13 +106,21 @@ class Partition:
         first = int(cells.min())
         blocks = lists.blocks_of(self.number, self.depth, self.recipe.partitions)
         blocks = blocks[first - (self.number << self.depth) :]
-        key = self.recipe.id, self.round
         rows = [
-            (blocks[n], *key, widths, data) for n, widths, data in lists.pack(filed, cells - first)
+            (blocks[n], self.recipe.id, self.round + number, widths, piece)
+            for n, widths, data in lists.pack(filed, cells - first)
+            for number, piece in enumerate(_pieces(data, sum(widths)))
         ]
         write_rows(self.conn, "vidmine_data.list_blocks", _COLUMNS, rows)
         self.rows, self.postings = self.rows + len(rows), self.postings + len(filed)
-        return [row[0] for row in rows]
+        return [block for block, _, round_, _, _ in rows if round_ == self.round]
+
+
+def _pieces(postings: bytes, width: int) -> list[bytes]:
+    if len(postings) <= ROW_BYTES:
+        return [postings]
+    size = width * max(ROW_BYTES // width, len(postings) // width // PIECES + 1)
+    return [postings[start : start + size] for start in range(0, len(postings), size)]
 
 
 def make_room(conn: Connection, medium: str) -> None:
