@@ -103,7 +103,7 @@ def vote(
     edges, owners, places = edges[backing], owners[backing], places[backing]
     sources = Lists.of(np.bincount(owners, minlength=len(videos)), votes.indices[edges])
 
-    share = np.bincount(owners, votes.data[edges], len(videos))
+    share = np.bincount(owners, votes.data[edges], len(videos)).astype(float)
     is_tag = np.bincount(owners, places > 0, len(videos)) > 0
 
     grounds = DESCRIBED * (in_text & (share >= LEAST_VOTE_IF_DESCRIBED))

@@ -63,7 +63,7 @@ def forgetful_siblings(corpus: Corpus, kept: Flags, tags: Matrix) -> Matrix:
     agreed = counts.data == row_sums(judges)[owners]
     evidence = _evidence(keep_entries(counts, several & agreed).sign(), tags, AGREED)
     evidence += _evidence(keep_entries(counts, several & ~agreed).sign(), tags, DISPUTED)
-    forgets = _chances(np.bincount(channels, evidence))[channels] >= LEAST_CHANCE
+    forgets = _chances(np.bincount(channels, evidence).astype(float))[channels] >= LEAST_CHANCE
     return keep_entries(siblings, forgets[rows_of(siblings.indptr)]).sorted_indices()
 
 
