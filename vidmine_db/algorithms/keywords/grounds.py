@@ -33,7 +33,7 @@ TAG_IMPLIED = 0.5
 # An implied tag must be broader than the title's word, as a franchise is than a film: at most this
 # share of the tag's channels have that word. A narrower one is a guest, or a version of a song. Any
 # tag will do for a video without tags whose title has at most so many words.
-MOST_REVERSE, BARE_TITLE = 0.5, 3
+MOST_REVERSE, BARE_TITLE = 0.5, 4
 # Titles must take an implied tag for granted, as they do a game or a genre. If more than this share
 # of its sources have it in the title, as they would a rival team, this title would have it too.
 MOST_TITLED_SOURCES = 0.35
