@@ -31,7 +31,7 @@ from vidmine_db.algorithms.signatures.default.walk import (
 from vidmine_db.algorithms.signatures.repeats import REPEAT_S
 from vidmine_db.algorithms.signatures.scheme import Thresholds
 
-TRIES, TRIES_A_MINUTE = 5, 3
+TRIES, TRIES_A_MINUTE = 9, 3
 """Comparisons of traces that may fail for a pair of videos. It bounds the cost of fixed cameras."""
 DEAR = 2
 """A comparison that could only add to a good match uses this many tries."""
