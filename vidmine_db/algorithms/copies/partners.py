@@ -186,7 +186,8 @@ def _followers(rows: Candidates) -> Ints:
 
 def of_pairs(candidates: Candidates, others: Candidates) -> Flags:
     """Mark the candidates whose pair of contents is also among the others."""
-    return np.isin(*(_pair_keys(rows[:, 0], rows[:, 1]) for rows in (candidates, others)))
+    own, known = (_pair_keys(rows[:, 0], rows[:, 1]) for rows in (candidates, others))
+    return np.isin(own, known)
 
 
 def pair_numbers(candidates: Candidates) -> Ints:
