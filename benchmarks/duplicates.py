@@ -122,16 +122,18 @@ def clips(sources: Path, sounds: Path, seed: int) -> list[tuple[Path, Path]]:
     def shuffled(folder: Path, pattern: str) -> list[Path]:
         paths = sorted(folder.glob(pattern))
         random.Random(seed).shuffle(paths)
-        return [it for it in paths if seconds(it) >= SECONDS]
+        return [it for it in paths if is_usable(it)]
 
     own = [(sources / f"{it.stem}.mp4", it) for it in shuffled(sounds, "*.m4a")]
     mute = [it for it in shuffled(sources, "*.mp4") if not (sounds / f"{it.stem}.m4a").exists()]
     return [*own, *zip(mute, cycle(sound for _, sound in own))]
 
 
-def seconds(path: Path) -> float:
+def is_usable(path: Path) -> bool:
+    """With less time or fewer frames, some alterations would alter nothing."""
     with av.open(path) as container:
-        return container.duration / av.time_base
+        moves = all(it.average_rate > 7 for it in container.streams.video)
+        return moves and container.duration >= SECONDS * av.time_base
 
 
 def report_advice(collection: vidmine_db.Collection, clips: int) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -21,6 +21,8 @@ WIDE_LEVELS, WIDE_NOISE = 7.0, 8.5
 EDGE_NOISE, MOST_EDGE_NOISE = 4.5, 0.11
 """It may also differ by a share of its contrast: this many times the usual share, up to this.
 With higher values, changed digits pass."""
+SURE_EXCESS, LASTING = 1.5, 0.5
+"""A spot that differs by under so many times its limit counts only if this share of it lasts."""
 BRIEF_LEVELS, BRIEF_NOISE = 8.5, 10.0
 """The same for a cell, in two frames running."""
 CELL_LEVELS, CELL_NOISE = 8.0, 14.0
@@ -35,22 +37,41 @@ AROUND = np.ones((7, 7), np.uint8)
 RIDGE = np.eye(3, dtype=np.float32)
 
 
-def has_other_spot(a: Levels, b: Levels) -> bool:
-    """Whether some spot differs between two means of the same frames, as text or a logo does."""
+class Spot(NamedTuple):
+    """Where two means differ most."""
+
+    y: int
+    x: int
+    levels: float
+    excess: float
+    """Over 1 is more than compression usually does."""
+
+    @property
+    def is_sure(self) -> bool:
+        return self.excess > SURE_EXCESS
+
+    def lasts(self, a: Levels, b: Levels) -> bool:
+        """Whether the next two means differ there too, as under a mark and not a moving edge."""
+        around = np.s_[max(0, self.y - 1) : self.y + 2, max(0, self.x - 1) : self.x + 2]
+        return bool((a[around] - b[around]).sum() / 9 / self.levels > LASTING)
+
+
+def other_spot(a: Levels, b: Levels) -> Spot | None:
+    """A spot that differs between two means of the same frames, as text or a logo does."""
     # Codecs err much on the outermost pixels, so those are not mirrored to fill the blur.
     apart = cast(Levels, cv2.blur(a - b, (3, 3), borderType=cv2.BORDER_CONSTANT))
     if cv2.norm(apart, cv2.NORM_INF) <= _spot_limit(apart):
-        return False
+        return None
     # Compression errs most along edges. An edge that only one picture has is no excuse.
     edges = (cv2.morphologyEx(cv2.convertScaleAbs(it), cv2.MORPH_GRADIENT, AROUND) for it in (a, b))
     contrast = cast(Levels, cv2.min(*edges))
-    if not _exceeds_on_edges(apart, contrast):
-        return False
+    if not _worst_spot(apart, contrast):
+        return None
     # A softer picture differs along all its edges alike, so that part is taken out.
     both = cv2.blur(a + b, (3, 3))
     detail = both - cv2.GaussianBlur(both, (5, 5), 0)
     softening = np.float32(np.vdot(apart, detail) / (np.vdot(detail, detail) + 1))
-    return _exceeds_on_edges(apart - softening * detail, contrast)
+    return _worst_spot(apart - softening * detail, contrast)
 
 
 def _spot_limit(apart: Levels) -> float:
@@ -58,9 +79,11 @@ def _spot_limit(apart: Levels) -> float:
     return min(SPOT_LEVELS + SPOT_NOISE * _rms(apart), WIDE_LEVELS + WIDE_NOISE * mean)
 
 
-def _exceeds_on_edges(apart: Levels, contrast: Levels) -> bool:
+def _worst_spot(apart: Levels, contrast: Levels) -> Spot | None:
     share = min(MOST_EDGE_NOISE, EDGE_NOISE * _rms(apart) / (cv2.mean(contrast)[0] + 0.1))
-    return bool((np.abs(apart) - np.float32(share) * contrast).max() > _spot_limit(apart))
+    _, most, _, (x, y) = cv2.minMaxLoc(np.abs(apart) - np.float32(share) * contrast)
+    excess = most / _spot_limit(apart)
+    return Spot(y, x, float(apart[y, x]), excess) if excess > 1 else None
 
 
 def _rms(apart: Levels) -> float:

@@ -24,11 +24,18 @@ CLEAR_LEAD, ENLARGED_LEAD = 0.5, 0.8
 CLEAR_WEAR, WEAR_BY_LAG = 0.2, 5.0
 """An encoder that is tuned for film adds energy, so its generous copy leads the original. A copy of
 the same size must thus show this much wear too: its rounding, plus this many times its lag."""
+NO_WEAR = -0.1
+"""No copy shows less, so below this it is the other file that is worn."""
 SURE_ROUNDING = 0.25
 """So much rounding is wear enough, whatever the lag."""
 USUAL_ERROR, CLEAR_MISFIT = 0.85, 0.15
 """An encoder errs by about this share of its step. If the step of one file explains their
 difference better than the other's, by this logarithm, then that file is the copy."""
+GENEROUS = 0.25
+"""An encoding is more generous than another if its step is finer by this logarithm."""
+CLOSE, WARY = 2.5, 2.5
+"""A generous copy differs from its source by less energy than the first, and feigns less than the
+second times that wear."""
 MUCH_BEYOND = 2.0
 """If they differ this many times as much at the larger size, it is enough not to trail."""
 NOISE_MARGIN, NOISE_LEAD = 0.4, 1.3
@@ -70,11 +77,11 @@ BLOCKIER, BLOCKIER_SMOOTHED = 1.04, 1.25
 Scaling and newer codecs smooth a grid, so the second is for a copy that it leads by over 1."""
 GRAINIER, FAINT_GRAIN = 2.0, 0.03
 """A picture is grainier if it has this many times the other's variance of grain, plus this."""
-GENEROUS = 0.25
-"""An encoding is more generous than another if its step is finer by this logarithm."""
 LAGGING, SLIGHT_CHANGE = 0.08, 3.0
 """Denoising and skipped blocks make changes of under so many grey levels late. A picture in which
 they are later than in the other by this share of a frame replaces nothing."""
+BAD_MOMENT = 1.5
+"""A picture has a bad moment where it trails, and they differ this many times as much as usual."""
 
 LESS_DETAIL = "has more detail than the kept file"
 LESS_BLOCKY = "is less blocky than the kept file"
@@ -194,13 +201,11 @@ class Generations:
     @property
     def sure_lead(self) -> float:
         """The same after a full look. It is at least 1 either way if there is more than a hint."""
-        if abs(self._wear) > CLEAR_WEAR:
+        other = self.reversed()
+        if abs(self._wear) > CLEAR_WEAR * (self if self._wear > 0 else other)._wariness:
             return float(np.sign(self._wear)) + self._wear
-        if altered := self.reversed()._altered - self._altered:
-            return altered
-        if abs(self.misfit) > CLEAR_MISFIT * self.samples:
-            return float(np.sign(self.misfit))
-        return float(np.sign(self.bands.lead(MIDDLE))) * CLEAR_WEAR
+        hint = float(np.sign(self.bands.lead(MIDDLE))) * CLEAR_WEAR
+        return other._altered - self._altered or other._own_error - self._own_error or hint
 
     def a_lacks(self, *, from_camera: bool = False) -> Finding | None:
         """Why a is not shown to have all the quality of b. A camera's grain was not added."""
@@ -209,7 +214,7 @@ class Generations:
         if doubt := self._doubt(from_camera):
             return Finding(doubt, self.most_apart[1], of_quality=True)
         advantage, seconds = self.best_moments[1]
-        if advantage > self.bands.apart(MIDDLE) / self.samples:
+        if advantage > BAD_MOMENT * self.bands.apart(MIDDLE) / self.samples:
             return Finding(LESS_DETAIL, seconds, of_quality=True)
         return None
 
@@ -218,7 +223,7 @@ class Generations:
         if self._blockier:
             return LESS_BLOCKY
         # Added grain survives only a generous encoding.
-        if self._grainier and not (from_camera or self.finer < GENEROUS * self.samples):
+        if self._grainier and self._generous and not from_camera:
             return LESS_GRAIN
         # Shrinking packs real detail as densely as grain. Ringing looks like it, but adds nothing.
         if self.larger <= 0 and other._grainier and self.bands.lead(FINE) < CLEAR_LEAD:
@@ -238,7 +243,7 @@ class Generations:
         if self.larger < 0:
             return middle > ENLARGED_LEAD and beyond < UNEXPLAINED
         if self.larger:
-            return middle > (0 if beyond > MUCH_BEYOND else CLEAR_LEAD)
+            return middle > (0 if beyond > MUCH_BEYOND else CLEAR_LEAD) and self._wear > NO_WEAR
         noise = middle < min(fine + NOISE_MARGIN, NOISE_LEAD)
         rounded = self.bands.rounding > SURE_ROUNDING
         return middle > CLEAR_LEAD and self._is_worn and (rounded or not noise)
@@ -253,12 +258,28 @@ class Generations:
         return self.bands.rounding + WEAR_BY_LAG * self._lag
 
     @property
+    def _generous(self) -> bool:
+        """Whether a may be encoded more finely than b."""
+        return not self.finer < GENEROUS * self.samples
+
+    @property
+    def _wariness(self) -> float:
+        """How many times the usual wear b must show, since a generous copy can feign some."""
+        close = self.bands.apart() < CLOSE * self.samples
+        return WARY if self._generous and (close or self._own_error) else 1
+
+    @property
+    def _own_error(self) -> bool:
+        """Whether their difference is of the size that the encoder of a makes, and not of b."""
+        return self.misfit < -CLEAR_MISFIT * self.samples
+
+    @property
     def _is_worn(self) -> bool:
         """Whether b shows that it was compressed after a."""
-        if self._wear > CLEAR_WEAR or self.bands.rounding > SURE_ROUNDING:
+        if max(self._wear / CLEAR_WEAR, self.bands.rounding / SURE_ROUNDING) > self._wariness:
             return True
-        plain = self.bands.gain(SHARPENING) < GAIN and self._wear > -CLEAR_WEAR / 2
-        return plain and self.misfit > CLEAR_MISFIT * self.samples
+        plain = self.bands.gain(SHARPENING) < GAIN and self._wear > NO_WEAR
+        return plain and self.reversed()._own_error
 
     @property
     def _altered(self) -> bool:
@@ -267,7 +288,7 @@ class Generations:
     @property
     def _blockier(self) -> bool:
         a, b = self.grids[:, 0] / self.grids[:, 1]
-        smoothed = self.bands.lead(MIDDLE) > 1 and (self.larger or self._is_worn)
+        smoothed = self.bands.lead(MIDDLE) > 1 and self._is_worn
         return bool(a > (BLOCKIER_SMOOTHED if smoothed else BLOCKIER) * b)
 
     @property

@@ -29,6 +29,7 @@ class PictureJudge:
         self.generations = Generations()
         self.difference: Finding | None = None
         self._latest: tuple[Shown, Shown, Levels] | None = None
+        self._suspect: tuple[differences.Spot, float] | None = None
         self._sums: list[Levels] = []
         self._earlier: tuple[int, list[Levels]] = 0, []
         self._frames = self._all_frames = self._means = 0
@@ -74,10 +75,12 @@ class PictureJudge:
         colours = a.colours(), b.colours()
         if differences.is_regraded(*(differences.coarser(it.cells) for it in (a, b))):
             self.difference = Finding("has another brightness or contrast", a.seconds)
-        elif differences.is_regraded(*colours) or differences.has_other_tint(*colours):
+        elif differences.has_other_tint(*colours) or differences.is_regraded(
+            *map(differences.coarser, colours)
+        ):
             self.difference = Finding("has other colours", a.seconds)
-        elif self._has_other_spot(self._take_means(a, b)):
-            self.difference = Finding(OTHER_PICTURE, (self._began + a.seconds) / 2)
+        else:
+            self._test_spots(self._take_means(a, b), (self._began + a.seconds) / 2)
 
     def _take_means(self, a: Shown, b: Shown) -> list[Levels]:
         """Of both files, at the smaller size."""
@@ -94,11 +97,22 @@ class PictureJudge:
         self._means += 1
         return means
 
-    def _has_other_spot(self, means: list[Levels]) -> bool:
-        if not differences.has_other_spot(*means):
-            return False
+    def _test_spots(self, means: list[Levels], seconds: float) -> None:
+        if self._suspect and self._suspect[0].lasts(*means):
+            self.difference = Finding(OTHER_PICTURE, self._suspect[1])
+            return
+        spot = differences.other_spot(*means)
         # What was once smaller has lost thin lines, and can only be tested at about that size.
-        return not self.generations.one_is_hollow or differences.has_other_spot(*map(halved, means))
+        if (
+            spot
+            and self.generations.one_is_hollow
+            and not differences.other_spot(*map(halved, means))
+        ):
+            spot = None
+        self._suspect = spot and (spot, seconds)
+        # The first mean may be the only one.
+        if spot and (spot.is_sure or self._means == 1):
+            self.difference = Finding(OTHER_PICTURE, seconds)
 
     def _sample(self, a: Shown, b: Shown) -> None:
         self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), (a.step(), b.step()))

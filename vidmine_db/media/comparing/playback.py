@@ -31,7 +31,7 @@ from vidmine_db.media.inventory import inventory_of
 from vidmine_db.media.meters import cell_means
 
 FULL_RANGE = int(ColorRange.JPEG)
-CELLS, COLOUR_CELLS = 64, 16
+CELLS, COLOUR_CELLS = 64, 32
 """Every frame is compared in so many cells along each side, and its colours in so many."""
 BATCH_FRAMES, BATCH_PIXELS = 32, 4_000_000
 SAMPLED_BLOCKS = 47
