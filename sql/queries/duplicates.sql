@@ -23,12 +23,13 @@ LEFT JOIN vidmine_data.inventories ON content_id = id
 WHERE id = ANY (%b::int[]);
 
 -- name: alignments
--- Each link's offset, and whether it looks like an unaltered copy.
+-- Each link's offset, whether it may be an unaltered copy, and whether it is of both whole files.
 SELECT content_a, content_b,
        CASE WHEN mean_similarity IS NULL THEN 0
             ELSE (start_a::float8 + end_a - start_b - end_b) / 2 END,
        abs(speed - 1) <= %(speed)s AND least(shown_a, shown_b) >= %(shown)s
-           AND NOT mirrored AND abs(angle) < 1
+           AND NOT mirrored AND abs(angle) < %(angle)s,
+       kind = 'whole'
 FROM vidmine_data.judged_links
 WHERE content_a = ANY (%(contents)b::int[]);
 

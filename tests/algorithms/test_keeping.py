@@ -48,6 +48,13 @@ def test_a_generous_copy_is_no_keeper_even_if_it_holds_more_than_its_original(na
     assert dropped(names, truth) == {"poor": "original"}
 
 
+def test_one_wrong_lead_does_not_unseat_a_keeper_that_holds_all_the_others():
+    poor = ["a", "b", "c"]
+    truth = {("odd", "original"): SOURCE} | {("original", it): HOLDS for it in poor}
+    truth |= {("odd", it): SOURCE for it in poor} | dict.fromkeys(combinations(poor, 2), SOURCE)
+    assert dropped(["original", "odd", *poor], truth) == dict.fromkeys(poor, "original")
+
+
 @pytest.mark.parametrize(("seconds", "more"), [(2, {"noisy": "marked"}), (7, {})])
 def test_a_file_goes_for_an_altered_one_only_if_both_differ_from_the_original_at_one_time(
     seconds, more

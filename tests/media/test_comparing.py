@@ -37,6 +37,7 @@ DIFFERENT = {
     "one flash": (f"-vf drawbox=0:0:256:144:white:fill:enable={during(1.49, 1.51)}", 1.5),
     "a freeze": (f"-vf select=1-{during(1, 1.6)} -vsync cfr", 1.2),
     "slowed": ("-vf setpts=PTS*1.08 -vsync cfr", None),
+    "cropped a little": ("-vf crop=248:140,scale=256:144", None),
     "regraded": ("-vf eq=gamma=1.08", None),
     "tinted": ("-vf lutyuv=u=val+6", None),
     "muted for a moment": (f"-af volume=0:enable={during(1, 1.5)} -c:a aac", 1.1),

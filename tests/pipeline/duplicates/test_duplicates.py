@@ -65,6 +65,14 @@ def test_a_copy_that_is_linked_with_an_edit_is_not_even_compared(planted, link):
     assert planted.versions() == [["altered", "original"]]
 
 
+@pytest.mark.parametrize("link", [{"shown": (0.85, 1)}, {"angle": 2}, {"speed": 0.95}], ids=str)
+def test_a_link_that_is_a_little_off_leaves_it_to_the_comparison(planted, link):
+    planted.add("original", CLIP)
+    planted.add("poor", CLIP, detail=30, linked=False)
+    planted.link("original", "poor", **link)
+    assert planted.dropped() == {"poor": "original"}
+
+
 def test_a_choice_outranks_the_comparison_and_outlives_removal(planted):
     a, b = planted.add("a", CLIP), planted.add("b", CLIP, detail=40, mark="logo")
     planted.add("small", CLIP, detail=30)
@@ -130,7 +138,7 @@ def test_a_third_copy_does_not_make_an_altered_copy_plain(planted):
     planted.add("original", CLIP)
     planted.add("small", CLIP, detail=40, width=320, height=180)
     planted.add("cropped", CLIP, detail=90, linked=False)
-    planted.link("original", "cropped", shown=(0.9, 1))
+    planted.link("original", "cropped", shown=(0.7, 1))
     planted.link("small", "cropped")
     assert "original" not in planted.dropped()
 

@@ -202,8 +202,8 @@ class Generations:
     def sure_lead(self) -> float:
         """The same after a full look. It is at least 1 either way if there is more than a hint."""
         other = self.reversed()
-        if abs(self._wear) > CLEAR_WEAR * (self if self._wear > 0 else other)._wariness:
-            return float(np.sign(self._wear)) + self._wear
+        if worn := self._shows_wear - other._shows_wear:
+            return worn * (1 + abs(self._wear))
         hint = float(np.sign(self.bands.lead(MIDDLE))) * CLEAR_WEAR
         return other._altered - self._altered or other._own_error - self._own_error or hint
 
@@ -263,10 +263,11 @@ class Generations:
         return not self.finer < GENEROUS * self.samples
 
     @property
-    def _wariness(self) -> float:
-        """How many times the usual wear b must show, since a generous copy can feign some."""
+    def _shows_wear(self) -> bool:
+        """Whether b shows more wear than a could feign, as a generous copy of it."""
         close = self.bands.apart() < CLOSE * self.samples
-        return WARY if self._generous and (close or self._own_error) else 1
+        least = WARY if self._generous and (close or self._own_error) else 1
+        return max(self._wear / CLEAR_WEAR, self.bands.rounding / SURE_ROUNDING) > least
 
     @property
     def _own_error(self) -> bool:
@@ -276,10 +277,8 @@ class Generations:
     @property
     def _is_worn(self) -> bool:
         """Whether b shows that it was compressed after a."""
-        if max(self._wear / CLEAR_WEAR, self.bands.rounding / SURE_ROUNDING) > self._wariness:
-            return True
         plain = self.bands.gain(SHARPENING) < GAIN and self._wear > NO_WEAR
-        return plain and self.reversed()._own_error
+        return self._shows_wear or (plain and self.reversed()._own_error)
 
     @property
     def _altered(self) -> bool:

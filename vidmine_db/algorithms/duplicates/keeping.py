@@ -99,13 +99,22 @@ class Adviser:
     def _may_replace(self, other: int, content: int, tried: Collection[int]) -> bool:
         return other not in tried and self._may_keep(other) and self._is_better(other, content)
 
-    def _is_derived(self, content: int, others: Iterable[int]) -> bool:
-        """Whether it seems made from one of these, which looks the same."""
+    def _is_derived(self, content: int, others: Collection[int]) -> bool:
+        """Whether it seems made from one of these, which looks the same.
+
+        One lead can be wrong, and a true source would hold about as many of the others.
+        """
         return any(
-            outcome.alike and outcome.lead > LIKELY_SOURCE and not self._holds(content, other)
+            outcome.alike
+            and outcome.lead > LIKELY_SOURCE
+            and self._is_better(other, content)
+            and self._count_held(content, others) <= 2 * self._count_held(other, others) + 2
             for other in filter(self._may_keep, others)
             if (outcome := self._outcomes.get((other, content)))
         )
+
+    def _count_held(self, keeper: int, others: Collection[int]) -> int:
+        return sum(self._holds(keeper, it) for it in others)
 
     def _within_its_claim(self, keeper: int, others: dict[int, float]) -> dict[int, float]:
         """A keeper that seems made from a like file replaces nothing by itself."""
@@ -120,8 +129,7 @@ class Adviser:
         """Higher for the likelier original. Brief looks mislead, so only full ones count here."""
         holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]
         unbeaten = not any(self._is_better(it, content) for it in holders)
-        held = sum(self._holds(content, it) for it in others)
-        return unbeaten, not self._is_derived(content, others), held
+        return unbeaten, not self._is_derived(content, others), self._count_held(content, others)
 
     def _worth_comparing(self, keeper: int, other: int) -> bool:
         if other not in self._undecided:

@@ -13,10 +13,9 @@ from vidmine_db.db import Connection, queries
 from vidmine_db.media.access import here
 from vidmine_db.pipeline.duplicates.disk import Disk
 
-PLAIN_SPEED = 0.04
-"""A link whose speed is this close to 1 may be a plain copy; the comparison then decides."""
-PLAIN_SHOWN = 0.96
-"""And so may one that shows this share of both pictures."""
+PLAIN = {"speed": 0.06, "shown": 0.8, "angle": 3}
+"""A link may be a plain copy if its speed is this close to 1, it shows this share of both pictures,
+and it is turned by fewer degrees. Links err by about that much, so the comparison decides."""
 
 
 def advise(
@@ -33,13 +32,13 @@ def advise(
     sql, ids = queries("duplicates"), list(content_of.values())
     rows = conn.execute(sql["contents"], [list(CAMERA_TAGS), ids])
     contents = {row[0]: Content(*row) for row in rows}
-    asked = {"contents": list(contents), "speed": PLAIN_SPEED, "shown": PLAIN_SHOWN}
+    asked = {"contents": list(contents), **PLAIN}
     copies, linked, plain = [], set(), set()
-    for a, b, offset, is_plain in conn.execute(sql["alignments"], asked):
+    for a, b, offset, is_plain, is_whole in conn.execute(sql["alignments"], asked):
         linked.add((a, b))
         if is_plain:
             plain.add((a, b))
-            if (a, b) in joined or (b, a) in joined:
+            if is_whole or (a, b) in joined or (b, a) in joined:
                 copies.append(PlainCopy(a, b, offset))
     chosen = conn.execute(sql["choices"], asked).fetchall()
     choices = Choices(
