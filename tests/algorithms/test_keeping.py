@@ -48,6 +48,13 @@ def test_a_generous_copy_is_no_keeper_even_if_it_holds_more_than_its_original(na
     assert dropped(names, truth) == {"poor": "original"}
 
 
+def test_the_source_of_a_generous_copy_is_tried_even_if_a_marked_copy_came_first():
+    truth = {("original", "generous"): SOURCE, ("original", "marked"): differs(2)}
+    truth |= {(it, "poor"): HOLDS for it in ("original", "generous", "marked")}
+    truth["generous", "marked"] = differs(2)._replace(lead=1)
+    assert dropped(["marked", "generous", "original", "poor"], truth) == {"poor": "original"}
+
+
 def test_one_wrong_lead_does_not_unseat_a_keeper_that_holds_all_the_others():
     poor = ["a", "b", "c"]
     truth = {("odd", "original"): SOURCE} | {("original", it): HOLDS for it in poor}

@@ -143,6 +143,16 @@ def test_a_third_copy_does_not_make_an_altered_copy_plain(planted):
     assert "original" not in planted.dropped()
 
 
+def test_an_excerpt_does_not_go_for_an_altered_copy_in_place_of_the_original(planted):
+    planted.add("original", CLIP, detail=70)
+    planted.add("small", CLIP, detail=30)
+    planted.add("logo", CLIP, mark="logo")
+    planted.add("excerpt", (1, 2, 8), detail=40, mark="logo", linked=False)
+    planted.link("logo", "excerpt")
+    planted.link("original", "excerpt", shown=(0.7, 1))
+    assert planted.dropped() == {"small": "original"}
+
+
 def test_a_sharper_excerpt_and_its_source_are_both_kept(planted):
     planted.add("source", CLIP, detail=40)
     planted.add("excerpt", (1, 2, 8))

@@ -91,10 +91,14 @@ class Adviser:
                 return content, others
             if awaited or self._merit(content, others) >= self._merit(best, tried[best]):
                 best = content
-            better = [it for it in tried[best] if self._may_replace(it, best, tried)]
-            if not better:
+            # One that holds much is near the original, even if it is plainly not the best.
+            widest = max(reversed(tried), key=lambda it: self._count_held(it, tried[it]))
+            for near in (widest, best):
+                if better := [it for it in tried[near] if self._may_replace(it, near, tried)]:
+                    content = min(better, key=partial(self._promise, content=near))
+                    break
+            else:
                 return best, self._within_its_claim(best, tried[best])
-            content = min(better, key=partial(self._promise, content=best))
 
     def _may_replace(self, other: int, content: int, tried: Collection[int]) -> bool:
         return other not in tried and self._may_keep(other) and self._is_better(other, content)
@@ -140,6 +144,13 @@ class Adviser:
         outcomes = (self._outcomes[earlier, keeper] for earlier in self._missed_by[keeper])
         if any(it.alike and it.lead > -LIKELY_SOURCE for it in outcomes):
             return False
+        # An excerpt may just leave out what was altered, so it goes only if it differs as well.
+        if not self._as_long(other, keeper) and any(
+            self._groups[earlier] and earlier not in self._missed_by[other]
+            for earlier in self._missed_by[keeper]
+            if self._as_long(earlier, keeper)
+        ):
+            return False
         return len(self._missed_by[other]) < MOST_MISSES and not any(
             self._tells_apart(earlier, keeper, other) for earlier in self._missed_by[other]
         )
@@ -167,8 +178,10 @@ class Adviser:
         if self._holds(content, other):
             preferred = self._preference(other) < self._preference(content)
             return self._holds(other, content) and preferred
-        as_long = round(self._contents[other].seconds) >= round(self._contents[content].seconds)
-        return self._holds(other, content) or (as_long and outcome.lead > 0)
+        return self._holds(other, content) or (self._as_long(other, content) and outcome.lead > 0)
+
+    def _as_long(self, content: int, other: int) -> bool:
+        return self._contents[content].seconds > self._contents[other].seconds - ROUGH_S
 
     def _promise(self, other: int, content: int) -> tuple[object, ...]:
         chosen = (other, content) in self._choices.one

@@ -24,7 +24,7 @@ class PictureJudge:
     """Tests every frame in cells, and the mean of each half second pixel by pixel."""
 
     def __init__(self, *, in_step: bool) -> None:
-        """Only files that are `in_step`, frame for frame, show which of them changes late."""
+        """Only files that are `in_step`, frame for frame, show which changes late or errs."""
         self._in_step = in_step
         self.generations = Generations()
         self.difference: Finding | None = None
@@ -115,4 +115,5 @@ class PictureJudge:
             self.difference = Finding(OTHER_PICTURE, seconds)
 
     def _sample(self, a: Shown, b: Shown) -> None:
-        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), (a.step(), b.step()))
+        steps = (a.step(), b.step()) if self._in_step else (None, None)
+        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), steps)
