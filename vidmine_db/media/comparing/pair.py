@@ -85,7 +85,9 @@ class Pair:
             a_lacks, b_lacks = self._freezes(window)
             return Outcome(offset, self._difference, a_lacks, b_lacks, quality.lead)
         a_lacks, b_lacks = map(self._gravest_lack, (0, 1))
-        return Outcome(offset, None, a_lacks, b_lacks, quality.sure_lead)
+        # Changing the frame rate may blend frames, which feigns other traces.
+        trusted = self._matcher.same_rate or quality.sure_lead * quality.lead > 0
+        return Outcome(offset, None, a_lacks, b_lacks, quality.sure_lead if trusted else 0.0)
 
     def _freezes(self, window: deque[Shown]) -> list[Finding | None]:
         """For a and for b, a finding if it stands still at the difference while the other moves."""
