@@ -4,6 +4,7 @@
 server's is newer than some that we support. A restore builds the tables by migration instead.
 """
 
+import io
 import json
 import os
 import tempfile
@@ -15,6 +16,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import IO, Any
 
+from isal import isal_zlib
 from psycopg import sql
 
 from vidmine_db.db import migrate, sql_files
@@ -63,6 +65,14 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
             os.link(f"/proc/self/fd/{handle}", path, src_dir_fd=handle)
 
 
+def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    """Open a member that takes many short rows quickly."""
+    member: Any = archive.open(name, "w", force_zip64=True)
+    # ISA-L writes the same format four times as fast. zipfile has no public way to choose it.
+    member._compressor = isal_zlib.compressobj(2, wbits=-zlib.MAX_WBITS)
+    return io.BufferedWriter(member, BLOCK_BYTES)
+
+
 def _dump(conn: Connection, file: IO[bytes], report: Report) -> None:
     conn.execute("SET LOCAL extra_float_digits = 3")
     tables, done = _tables(conn), 0
@@ -71,7 +81,7 @@ def _dump(conn: Connection, file: IO[bytes], report: Report) -> None:
             query = sql.SQL("COPY (SELECT {} FROM {}) TO STDOUT")
             with (
                 conn.cursor().copy(query.format(_names(columns), _ours(table))) as copy,
-                archive.open(f"{table}.tsv", "w", force_zip64=True) as member,
+                _new_member(archive, f"{table}.tsv") as member,
             ):
                 for block in copy:
                     done += member.write(block)
