@@ -51,8 +51,6 @@ CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'words', $$
     SELECT id FROM former o JOIN changed n USING (id)
     WHERE (o.title, o.tags, o.channel, o.published_at)
           IS DISTINCT FROM (n.title, n.tags, n.channel, n.published_at) $$);
-CALL vidmine_data.mark_after('{INSERT,UPDATE,DELETE}', 'keyword_verdicts', 'words',
-    'SELECT video_id FROM changed');
 CALL vidmine_data.mark_after('{UPDATE}', 'videos', 'noise', $$
     SELECT DISTINCT time_window
     FROM former o JOIN changed n USING (id) JOIN vidmine_data.video_words ON video_id = id
@@ -90,15 +88,82 @@ BEGIN
 END
 $$;
 
--- Videos have come to or left these windows, so they and those within reach are due. So is any
--- window whose word frequencies are out of date: the collection has since changed by a quarter,
--- which keeps the total work linear, or is so small that doing everything costs seconds.
+-- These windows and those within reach; or all, in a collection so small that they cost seconds.
+CREATE OR REPLACE FUNCTION vidmine_data.windows_near(numbers int[]) RETURNS SETOF int
+LANGUAGE sql STABLE AS $$
+    SELECT number
+    FROM vidmine_data.time_windows,
+         coalesce((SELECT ceil(nullif(value, 'auto')::numeric / 30)::int
+                   FROM vidmine_data.adopted_settings WHERE name = 'text.neighbour_days'), 1) reach
+    WHERE (SELECT sum(videos) FROM vidmine_data.time_windows) <= 10000 OR number = ANY(numbers)
+       OR EXISTS (SELECT FROM unnest(numbers) n WHERE abs(n - number) <= reach AND n < 10000000)
+$$;
+
+-- The windows that took words from some videos whatever the dates, each with its first step to do
+-- again: those of their copies, and of their neighbours where one of the two is undated. `numbers`
+-- are the videos' own windows.
+CREATE OR REPLACE FUNCTION vidmine_data.windows_that_took_from(ids int[], numbers int[])
+RETURNS TABLE (number int, step text) LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    any_undated boolean := 10000000 <= ANY(numbers);
+BEGIN
+    RETURN QUERY
+    SELECT w.time_window, 'noise'
+    FROM vidmine_data.video_words w JOIN vidmine_data.copy_edges e USING (video_id)
+    WHERE e.source_id IN (SELECT unnest(ids))
+    UNION
+    SELECT t.number, 'neighbours' FROM vidmine_data.time_windows t
+    WHERE (any_undated OR t.number >= 10000000)
+      AND t.number NOT IN (SELECT time_window FROM vidmine_data.due_windows d WHERE d.step = 'noise')
+      AND EXISTS (SELECT FROM vidmine_data.video_words w
+                  JOIN vidmine_data.neighbours n USING (video_id)
+                  WHERE w.time_window = t.number
+                    AND EXISTS (SELECT FROM unnest(n.neighbour_ids) id
+                                WHERE (id IN (SELECT unnest(ids))) IS TRUE));
+END
+$$;
+
+-- The first stage whose result a verdict changes, when it is given or undone. Null if none.
+CREATE OR REPLACE FUNCTION vidmine_data.first_step_after(video int, its_stem text, accepted boolean,
+                                                         tags text[]) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        -- The word is one more text of the video.
+        WHEN accepted AND tags = '{}' THEN 'words'
+        WHEN accepted THEN (SELECT 'neighbours' FROM vidmine_data.noisy_tags
+                            WHERE video_id = video AND tag = ANY(tags) LIMIT 1)
+        WHEN tags <> '{}' OR EXISTS (
+            SELECT FROM vidmine_data.video_words w
+            JOIN vidmine_data.spellings s ON s.id = ANY(w.spelling_ids)
+            JOIN vidmine_data.vocabulary k ON k.id = s.keyword_id
+            WHERE w.video_id = video AND k.stem = its_stem) THEN 'neighbours'
+        -- The word came from other videos, and a rejection keeps it from this one alone.
+        ELSE 'propagation' END
+$$;
+
+CALL vidmine_data.mark_after('{INSERT,DELETE}', 'keyword_verdicts', 'words', $$
+    SELECT video_id FROM changed
+    WHERE vidmine_data.first_step_after(video_id, stem, accepted, tags) = 'words' $$);
+CALL vidmine_data.mark_after('{INSERT,DELETE}', 'keyword_verdicts', 'neighbours', $$
+    SELECT number
+    FROM (SELECT array_agg(video_id), array_agg(DISTINCT time_window)
+          FROM changed JOIN vidmine_data.video_words USING (video_id)
+          WHERE vidmine_data.first_step_after(video_id, stem, accepted, tags) = 'neighbours'
+          HAVING count(*) > 0) judged (ids, numbers),
+         LATERAL (SELECT number FROM vidmine_data.windows_that_took_from(ids, numbers)
+                  UNION SELECT vidmine_data.windows_near(numbers)) near $$);
+CALL vidmine_data.mark_after('{INSERT,DELETE}', 'keyword_verdicts', 'propagation', $$
+    SELECT DISTINCT time_window FROM changed JOIN vidmine_data.video_words USING (video_id)
+    WHERE vidmine_data.first_step_after(video_id, stem, accepted, tags) = 'propagation' $$);
+
+-- Videos have come to or left these windows, so those near them are due. So is any window whose
+-- word frequencies are out of date: the collection has since changed by a quarter, which keeps the
+-- total work linear.
 CREATE OR REPLACE FUNCTION vidmine_data.resize_windows(numbers int[], changes int[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     total int;
-    reach int := coalesce((SELECT ceil(nullif(value, 'auto')::numeric / 30)
-                           FROM vidmine_data.adopted_settings WHERE name = 'text.neighbour_days'), 1);
 BEGIN
     INSERT INTO vidmine_data.time_windows AS w (number, videos, collection_size)
     SELECT number, change, 0 FROM unnest(numbers, changes) AS c (number, change)
@@ -107,9 +172,8 @@ BEGIN
 
     WITH due AS (
         UPDATE vidmine_data.time_windows w SET collection_size = total
-        WHERE total <= 10000 OR abs(total - collection_size) > collection_size / 4
-           OR number = ANY(numbers)
-           OR EXISTS (SELECT FROM unnest(numbers) n WHERE abs(n - number) <= reach AND n < 10000000)
+        WHERE abs(total - collection_size) > collection_size / 4
+           OR number IN (SELECT vidmine_data.windows_near(numbers))
         RETURNING number
     )
     INSERT INTO vidmine_data.due_windows (time_window, step) SELECT number, 'noise' FROM due;
@@ -126,7 +190,6 @@ CREATE OR REPLACE FUNCTION vidmine_data.forget_words() RETURNS trigger
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     touched int[];
-    any_undated boolean;
 BEGIN
     IF NOT EXISTS (SELECT FROM gone) THEN
         RETURN NULL;
@@ -154,22 +217,9 @@ BEGIN
     PERFORM vidmine_data.resize_windows(array_agg(time_window), array_agg(-videos))
     FROM (SELECT time_window, count(*)::int AS videos FROM gone GROUP BY 1) w;
 
-    -- Copies took words from these videos whatever the dates, and so did neighbours where one of
-    -- the two is undated.
-    any_undated := EXISTS (SELECT FROM gone WHERE time_window >= 10000000);
     INSERT INTO vidmine_data.due_windows (time_window, step)
-    SELECT w.time_window, 'noise'
-    FROM vidmine_data.video_words w JOIN vidmine_data.copy_edges e USING (video_id)
-    WHERE e.source_id IN (SELECT video_id FROM gone)
-    UNION
-    SELECT t.number, 'neighbours' FROM vidmine_data.time_windows t
-    WHERE (any_undated OR t.number >= 10000000)
-      AND t.number NOT IN (SELECT time_window FROM vidmine_data.due_windows WHERE step = 'noise')
-      AND EXISTS (SELECT FROM vidmine_data.video_words w
-                  JOIN vidmine_data.neighbours n USING (video_id)
-                  WHERE w.time_window = t.number
-                    AND EXISTS (SELECT FROM unnest(n.neighbour_ids) id
-                                WHERE (id IN (SELECT video_id FROM gone)) IS TRUE));
+    SELECT * FROM vidmine_data.windows_that_took_from(
+        ARRAY(SELECT video_id FROM gone), ARRAY(SELECT DISTINCT time_window FROM gone));
     RETURN NULL;
 END
 $$;

@@ -192,6 +192,32 @@ def test_a_large_collection_redoes_only_the_windows_that_a_new_video_reaches(col
     assert added(collection, bare) == {}
 
 
+def test_a_verdict_redoes_only_the_stages_that_it_changes_and_equals_a_rebuild(collection, conn):
+    for video in stream(40):
+        insert(conn, *video)
+    source, bare = story(conn)[0], insert(conn, "Etna volcano", day=0)
+    spammed = insert(conn, "Wimbledon final", ["tennis", "baking"], day=0)
+    for n in range(12):
+        insert(conn, f"Sourdough bread loaf{n}", ["baking"], day=0)
+    copy_of(conn, insert(conn, "IMG_0042", day=300), source)
+    work(conn)
+    for video, keyword, judgement, first_stage in [
+        (spammed, "tennis", "accept", []),
+        (bare, "sicily", "reject", ["propagation"]),
+        (spammed, "baking", "accept", ["neighbours"]),
+        (source, "sicily", "reject", ["neighbours"]),
+        (source, "etna", "reject", ["neighbours"]),
+        (source, "ash", "accept", ["words"]),
+    ]:
+        for said in (judgement, "undo"):
+            collection.judge_keyword(video, keyword, said, wait=False)
+            assert [stage for stage, _ in work(conn)][:1] == first_stage
+            after = results(conn)
+            stages.read_texts_again(conn)
+            work(conn)
+            assert results(conn) == after
+
+
 def test_undated_videos_are_worked_on_in_bounded_parts(collection, conn, monkeypatch):
     for module in (windows, steps):
         monkeypatch.setattr(module, "UNDATED_VIDEOS", 8)
