@@ -49,8 +49,13 @@ class Decoder:
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
-        self._memory_mb = 0
+        self._memory_mb, self._starting = 0, False
         self._warm: set[str] = set()
+
+    def warm_up(self, scheme: str, limits: Limits) -> None:
+        """Have a new child load a scheme's code while the caller goes on. Call `decode` next."""
+        if not self._child:
+            self._start(limits.memory_mb, scheme)
 
     def digest(self, path: Path, limits: Limits) -> bytes:
         """Hash a file. This too is done in the child, because a dead mount hangs its reader."""
@@ -105,6 +110,7 @@ class Decoder:
                 running = self._child and self._child.poll() is None
                 if not running or self._memory_mb != memory_mb:
                     self._start(memory_mb)
+                self._await_start()
                 for scheme in set(schemes) - self._warm:
                     self._request(scheme, WARM_UP_S)
                     self._warm.add(scheme)
@@ -147,7 +153,7 @@ class Decoder:
         verb = "was killed" if killed else "crashed"
         return _LostError(f"the decoder {verb} ({how_it_ended(status)})", killed=killed)
 
-    def _start(self, memory_mb: int) -> None:
+    def _start(self, memory_mb: int, *schemes: str) -> None:
         self.close()
         self._pipe, theirs = Pipe()
         with theirs:
@@ -155,10 +161,15 @@ class Decoder:
                 "vidmine_db.media.decoder_child",
                 str(theirs.fileno()),
                 str(memory_mb),
+                *schemes,
                 keep_open=[theirs.fileno()],
             )
-        self._memory_mb, self._warm = memory_mb, set()
+        self._memory_mb, self._warm, self._starting = memory_mb, set(), True
+
+    def _await_start(self) -> None:
         try:
-            self._pipe.recv()
+            if self._starting:
+                self._pipe.recv()
+                self._starting = False
         except (EOFError, OSError):
             raise self._death() from None

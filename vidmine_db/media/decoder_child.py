@@ -1,4 +1,4 @@
-"""The decoder's process: `python -m vidmine_db.media.decoder_child PIPE MEMORY_MB`."""
+"""The decoder's process: `python -m vidmine_db.media.decoder_child PIPE MEMORY_MB [SCHEME...]`."""
 
 import errno
 import sys
@@ -69,12 +69,14 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
-    """Answer requests until the parent goes."""
+def serve(pipe: "Connection[Any, Any]", memory_mb: int, schemes: list[str]) -> None:
+    """Prepare some schemes unasked, and then answer requests until the parent goes."""
     exit_with_parent()
     limit_memory(memory_mb)
     try:
         pipe.send("ready")
+        for scheme in schemes:
+            prepare(scheme)
         while True:
             request = pipe.recv()
             pipe.send(prepare(request) if isinstance(request, str) else answer(pipe, request))
@@ -83,4 +85,4 @@ def serve(pipe: "Connection[Any, Any]", memory_mb: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])), int(sys.argv[2]))
+    serve(Connection(int(sys.argv[1])), int(sys.argv[2]), sys.argv[3:])

@@ -16,6 +16,8 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\n]")
 
 def printable(text: str) -> str:
     """Replace what a terminal would obey. Tabs and line breaks stay."""
+    if text.isprintable():
+        return text
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
 
 
@@ -27,10 +29,10 @@ def one_line(text: str) -> str:
 def plain(value: Any) -> Any:
     """Turn a value from the database into one that JSON has."""
     match value:
-        case float() if not math.isfinite(value):
-            return None
-        case None | str() | int() | float():
+        case None | str() | int():
             return value
+        case float():
+            return value if math.isfinite(value) else None
         case Decimal():
             whole = value.is_finite() and value == value.to_integral_value()
             return int(value) if whole else plain(float(value))
@@ -68,8 +70,12 @@ def _escape(character: str) -> str:
 
 
 def _cell(value: Any) -> Any:
+    if value is None or type(value) is int:
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
     value = plain(value)
-    if isinstance(value, bool | list | dict):
+    if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return value

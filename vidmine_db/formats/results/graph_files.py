@@ -10,6 +10,7 @@ from vidmine_db.formats.results import export
 
 GRAPHML_TYPES = {int: "long", float: "double", bool: "boolean"}
 ENDS = ("id", "source", "target")
+_NOT_XML = re.compile("[\ufffe\uffff]")
 # Gephi names a node by its `label` and draws an edge by its `weight`, so these are written twice.
 GEPHI_NAMES = {"title": "label", "seconds": "weight"}
 
@@ -52,12 +53,12 @@ def write_graphml(nodes: Rows, edges: Rows, out: TextIO, *, kind: str, directed:
 
 
 def _data(element: str, item: Mapping[str, Any]) -> str:
-    return "".join(
-        f'<data key="{element}_{name}">{_text(value)}</data>'
-        for field, value in item.items()
-        if field not in ENDS and value is not None
-        for name in _names(field)
-    )
+    cells = []
+    for field, value in item.items():
+        if field not in ENDS and value is not None:
+            text = _text(value)
+            cells += [f'<data key="{element}_{name}">{text}</data>' for name in _names(field)]
+    return "".join(cells)
 
 
 def _names(field: str) -> list[str]:
@@ -66,6 +67,6 @@ def _names(field: str) -> list[str]:
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        return json.dumps(value)
+        return str(value).lower()
     # XML has no way to write control characters, or these two.
-    return escape(re.sub("[\ufffe\uffff]", "\N{REPLACEMENT CHARACTER}", export.printable(value)))
+    return escape(_NOT_XML.sub("\N{REPLACEMENT CHARACTER}", export.printable(value)))

@@ -3,8 +3,9 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from itertools import groupby
+from operator import attrgetter
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
@@ -94,7 +95,8 @@ def spreadsheet(site: Here) -> Response:
     with site.writing() as db:
         advice = db.duplicates(compare=False, mounts=site.mounts)
     text = io.StringIO()
-    export.write_csv(text, [field.name for field in fields(Duplicate)], map(astuple, advice))
+    columns = [field.name for field in fields(Duplicate)]
+    export.write_csv(text, columns, map(attrgetter(*columns), advice))
     headers = {"Content-Disposition": 'attachment; filename="duplicates.csv"'}
     return Response(text.getvalue(), headers=headers, media_type="text/csv")
 
