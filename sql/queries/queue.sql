@@ -28,6 +28,14 @@ WHERE job.status = 'doing'
   )
 FOR UPDATE SKIP LOCKED;
 
+-- name: withdraw
+-- Delete the first live job, if it is of some stages, has never been tried and has no worker to do it.
+WITH live AS (SELECT id FROM vidmine_jobs.procrastinate_jobs WHERE status IN ('todo', 'doing'))
+DELETE FROM vidmine_jobs.procrastinate_jobs
+WHERE id = (SELECT min(id) FROM live) AND status = 'todo' AND attempts = 0
+  AND args ->> 'stage' = ANY (%s) AND NOT EXISTS (SELECT FROM vidmine.workers)
+RETURNING args ->> 'stage', args ->> 'part', (SELECT count(*) FROM live);
+
 -- name: requeue
 -- Give a job to the next free worker.
 SELECT vidmine_jobs.procrastinate_retry_job_v2(%s, now(), NULL, NULL, NULL);

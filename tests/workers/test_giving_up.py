@@ -12,7 +12,7 @@ from tests.support.databases import database
 from tests.support.settling import STAGES, settle
 from vidmine_db.db import scalar
 from vidmine_db.db.due import mark
-from vidmine_db.workers import planner, queue, supervisor, worker
+from vidmine_db.workers import planner, queue, session, supervisor, worker
 
 MOST_ROUNDS = 60
 TIMEOUTS = ["statement", "lock", "idle_in_transaction_session", "idle_session"]
@@ -168,6 +168,6 @@ def test_an_import_outlasts_the_time_limit(collection, conn, sample):
 
 def test_a_server_that_cannot_check_on_its_clients_is_used_all_the_same(busy, run, monkeypatch):
     # A server on Windows answers any interval with the error that others give for this one.
-    monkeypatch.setattr(worker, "CHECK_CLIENT", "SET client_connection_check_interval = -1")
+    monkeypatch.setattr(session, "CHECK_CLIENT", "SET client_connection_check_interval = -1")
     assert run(busy).given_up == ()
     assert due(busy) == []

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vidmine_db import arguments
-from vidmine_db.api.duplicates import Duplicate, DuplicatesApi, OnProgress
+from vidmine_db.api.duplicates import Duplicate, DuplicatesApi
 from vidmine_db.api.running import worker_count
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
 from vidmine_db.media.digest import file_digest
 from vidmine_db.pipeline.duplicates.disk import may_write
 from vidmine_db.pipeline.duplicates.moving import LeftError, aside_folder
-from vidmine_db.workers.progress import Progress
+from vidmine_db.workers.progress import OnProgress, Progress, shows_progress
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,13 @@ class Handled:
 class ActingApi(DuplicatesApi):
     """What follows from the advice on duplicates."""
 
+    @shows_progress
     def droppable(self, *, workers: int | None = None, on_progress: OnProgress = None) -> Handled:
         """The files that may be deleted. Each is hashed again first, and so is its keeper."""
         drops = self._drops(workers, on_progress)
         return self._each_checked(drops, "check", on_progress, None)
 
+    @shows_progress
     def set_aside(
         self, folder: str | Path, *, workers: int | None = None, on_progress: OnProgress = None
     ) -> Handled:
@@ -70,6 +72,7 @@ class ActingApi(DuplicatesApi):
             finally:
                 aside.close_if_empty()
 
+    @shows_progress
     def bring_back(self, folder: str | Path, *, on_progress: OnProgress = None) -> Handled:
         """Undo `set_aside`. Files get their times and permissions back, and overwrite nothing."""
         from vidmine_db.pipeline.graphs.update import update_changed

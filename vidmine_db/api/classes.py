@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from vidmine_db import arguments
 from vidmine_db.api.session import Session
 from vidmine_db.errors import UsageError
+from vidmine_db.waiting import waiting
 
 Method = Literal["linear", "rbf", "knn"]
 MOST_NEIGHBOURS = 200
@@ -50,6 +51,7 @@ class Prediction:
 class ClassesApi(Session):
     """Learn categories from the videos that have one."""
 
+    @waiting()
     def classify(self, method: Method = "linear", *, neighbours: int | None = None) -> Classifier:
         """Train a model, store it, and predict a category for the videos that have none.
 
@@ -67,7 +69,7 @@ class ClassesApi(Session):
         from vidmine_db.workers.supervisor import work_until_done
 
         if any(stage.pending(self.conn) for stage in (ADOPT, *STAGES)):
-            work_until_done(self, 1, None)
+            work_until_done(self, 1)
         train(self.conn, method, neighbours)
         trained = self.classifier()
         assert trained

@@ -17,6 +17,7 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import scalar
 from vidmine_db.errors import UsageError, VidmineError
+from vidmine_db.waiting import waiting
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.verifying import Found
@@ -138,6 +139,7 @@ class CopiesApi(Session):
         query = f"vidmine.link_sides WHERE video_id = %s {SIDE_ORDER}"
         return self._select(SharedSequence, query, [self.video_id(video)])
 
+    @waiting()
     def rerank(
         self,
         videos: VideoRef | Iterable[VideoRef],

@@ -7,7 +7,7 @@ from datetime import datetime
 from importlib import import_module
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from psycopg.abc import Params
 
@@ -15,11 +15,8 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import roles
 from vidmine_db.errors import UsageError
-
-if TYPE_CHECKING:
-    from vidmine_db.workers.progress import Progress
-
-    OnProgress = Callable[[Progress], None] | None
+from vidmine_db.waiting import waiting
+from vidmine_db.workers.progress import OnProgress, Progress, shows_progress
 
 
 @dataclass(frozen=True)
@@ -90,6 +87,7 @@ class Answer:
 class DatabaseApi(Session):
     """Plain SQL, single videos, roles and backups."""
 
+    @waiting()
     def sql(self, query: str, params: Params | None = None) -> Answer:
         """Run SQL, with psycopg's `%s` for any parameters, and return its last rows.
 
@@ -120,15 +118,17 @@ class DatabaseApi(Session):
         arguments.choice("duty", duty, get_args(roles.Duty))
         roles.grant(self.conn, duty, arguments.text("role", role))
 
-    def backup(self, path: str | Path, *, on_progress: "OnProgress" = None) -> None:
+    @shows_progress
+    def backup(self, path: str | Path, *, on_progress: OnProgress = None) -> None:
         """Write the whole collection, as it is at one moment, to a new file."""
         from vidmine_db.db import backup
 
         report = _in_megabytes("backup", on_progress)
         backup.write(self.conn, Path(arguments.path("path", path)), report)
 
+    @shows_progress
     def restore(
-        self, path: str | Path, *, replace: bool = False, on_progress: "OnProgress" = None
+        self, path: str | Path, *, replace: bool = False, on_progress: OnProgress = None
     ) -> None:
         """Load a backup of this or an earlier release. Only `replace` overwrites anything."""
         from vidmine_db.db import backup
@@ -137,9 +137,7 @@ class DatabaseApi(Session):
         backup.restore(self.url, Path(arguments.path("path", path)), report, replace=replace)
 
 
-def _in_megabytes(stage: str, on_progress: "OnProgress") -> Callable[[int, int | None], None]:
-    from vidmine_db.workers.progress import Progress
-
+def _in_megabytes(stage: str, on_progress: OnProgress) -> Callable[[int, int | None], None]:
     def report(done: int, total: int | None) -> None:
         if on_progress:
             on_progress(Progress(stage, ceil(done / 1e6), total and ceil(total / 1e6)))

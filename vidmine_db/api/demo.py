@@ -1,14 +1,13 @@
 """Put the synthetic videos into a collection, and take them out again."""
 
 import csv
-from collections.abc import Callable
 from pathlib import Path
 
 from vidmine_db import arguments
 from vidmine_db.api.running import RunningApi, Summary, worker_count
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
-from vidmine_db.workers.progress import Progress
+from vidmine_db.workers.progress import OnProgress, shows_progress
 
 FOLDER = "synthetic-demo"
 METADATA = Path(__file__).parents[1] / "demo" / "metadata.csv"
@@ -19,12 +18,13 @@ UNTITLED = "IMG_0042.mp4"  # The one file that the metadata does not name.
 class DemoApi(RunningApi):
     """A small synthetic collection, to try vidmine on."""
 
+    @shows_progress
     def demo(
         self,
         parent: str | Path,
         *,
         workers: int | None = None,
-        on_progress: Callable[[Progress], None] | None = None,
+        on_progress: OnProgress = None,
     ) -> Summary:
         """Generate the videos in `parent`/synthetic-demo, unless they are there, and `run` them.
 

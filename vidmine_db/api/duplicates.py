@@ -1,11 +1,11 @@
 """Which copies to keep, and the folders whose files are always kept."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from vidmine_db import arguments
 from vidmine_db.algorithms.duplicates.places import place_of
@@ -16,10 +16,10 @@ from vidmine_db.errors import UsageError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.duplicates import stages
 from vidmine_db.pipeline.duplicates.disk import look_at_files, may_write
-from vidmine_db.workers.progress import Progress
+from vidmine_db.waiting import waiting
+from vidmine_db.workers.progress import OnProgress, shows_progress
 
 Choice = Literal["a", "b", "both", "undo"]
-OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class DuplicateGroup:
 class DuplicatesApi(Session):
     """The advice on duplicates."""
 
+    @shows_progress
     def duplicates(
         self,
         groups: int | Iterable[int] | None = None,
@@ -84,6 +85,7 @@ class DuplicatesApi(Session):
             look_at_files(self.conn, groups, arguments.mapping("mounts", mounts))
             return self._rows(_duplicate, queries("duplicates")["duplicates"], {"groups": groups})
 
+    @shows_progress
     def duplicate_groups(
         self, *, compare: bool = True, workers: int | None = None, on_progress: OnProgress = None
     ) -> list[DuplicateGroup]:
@@ -101,6 +103,7 @@ class DuplicatesApi(Session):
         with self._changing(reading_first=False) as conn:
             return stages.request(conn)
 
+    @waiting()
     def choose(self, a: VideoRef, b: VideoRef, keep: Choice) -> None:
         """Of a keeper and another file of its group, keep `a`, `b` or `both`; or `undo` that.
 
@@ -133,13 +136,14 @@ class DuplicatesApi(Session):
         if may_write(self.conn) and stages.request(self.conn):
             from vidmine_db.workers import supervisor
 
-            supervisor.work_until_done(self, size, on_progress)
+            supervisor.work_until_done(self, size, on_progress=on_progress)
 
     def protected_folders(self) -> list[str]:
         """The folders whose files are always kept."""
         query = 'SELECT path FROM vidmine.protected_folders ORDER BY path COLLATE "C"'
         return [path for (path,) in self.conn.execute(query)]
 
+    @waiting()
     def protect(self, folder: str | Path, *, undo: bool = False) -> None:
         """Never advise dropping a file in this folder or below it; or `undo` that."""
         from vidmine_db.pipeline.graphs.update import updating

@@ -10,6 +10,7 @@ from vidmine_db.algorithms.graphs.components import Components
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries
 from vidmine_db.errors import UsageError
+from vidmine_db.waiting import waiting
 
 GraphKind = Literal["sequences", "videos", "containment"]
 Verdict = Literal["same", "different", "undo"]
@@ -111,6 +112,7 @@ class Showing:
 class GraphsApi(Session):
     """What follows from the links."""
 
+    @waiting()
     def graph(
         self,
         kind: GraphKind = "videos",
@@ -171,6 +173,7 @@ class GraphsApi(Session):
         }
         return self._rows(Showing, sql["provenance"].format(passages=chosen), wanted)
 
+    @waiting()
     def verdict(self, a: VideoRef, b: VideoRef, verdict: Verdict, *, wait: bool = True) -> None:
         """Overrule the miner on whether two videos show the same footage; or `undo` that.
 

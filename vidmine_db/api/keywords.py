@@ -8,6 +8,7 @@ from vidmine_db import arguments
 from vidmine_db.api.session import Session, VideoRef
 from vidmine_db.db import queries
 from vidmine_db.errors import UsageError
+from vidmine_db.waiting import waiting
 
 # Characters of a keyword or tag that can be judged. Its stem must fit in an index.
 LONGEST_JUDGED = 500
@@ -90,6 +91,7 @@ class KeywordsApi(Session):
         source = "vidmine.keyword_verdicts WHERE video_id = %s ORDER BY keyword"
         return self._select(KeywordVerdict, source, [self.video_id(video)])
 
+    @waiting()
     def judge_keyword(
         self, video: VideoRef, keyword: str, judgement: Judgement, *, wait: bool = True
     ) -> None:

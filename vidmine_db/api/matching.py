@@ -20,6 +20,7 @@ from vidmine_db.api.session import Session
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.formats import names
+from vidmine_db.waiting import waiting
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.matching import Among
@@ -48,6 +49,7 @@ class Matched:
 class MatchingApi(Session):
     """Have we got this already?"""
 
+    @waiting()
     def match(
         self, file: str | Path | bytes, *, against: str | Path | None = None
     ) -> list[SharedSequence]:
@@ -108,14 +110,19 @@ class MatchingApi(Session):
             raise UsageError(f"The collection has no folder or channel {name!r} to match against.")
         return among
 
+    @waiting()
     def _match_path(self, path: Path, among: "Among") -> list[SharedSequence]:
-        from vidmine_db.pipeline.copies.matching import match_file
+        from vidmine_db.pipeline.copies.recipe import chosen_recipe
         from vidmine_db.pipeline.read.settings import limits
 
         if Matched(path, []).is_image:
             if not path.is_file() or path.stat().st_size > LARGEST_IMAGE:
                 raise UnreadableError(f"an image must be a file of up to {LARGEST_IMAGE >> 20} MB")
             return self._match_image(path.read_bytes(), among)
+        # The decoder and this process each take half a second to load their code, so they overlap.
+        self._decoder.warm_up(chosen_recipe(self.conn).scheme, limits(self.conn))
+        from vidmine_db.pipeline.copies.matching import match_file
+
         shared = [
             _shared(*it)
             for it in match_file(self.conn, self._decoder, path, limits(self.conn), among)

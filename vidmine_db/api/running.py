@@ -1,7 +1,7 @@
 """Add input, and do the work."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from vidmine_db.formats.report import Added, Ids
 from vidmine_db.media.children import cores
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
-from vidmine_db.workers.progress import Progress
+from vidmine_db.workers.progress import OnProgress, Progress, shows_progress
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 """One path, or several."""
@@ -41,6 +41,7 @@ class Summary:
 class RunningApi(StatusApi):
     """The main job, and the calls that operate a collection."""
 
+    @shows_progress
     def add(
         self,
         *paths: Input,
@@ -49,7 +50,7 @@ class RunningApi(StatusApi):
         encoding: str | None = None,
         ids: Ids | None = None,
         quick: bool = False,
-        on_progress: Callable[[Progress], None] | None = None,
+        on_progress: OnProgress = None,
     ) -> Added:
         """Record folders, files and rows of metadata, and queue the work, in one transaction.
 
@@ -90,6 +91,7 @@ class RunningApi(StatusApi):
                 reading.allow_skims(conn)
         return added
 
+    @shows_progress
     def run(
         self,
         *paths: Input,
@@ -99,7 +101,7 @@ class RunningApi(StatusApi):
         ids: Ids | None = None,
         quick: bool = False,
         workers: int | None = None,
-        on_progress: Callable[[Progress], None] | None = None,
+        on_progress: OnProgress = None,
     ) -> Summary:
         """`add`, then run local workers, by default one a core, until nothing is left to do.
 
@@ -124,7 +126,7 @@ class RunningApi(StatusApi):
         )
         if not quick:
             self.conn.execute(queries("skims")["complete"])
-        supervisor.work_until_done(self, size, on_progress)
+        supervisor.work_until_done(self, size, on_progress=on_progress)
         roots = [os.path.realpath(path) for path in given]
         refused = [
             Failure("input", None, it.file, it.line, it.cause, it.count) for it in added.refused

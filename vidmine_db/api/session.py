@@ -17,6 +17,7 @@ from vidmine_db.db import queries, scalar
 from vidmine_db.db.connection import Connection, open_connection, untimed_transaction
 from vidmine_db.errors import UsageError
 from vidmine_db.phrases import counted
+from vidmine_db.waiting import waiting
 
 if TYPE_CHECKING:
     from vidmine_db.media.decoder import Decoder
@@ -125,7 +126,7 @@ class Session:
         from vidmine_db.workers import planner
 
         conn = self.conn
-        with untimed_transaction(conn):
+        with waiting(), untimed_transaction(conn):
             yield conn
             planner.plan(conn, reading_first=reading_first)
 
@@ -133,6 +134,7 @@ class Session:
         """Select the fields of the dataclass `kind`. `source` is all that follows FROM."""
         return self._rows(kind, f"SELECT {', '.join(kind.__annotations__)} FROM {source}", params)
 
+    @waiting()
     def _rows(
         self, kind: Callable[..., Row], query: str, params: Params | None = None
     ) -> list[Row]:

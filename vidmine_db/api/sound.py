@@ -21,6 +21,7 @@ from vidmine_db.api.copies import (
 from vidmine_db.api.session import VideoRef
 from vidmine_db.db import queries, scalar
 from vidmine_db.errors import UsageError
+from vidmine_db.waiting import waiting
 
 if TYPE_CHECKING:
     from vidmine_db.pipeline.copies.matching_sound import FileSound
@@ -108,6 +109,7 @@ class SoundApi(CopiesApi):
         query = f"vidmine.sound_link_sides WHERE video_id = %s {SIDE_ORDER}"
         return self._select(SharedSound, query, [self.video_id(video)])
 
+    @waiting()
     def link_sounds(self, links: Iterable[Link | SharedSequence]) -> list[str | None]:
         """What is heard with each of some stored links of pictures.
 
@@ -122,6 +124,7 @@ class SoundApi(CopiesApi):
         sounds: dict[int | None, str | None] = dict(rows.fetchall())
         return [sounds.get(id_) for id_, _ in keys]
 
+    @waiting()
     def match_sound(self, file: str | Path, pictures: Sequence[SharedSequence] = ()) -> SoundMatch:
         """What the sound of a video or a recording shares with the collection. It is not added.
 

@@ -9,9 +9,9 @@ from vidmine_db.api.database import DatabaseApi
 from vidmine_db.cli.options import read_text
 from vidmine_db.cli.output import FormatOption, print_rows, say
 from vidmine_db.cli.program import address, app, collection
-from vidmine_db.cli.waiting import writing
 from vidmine_db.db.roles import Duty
 from vidmine_db.errors import UsageError
+from vidmine_db.waiting import writing
 
 db = typer.Typer(no_args_is_help=True, help="Start, stop, upgrade and back up the database.")
 app.add_typer(db, name="db")
@@ -91,11 +91,10 @@ def grant(
 @db.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new file, such as a.zip.")]) -> None:
     """Write the whole collection to one file, which any supported PostgreSQL can restore."""
-    from vidmine_db.cli.progress import progress_display
+    from vidmine_db.cli.progress import progress_lines
 
     opened = collection(DatabaseApi)
-    with progress_display() as show:
-        opened.backup(file, on_progress=show)
+    opened.backup(file, on_progress=progress_lines())
     say(f"Wrote {file}.")
 
 
@@ -107,9 +106,8 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, and migrate it to this release."""
-    from vidmine_db.cli.progress import progress_display
+    from vidmine_db.cli.progress import progress_lines
 
     opened = collection(DatabaseApi, create=True)
-    with progress_display() as show:
-        opened.restore(file, replace=replace, on_progress=show)
+    opened.restore(file, replace=replace, on_progress=progress_lines())
     say(f"Restored {file}.")

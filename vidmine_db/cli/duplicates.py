@@ -14,13 +14,13 @@ from vidmine_db.api.duplicates import Duplicate, DuplicateGroup
 from vidmine_db.cli.options import Workers
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
-from vidmine_db.cli.progress import progress_display, show_logs
+from vidmine_db.cli.progress import progress_lines, show_logs
 from vidmine_db.cli.summary import REFUSED_SOME
-from vidmine_db.cli.waiting import writing
 from vidmine_db.errors import UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.phrases import counted
+from vidmine_db.waiting import writing
 
 NO_DUPLICATES = "No video is made redundant by another."
 
@@ -46,26 +46,21 @@ def duplicates(
     show_logs(logging.WARNING)
     opened = collection(ActingApi)
     if move_to is not None:
-        with progress_display() as show:
-            handled = opened.set_aside(move_to, workers=workers, on_progress=show)
+        handled = opened.set_aside(move_to, workers=workers, on_progress=progress_lines())
         _finish(handled, "Set aside {}. `--undo` with the same folder puts them back.")
     elif undo is not None:
-        with progress_display() as show:
-            handled = opened.bring_back(undo, on_progress=show)
+        handled = opened.bring_back(undo, on_progress=progress_lines())
         _finish(handled, "Put back {}.")
     elif print0:
-        with progress_display() as show:
-            handled = opened.droppable(workers=workers, on_progress=show)
+        handled = opened.droppable(workers=workers, on_progress=progress_lines())
         with writing():
             sys.stdout.buffer.writelines(bytes(path) + b"\0" for path in handled.paths)
         _finish(handled, "Listed {}.")
     elif groups:
-        with progress_display() as show:
-            found = opened.duplicate_groups(workers=workers, on_progress=show)
+        found = opened.duplicate_groups(workers=workers, on_progress=progress_lines())
         print_records(DuplicateGroup, found, form, empty=NO_DUPLICATES)
     else:
-        with progress_display() as show:
-            rows = opened.duplicates(workers=workers, on_progress=show)
+        rows = opened.duplicates(workers=workers, on_progress=progress_lines())
         _advise(rows, form)
 
 

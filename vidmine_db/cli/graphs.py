@@ -16,8 +16,8 @@ from vidmine_db.api.graphs import (
 from vidmine_db.cli.options import Limit, VideoArgument
 from vidmine_db.cli.output import FormatOption, print_records, print_rows, say
 from vidmine_db.cli.program import app, collection
-from vidmine_db.cli.waiting import writing
 from vidmine_db.phrases import counted, roughly, time_span
+from vidmine_db.waiting import writing
 
 SEQUENCES_A_TABLE = 20
 GraphFormat = Literal["graphml", "json", "csv", "table"]

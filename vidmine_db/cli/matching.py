@@ -14,11 +14,11 @@ from vidmine_db.cli.copies import SoundOnly, likeness_of, print_shared
 from vidmine_db.cli.output import Format, FormatOption, print_records, print_rows, say, short_names
 from vidmine_db.cli.program import app, collection
 from vidmine_db.cli.sound import print_sound_match
-from vidmine_db.cli.waiting import writing
 from vidmine_db.errors import UnreadableError, UsageError
 from vidmine_db.formats import names
 from vidmine_db.formats.results.export import one_line
 from vidmine_db.phrases import time_code
+from vidmine_db.waiting import writing
 
 
 @app.command()

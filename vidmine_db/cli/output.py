@@ -4,14 +4,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from os.path import commonpath, dirname, relpath
+from os.path import commonpath, dirname, join
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from rich.cells import cell_len
 
-from vidmine_db.cli.waiting import writing
 from vidmine_db.formats.results import export
+from vidmine_db.waiting import writing
 
 Format = Literal["table", "csv", "json"]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
@@ -38,9 +38,10 @@ def short_names(paths: Sequence[str | None], form: Format) -> dict[str | None, s
     if form != "table" or not paths:
         return {}
     known = {path for path in paths if path}
-    folder = commonpath([dirname(path) for path in known] or ["/"])
+    folder = commonpath(list({dirname(path) for path in known}) or ["/"])
     say(f"Files are in {folder}")
-    return {None: "", **{path: relpath(path, folder) for path in known}}
+    prefix = join(folder, "")
+    return {None: "", **{path: path.removeprefix(prefix) for path in known}}
 
 
 def print_records(
@@ -103,17 +104,22 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         Console().print(table)
         return
     # Otherwise a row is one whole line, for grep.
-    widths = [max(map(cell_len, column)) for column in zip(columns, *cells, strict=True)]
-    for line in (columns, *cells):
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        padded = zip(line, gaps, numeric, strict=True)
-        print(
-            "  ".join(gap + cell if right else cell + gap for cell, gap, right in padded).rstrip()
-        )
+    padded = map(_padded, zip(columns, *cells, strict=True), numeric)
+    sys.stdout.writelines("  ".join(line).rstrip() + "\n" for line in zip(*padded, strict=True))
+
+
+def _padded(column: Sequence[str], right: bool) -> list[str]:
+    """Make a column's cells equally wide on the screen."""
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in column]
+    widest = max(widths)
+    gaps = zip(column, (" " * (widest - width) for width in widths), strict=True)
+    return [gap + cell if right else cell + gap for cell, gap in gaps]
 
 
 def _shown(value: Any) -> str:
     match value:
+        case str():
+            return value
         case None:
             return ""
         case bool():

@@ -6,9 +6,9 @@ from typing import Annotated, TypeVar
 import typer
 
 from vidmine_db.api.session import Session
-from vidmine_db.cli.waiting import waiting
 from vidmine_db.db.address import Address
 from vidmine_db.db.versions import release
+from vidmine_db.waiting import waiting
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 invocation: ContextVar[typer.Context] = ContextVar("invocation")

@@ -15,12 +15,12 @@ from vidmine_db.cli import output, summary
 from vidmine_db.cli.options import MountOption, Workers
 from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app, collection
-from vidmine_db.cli.progress import progress_display, show_logs
-from vidmine_db.cli.waiting import writing
+from vidmine_db.cli.progress import progress_lines, show_logs
 from vidmine_db.errors import UsageError
 from vidmine_db.formats.report import Ids
 from vidmine_db.media.mounts import parse_mounts
 from vidmine_db.phrases import counted
+from vidmine_db.waiting import writing
 from vidmine_db.workers.compiling import compiling_ahead
 
 # Paths are taken as text, because a Path turns an empty argument into the current folder.
@@ -71,17 +71,16 @@ def run(
     columns = _columns(column)
     show_logs(logging.WARNING)
     opened = collection(Collection, create=True)
-    with progress_display() as show:
-        outcome = opened.run(
-            *paths or [],
-            columns=columns,
-            day_first=day_first,
-            encoding=encoding,
-            ids=ids,
-            quick=quick,
-            workers=workers,
-            on_progress=show,
-        )
+    outcome = opened.run(
+        *paths or [],
+        columns=columns,
+        day_first=day_first,
+        encoding=encoding,
+        ids=ids,
+        quick=quick,
+        workers=workers,
+        on_progress=progress_lines(),
+    )
     summary.finish_run(outcome, has_demo=bool(opened.demo_videos()))
 
 
@@ -109,8 +108,7 @@ def demo(
     show_logs(logging.WARNING)
     with compiling_ahead():
         opened = collection(Collection, create=True)
-        with progress_display() as show:
-            outcome = opened.demo(parent, workers=workers, on_progress=show)
+        outcome = opened.demo(parent, workers=workers, on_progress=progress_lines())
     output.show(f"The synthetic files are in {parent / FOLDER}")
     summary.finish_run(outcome, "volcano", has_demo=True)
 
@@ -126,16 +124,15 @@ def add(
 ) -> None:
     """Add videos and metadata, and leave the work to the workers."""
     columns, opened = _columns(column), collection(Collection)
-    with progress_display() as show:
-        added = opened.add(
-            *paths or [],
-            columns=columns,
-            day_first=day_first,
-            encoding=encoding,
-            ids=ids,
-            quick=quick,
-            on_progress=show,
-        )
+    added = opened.add(
+        *paths or [],
+        columns=columns,
+        day_first=day_first,
+        encoding=encoding,
+        ids=ids,
+        quick=quick,
+        on_progress=progress_lines(),
+    )
     summary.show_added(added)
     summary.show_failures("Refused {}:", "input", added.refused)
     say("The work is queued for `vidmine worker` or `vidmine run`.")

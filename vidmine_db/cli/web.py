@@ -14,9 +14,9 @@ from vidmine_db.cli.options import MountOption
 from vidmine_db.cli.output import say
 from vidmine_db.cli.program import address, app
 from vidmine_db.cli.progress import show_logs
-from vidmine_db.cli.waiting import writing
 from vidmine_db.media.children import ONE_THREAD
 from vidmine_db.media.mounts import parse_mounts
+from vidmine_db.waiting import writing
 
 
 @app.command()

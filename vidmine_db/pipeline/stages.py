@@ -36,6 +36,9 @@ def _adopt(conn: Connection, part: str) -> None:
 
 ADOPT = Stage("settings", lambda conn: ["all"] if _unadopted(conn) else [], _adopt)
 
+TEXT = [*keywords.STAGES, *search.STAGES, *events.STAGES, *classes.STAGES]
+"""The stages of the text side, none of which opens a file."""
+
 MINING: list[Stage] = [
     ADOPT,
     *read.STAGES,
@@ -43,10 +46,7 @@ MINING: list[Stage] = [
     *copies.STAGES,
     *graphs.STAGES,
     comparing_stage(limits),
-    *keywords.STAGES,
-    *search.STAGES,
-    *events.STAGES,
-    *classes.STAGES,
+    *TEXT,
 ]
 """What follows the reading of files. A stage starts when those before it have nothing due."""
 

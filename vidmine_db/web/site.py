@@ -78,7 +78,8 @@ class Site:
             self._behind.clear()
             try:
                 with Collection(self._url) as collection:
-                    supervisor.catch_up(collection)
+                    # In this process the work would hold up the pages.
+                    supervisor.catch_up(collection, here=False, on_progress=lambda _: None)
             except (VidmineError, psycopg.Error) as error:
                 log.warning(
                     "Keywords and events will follow the verdict at the next run: %s", error

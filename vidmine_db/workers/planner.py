@@ -6,6 +6,7 @@ repeated does no harm.
 
 import logging
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vidmine_db.db import Connection, queries, scalar
 from vidmine_db.db.connection import untimed_transaction
@@ -50,6 +51,23 @@ def plan(conn: Connection, *, reading_first: bool = False) -> bool:
         backlogs = [list(due), [len(parts) for parts in due.values()]]
         conn.execute(queries("workers")["record_backlogs"], backlogs)
     return bool(busy or chosen)
+
+
+class Withdrawn(NamedTuple):
+    """A job that has left the queue, and how many of its stage were waiting, itself included."""
+
+    stage: str
+    part: str
+    waiting: int
+
+
+def withdraw(conn: Connection, stages: list[str]) -> Withdrawn | None:
+    """Take the next job for the caller to do, if it is of these stages and there is no worker."""
+    with untimed_transaction(conn):
+        plan(conn)
+        conn.execute(queries("queue")["use_schema"])
+        row = conn.execute(queries("queue")["withdraw"], [stages]).fetchone()
+    return Withdrawn(*row) if row else None
 
 
 def claim(conn: Connection, video_ids: Sequence[int], queue: str) -> None:

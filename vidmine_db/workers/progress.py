@@ -1,13 +1,20 @@
-"""Tell how far the work has come, and how long its present stage will take."""
+"""How far a long call has come, and the bar that shows it on a terminal."""
 
+import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache, wraps
+from typing import ParamSpec, TypeAlias, TypeVar
 
-from vidmine_db.db import Connection, queries
-from vidmine_db.pipeline.read import stages as reading
-from vidmine_db.workers.reading_progress import Forecast, Outlook, Survey
+from vidmine_db import waiting
+from vidmine_db.formats.results.export import one_line, printable
 
-LOOK_EVERY_S = 0.5
+UNITS = {"read": "files", "backup": "MB", "restore": "MB"}
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -30,53 +37,85 @@ class Progress:
     """As the files' headers declare it. Until all have been looked at, it is an estimate."""
 
 
-class Gauge:
-    """Follows the queue. Reading is timed by its footage, and other stages by their jobs."""
+OnProgress: TypeAlias = Callable[[Progress], None] | None
 
-    def __init__(self) -> None:
-        self._stage = ""
-        self._total = self._jobs = 0
-        self._first: tuple[float, int] | None = None
-        self._survey, self._forecast = Survey(), Forecast()
-        self._outlook: Outlook | None = None
-        self._next_look = self._took = 0.0
 
-    def measure(self, conn: Connection) -> Progress | None:
-        """Measure the present stage, or return None if no job is live."""
-        row = conn.execute(queries("queue")["current_stage"]).fetchone()
-        if not row:
-            return None
-        stage, jobs, running = row
-        if stage != self._stage or jobs > self._jobs:
-            self._stage, self._total, self._first, self._next_look = stage, jobs, None, 0.0
-        elif jobs < self._jobs and not self._first:
-            # The rate is taken from the first result on, which leaves out the workers' start.
-            self._first = time.monotonic(), jobs
-        self._jobs = jobs
-        if stage == reading.READ:
-            return Progress(stage, **self._look(conn, running)._asdict())
-        self._forecast.pause()
-        seconds_left = None
-        if self._first and jobs < self._first[1]:
-            seconds_left = (time.monotonic() - self._first[0]) * jobs / (self._first[1] - jobs)
-        return Progress(stage, self._total - jobs, self._total, seconds_left)
+def describe(progress: Progress) -> str:
+    """Say what is done and what is left, as in `3 of 8 files, about 20 s left`."""
+    unit = UNITS.get(progress.stage)
+    if progress.total is None:
+        return f"{progress.done:,} {unit or ''}".rstrip()
+    text = f"{progress.done:,} of {progress.total:,} {unit or 'jobs'}"
+    if progress.hours_done is not None and progress.hours_total is not None:
+        scale, name = (1, "hours") if progress.hours_total >= 2 else (60, "minutes")
+        done, total = progress.hours_done * scale, progress.hours_total * scale
+        text = f"{done:,.1f} of {total:,.1f} {name} of footage, {text}"
+    if progress.seconds_left is None:
+        return text
+    return f"{text}, about {_duration(progress.seconds_left)} left"
 
-    def survey(self, seconds: float) -> None:
-        """Spend up to so long on learning the lengths of unread files."""
-        known = len(self._survey.extents)
-        self._survey.go_on(seconds)
-        if len(self._survey.extents) > 2 * known:
-            self._next_look = 0.0
 
-    def close(self) -> None:
-        self._survey.close()
+def _duration(seconds: float) -> str:
+    """Write a time as people say it."""
+    minutes = round(seconds / 60)
+    if minutes < 2:
+        return f"{max(1, round(seconds))} s"
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
 
-    def _look(self, conn: Connection, running: int) -> Outlook:
-        if (now := time.monotonic()) >= self._next_look or not self._outlook:
-            self._survey.add(files := reading.remaining(conn))
-            self._outlook = self._forecast.look(now, files, self._survey.extents, running)
-            # Looking takes about a hundredth of the time at most, however large the collection.
-            # One slow look is more likely due to a busy machine, and must not freeze the figures.
-            before, self._took = self._took, time.monotonic() - now
-            self._next_look = now + max(LOOK_EVERY_S, 100 * min(before, self._took))
-        return self._outlook
+
+def shows_progress(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make the bar the default of a call's `on_progress`, where standard error is a terminal."""
+
+    @wraps(call)
+    def shown(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if kwargs.get("on_progress") or not sys.stderr.isatty():
+            return call(*args, **kwargs)
+        with waiting.waiting(), _bar() as kwargs["on_progress"]:
+            return call(*args, **kwargs)
+
+    return shown
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Progress], None]]:
+    """Show reports once the call has lasted a while. The bar is erased at the end."""
+    began = time.monotonic()
+    with ExitStack() as stack:
+        drawing = cache(lambda: stack.enter_context(_drawing()))
+
+        def show(now: Progress) -> None:
+            if now.note:
+                with waiting.writing():
+                    print(printable(now.note), file=sys.stderr, flush=True)
+            elif time.monotonic() - began >= waiting.PATIENCE_S:
+                drawing()(now)
+
+        yield show
+
+
+@contextmanager
+def _drawing() -> Iterator[Callable[[Progress], None]]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    bar = bars.Progress(
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description:<12}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[detail]}"),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )
+    with waiting.writing(), bar:
+        task = bar.add_task("", total=None, detail="")
+
+        def draw(now: Progress) -> None:
+            name, detail = one_line(now.stage), describe(now)
+            done, total = (
+                (now.hours_done, now.hours_total) if now.hours_total else (now.done, now.total)
+            )
+            bar.update(task, description=name, completed=done, total=total, detail=detail)
+
+        yield draw

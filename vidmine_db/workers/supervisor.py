@@ -20,9 +20,12 @@ from vidmine_db.db.embedded import server_at
 from vidmine_db.errors import VidmineError
 from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read import stages as reading
+from vidmine_db.pipeline.stages import TEXT
 from vidmine_db.workers import planner
+from vidmine_db.workers.gauge import Gauge
 from vidmine_db.workers.pool import worker_pool
-from vidmine_db.workers.progress import Gauge, Progress
+from vidmine_db.workers.progress import OnProgress, Progress, shows_progress
+from vidmine_db.workers.session import prepare_for_jobs
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +68,8 @@ def _revive_embedded(url: str) -> None:
             log.warning("Trying again: %s", error)
 
 
-def work_until_done(
-    session: Connected, workers: int, on_progress: Callable[[Progress], None] | None
-) -> None:
+@shows_progress
+def work_until_done(session: Connected, workers: int, *, on_progress: OnProgress = None) -> None:
     """Return when no stage has anything due. No worker starts if that is so already."""
     if not planner.plan(session.conn):
         return
@@ -98,10 +100,32 @@ def work_until_done(
             time.sleep(PROGRESS_EVERY_S)
 
 
-def catch_up(session: Connected) -> None:
-    """Work out what a small change leads to, unless that means waiting for files to be read."""
-    if not reading.due_parts(session.conn):
-        work_until_done(session, 1, None)
+@shows_progress
+def catch_up(session: Connected, *, here: bool = True, on_progress: OnProgress = None) -> None:
+    """Work out what a small change leads to, unless that means waiting for files to be read.
+
+    With `here`, this process does what it can itself: starting a worker often takes longer.
+    """
+    if reading.due_parts(session.conn):
+        return
+    if here:
+        try:
+            _work_on_text(session.url, on_progress)
+        except Exception as error:
+            # The part is still due. A worker tries it again, and records a lasting failure.
+            log.info("Leaving the rest to a worker: %s", first_line(error))
+    work_until_done(session, 1, on_progress=on_progress)
+
+
+def _work_on_text(url: str, on_progress: OnProgress) -> None:
+    """Do the jobs of the text stages, for as long as they come next and no worker is there."""
+    stages = {stage.name: stage for stage in TEXT}
+    with open_connection(url) as conn:
+        prepare_for_jobs(conn)
+        while job := planner.withdraw(conn, list(stages)):
+            if on_progress:
+                on_progress(Progress(job.stage, 0, job.waiting))
+            stages[job.stage].advance(conn, job.part)
 
 
 def work_for_good(url: str, workers: int, mounts: Mounts) -> NoReturn:

@@ -9,7 +9,6 @@ import os
 import socket
 import sys
 import time
-from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -20,7 +19,6 @@ from vidmine_db.db.connection import (
     is_outage,
     open_connection,
     parse_url,
-    require_temporary_tables,
     timeouts_off,
 )
 from vidmine_db.db.locks import Lock, lock_until_released, release_all
@@ -33,6 +31,7 @@ from vidmine_db.media.mounts import Mounts
 from vidmine_db.pipeline.read.stages import READ, Reader
 from vidmine_db.pipeline.stages import MINING
 from vidmine_db.workers import planner, queue
+from vidmine_db.workers.session import prepare_for_jobs
 
 log = logging.getLogger("vidmine_db")
 
@@ -41,21 +40,6 @@ PAUSE_S = 1.0  # Between tries to connect, and between an idle worker's checks f
 REPLAN_S = 10.0  # How often an idle worker looks for work that nobody has queued.
 CLAIMS = 16  # How many unseen files a worker takes at once; others may see them too.
 
-SESSION = """
-    -- A crash may lose the last commits, but with them the marks that say the work is done.
-    SET synchronous_commit = off;
-    -- The workers already fill the cores.
-    SET max_parallel_workers_per_gather = 0;
-    SET work_mem = '64MB';
-    -- A job must see what was committed while it waited for a lock.
-    SET default_transaction_isolation = 'read committed';
-    -- So that the server frees a dead worker's job, even if its machine vanished.
-    SET tcp_keepalives_idle = 10;
-    SET tcp_keepalives_interval = 5;
-    SET tcp_keepalives_count = 3;
-"""
-# Frees a dead worker's job in mid-query too. A server on Windows refuses it, and does without.
-CHECK_CLIENT = "SET client_connection_check_interval = '1s'"
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 
 
@@ -89,10 +73,7 @@ class Worker:
     def _connect(self) -> Connection:
         named = self._parameters | {"application_name": f"vidmine worker {self.name}"}
         conn = open_connection(psycopg.conninfo.make_conninfo(**named))
-        conn.execute(timeouts_off(conn, "SESSION") + SESSION)
-        with suppress(psycopg.errors.InvalidParameterValue):
-            conn.execute(CHECK_CLIENT)
-        require_temporary_tables(conn)
+        prepare_for_jobs(conn)
         conn.execute(queries("queue")["listen"])
         return conn
 

@@ -12,7 +12,7 @@ from vidmine_db.workers import supervisor
 @pytest.fixture
 def topics(feed, monkeypatch):
     """The ids of three topics of one event each. What follows an edit is done in this process."""
-    monkeypatch.setattr(supervisor, "catch_up", settle)
+    monkeypatch.setattr(supervisor, "catch_up", lambda session, **_: settle(session))
     feed.add(event("launch", 0, 0) + event("flood", 0, 1) + event("trial", 0, 20) + chatter(0, 22))
     return [feed.places("topic_id")[f"{name}/0/0"] for name in ("launch", "flood", "trial")]
 

@@ -1,4 +1,4 @@
-"""Show on a terminal that a command is at work, whenever it has nothing else to show."""
+"""Show on a terminal that a command or a call is at work, whenever it has nothing else to show."""
 
 import sys
 import threading
@@ -35,16 +35,18 @@ class _Counter:
 
 
 _counter = _Counter()
+_counting = threading.Lock()
 
 
 @contextmanager
 def waiting() -> Iterator[None]:
-    """Count each silence that lasts, until the end of this block."""
-    if not sys.stderr.isatty():
+    """Count each silence that lasts, until the end of the outermost such block."""
+    if not (sys.stderr.isatty() and _counting.acquire(blocking=False)):
         yield
         return
     over = threading.Event()
     counting = threading.Thread(target=_counter.count_until, args=[over], daemon=True)
+    _counter.add_writers(0)  # The silence starts now.
     counting.start()
     try:
         yield
@@ -52,6 +54,7 @@ def waiting() -> Iterator[None]:
         over.set()
         counting.join()
         _counter.add_writers(0)
+        _counting.release()
 
 
 @contextmanager
