@@ -6,7 +6,7 @@
     search.py speed FILE.jsonl       the server's CPU time for each kind of query, and table sizes
 
 With --database it asks a collection that already holds the file's rows, such as one that
-`text_scale.py --rows` has grown.
+`text_scale.py --home` has grown.
 """
 
 import argparse

@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Measure what the text side costs as a collection grows.
 
-    text_scale.py FILE.jsonl [--rows N...] [--undated] [--add-day] [--queries N]
+    text_scale.py FILE.jsonl [--rows N...] [--undated] [--add-day] [--queries N] [--home DIR]
 
 Rows beyond the file's own are repeats, each moved back by the time that the file covers. One
 collection grows to each size in turn, oldest rows first. For each it prints the time, memory and
 size of `vidmine run`, and the latency of search beside PostgreSQL's full-text search. With
 --add-day the last day comes in a run of its own, and the results are compared with a rebuild.
+With --home the collection is made in that new home, and left there for `search.py`.
 """
 
 import argparse
@@ -117,6 +118,7 @@ def main() -> None:
     parser.add_argument("--undated", action="store_true", help="leave the dates out")
     parser.add_argument("--add-day", action="store_true")
     parser.add_argument("--queries", type=int, default=100, help="of each kind")
+    parser.add_argument("--home", type=Path)
     args = parser.parse_args()
     rows = read_rows(args.file)
     if args.undated:
@@ -124,10 +126,11 @@ def main() -> None:
     last = [r for r in rows if args.add_day and r["published_at"] >= rows[-1]["published_at"][:10]]
     rows = rows[: len(rows) - len(last)]
     sizes = sorted(args.rows or [len(rows)])
-    with scratch_home() as home:
+    with scratch_home() as scratch:
+        home = args.home or scratch
         for before, size in pairwise([0, *sizes]):
             ages = range(sizes[-1] - size, sizes[-1] - before)
-            cost = run(home, write_repeated(rows, ages, home.parent / f"{size}.jsonl"))
+            cost = run(home, write_repeated(rows, ages, scratch.parent / f"{size}.jsonl"))
             largest = peak_mb(resource.RUSAGE_CHILDREN)
             with vidmine_db.connect(home=home) as collection:
                 stored = scalar(collection.conn, "SELECT pg_database_size(current_database())")
@@ -136,7 +139,7 @@ def main() -> None:
                 if args.queries:
                     print(json.dumps(latencies(collection, rows, args.queries)), flush=True)
         if last:
-            day = write_repeated(last, range(len(last)), home.parent / "day.jsonl")
+            day = write_repeated(last, range(len(last)), scratch.parent / "day.jsonl")
             print(json.dumps(add_day(home, day)))
 
 
