@@ -27,3 +27,7 @@ UNION ALL
 SELECT link_id, sound FROM vidmine.link_sounds
 WHERE video_b = ANY (%(videos)b::int[]) AND video_a <> ALL (%(videos)b::int[])
   AND link_id = ANY (%(links)b::bigint[]);
+
+-- name: many_link_sounds
+-- The same for links of very many videos, where that scan is quicker.
+SELECT link_id, sound FROM vidmine.link_sounds WHERE link_id IN (SELECT unnest(%(links)b::bigint[]));

@@ -96,3 +96,8 @@ def popcount(bits: np.uint64) -> int:
     bits = (bits & one * np.uint64(0x33)) + (bits >> np.uint64(2) & one * np.uint64(0x33))
     bits = (bits + (bits >> np.uint64(4))) & one * np.uint64(0x0F)
     return int(np.int64(bits * one >> np.uint64(56)))
+
+
+def start_numba() -> None:
+    """Spend now the quarter of a second that the first kernel of a process takes to load."""
+    popcount(np.uint64(0))

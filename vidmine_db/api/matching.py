@@ -121,8 +121,10 @@ class MatchingApi(Session):
             return self._match_image(path.read_bytes(), among)
         # The decoder and this process each take half a second to load their code, so they overlap.
         self._decoder.warm_up(chosen_recipe(self.conn).scheme, limits(self.conn))
+        from vidmine_db.algorithms.compiled import start_numba
         from vidmine_db.pipeline.copies.matching import match_file
 
+        start_numba()
         shared = [
             _shared(*it)
             for it in match_file(self.conn, self._decoder, path, limits(self.conn), among)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 ENOUGH_KEYFRAMES, ENOUGH_THIN = 4, 10
 """With fewer seconds of sound, or of thin sound, the lack of a link proves nothing."""
+MANY_VIDEOS = 5000
+"""The links of more videos than this are found by one scan, and not video by video."""
 CROWD = 4
 """A sound in very many videos is matched to only this many, so it may be in others too."""
 
@@ -120,7 +122,8 @@ class SoundApi(CopiesApi):
             for it in _rows("links", links, Link, SharedSequence)
         ]
         wanted = {"links": [id_ for id_, _ in keys], "videos": list({video for _, video in keys})}
-        rows = self.conn.execute(queries("sound")["link_sounds"], wanted)
+        query = "many_link_sounds" if len(wanted["videos"]) > MANY_VIDEOS else "link_sounds"
+        rows = self.conn.execute(queries("sound")[query], wanted)
         sounds: dict[int | None, str | None] = dict(rows.fetchall())
         return [sounds.get(id_) for id_, _ in keys]
 

@@ -56,7 +56,9 @@ def test_a_link_has_both_times_its_speed_and_its_pitch_from_either_side(mined):
     assert (back.speed, back.pitch) == pytest.approx((1 / link.speed, -link.pitch))
 
 
-def test_each_medium_says_whether_the_other_agrees(mined):
+@pytest.mark.parametrize("many_videos", [0, 5000])
+def test_each_medium_says_whether_the_other_agrees(mined, monkeypatch, many_videos):
+    monkeypatch.setattr("vidmine_db.api.sound.MANY_VIDEOS", many_videos)
     heard, seen = mined.sound_links_of("song.mp4"), mined.links_of("song.mp4")
     assert by_name(heard, [it.pictures for it in heard]) == {"copy": "same", "dance": "other"}
     sounds = by_name(seen, mined.link_sounds(seen))
