@@ -78,7 +78,7 @@ def test_python_calls_show_a_bar_on_a_terminal_alone(
 ):
     monkeypatch.setattr(waiting, "PATIENCE_S", 0)
     monkeypatch.setenv("TERM", "xterm")
-    assert "1 jobs" in on_a_terminal(lambda: collection.take_out(video))
+    assert "0 of 1 job" in on_a_terminal(lambda: collection.take_out(video))
     assert " MB" in on_a_terminal(lambda: collection.backup(tmp_path / "a.zip"))
     assert " MB" in on_a_terminal(lambda: collection.restore(tmp_path / "a.zip", replace=True))
 

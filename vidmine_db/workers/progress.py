@@ -46,6 +46,7 @@ def describe(progress: Progress) -> str:
     if progress.total is None:
         return f"{progress.done:,} {unit or ''}".rstrip()
     text = f"{progress.done:,} of {progress.total:,} {unit or 'jobs'}"
+    text = text.removesuffix("s") if progress.total == 1 else text
     if progress.hours_done is not None and progress.hours_total is not None:
         scale, name = (1, "hours") if progress.hours_total >= 2 else (60, "minutes")
         done, total = progress.hours_done * scale, progress.hours_total * scale
