@@ -54,7 +54,9 @@ CHANGES = """
     add; run; retry; missing_videos; add_synonyms; remove_synonyms; rename_topic; merge_topics;
     reset_topic; take_out; put_back; judge_keyword; backup
 """
-# The first are those changes. The rest mine, move files, or need a role or labels.
+# A command has to load the code that the calls before it have left in this process.
+CHANGING_COMMANDS = "keywords {member} --undo dusk; events --take-out {member}"
+# The first are the changing calls. The rest mine, move files, or need a role or labels.
 NOT_QUERIES = f"""{CHANGES};
     add_to_dictionary; remove_from_dictionary; change_setting; verdict; choose; classify; remove;
     restore; demo; work; close; grant; protect; request_comparisons; set_aside; bring_back;
@@ -95,18 +97,22 @@ def call(collection: Collection, name: str, values: dict[str, Any]) -> Job:
     return f"Python {name}", partial(function, *(values[key] for key in needed), **options)
 
 
+def command(home: Path, line: str, values: dict[str, Any]) -> Job:
+    words = [*VIDMINE, "--home", str(home), *(it.format(**values) for it in line.split())]
+    return f"vidmine {line}", partial(subprocess.run, words, capture_output=True, check=True)
+
+
 def changes(collection: Collection, home: Path) -> Iterator[Job]:
     values = worst_cases(collection)
     values |= {"entries": ["dusk", "nightfall"], "name": "Renamed", "path": home.parent / "a.zip"}
     values |= {"videos": values["member"], "keyword": "dusk", "judgement": "accept"}
-    return (call(collection, name, values) for name in listed(CHANGES))
+    yield from (call(collection, name, values) for name in listed(CHANGES))
+    yield from (command(home, line, values) for line in listed(CHANGING_COMMANDS))
 
 
 def queries(collection: Collection, home: Path, file: Path) -> Iterator[Job]:
     values, conn = worst_cases(collection) | {"file": file}, collection.conn
-    for line in listed(COMMANDS):
-        command = [*VIDMINE, "--home", str(home), *(it.format(**values) for it in line.split())]
-        yield f"vidmine {line}", partial(subprocess.run, command, capture_output=True, check=True)
+    yield from (command(home, line, values) for line in listed(COMMANDS))
     for name, _ in inspect.getmembers(Collection, inspect.isfunction):
         if not name.startswith("_") and name not in listed(NOT_QUERIES):
             yield call(collection, name, values)
@@ -128,8 +134,8 @@ def _get(client: httpx.Client, address: str) -> None:
 
 @contextmanager
 def explorer(home: Path) -> Iterator[httpx.Client]:
-    command = [*VIDMINE, "--home", str(home), "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    serve = [*VIDMINE, "--home", str(home), "serve", "--port", "0"]
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
             link = next(word for line in server.stderr for word in line.split() if "//" in word)
