@@ -44,18 +44,26 @@ class _OptionalCache(FunctionCache):
             super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use and keep the result on disk if possible. Sums may be reordered."""
     source = Path(function.__code__.co_filename)
     # Numba's cache watches a kernel's own file, but not the kernels and constants that it imports.
     function.__qualname__ += f"_{_digest(source.parent)}"
-    dispatcher: Any = numba.njit(**OPTIONS)(function)
+    dispatcher: Any = numba.njit(**OPTIONS, **options)(function)
     # Numba raises RuntimeError if it finds no folder to write to. Then each process compiles.
     with suppress(RuntimeError):
         dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
         lock = Path(dispatcher._cache.cache_path, f"{source.stem}.{function.__name__}.lock")
         dispatcher.compile = partial(_in_turn, lock, dispatcher.compile)
     return cast(Function, dispatcher)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that makes no array and returns none, and so need not count references to any.
+
+    In a short kernel that is called in a loop, the counting can take longer than the work.
+    """
+    return kernel(function, _nrt=False)
 
 
 def _in_turn(lock: Path, compile_: Callable[[Any], Any], signature: Any) -> Any:

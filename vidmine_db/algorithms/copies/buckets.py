@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.compiled import kernel, popcount
+from vidmine_db.algorithms.compiled import inner_kernel, kernel, popcount
 from vidmine_db.algorithms.copies.lists import Filed, Longs, contents_of
 
 Candidates = NDArray[np.int32]
@@ -196,7 +196,7 @@ def _pair(
     return count
 
 
-@kernel
+@inner_kernel
 def _neighbours(
     checks: NDArray[np.uint64], i: int, start: int, stop: int, distance: int
 ) -> tuple[int, int]:
@@ -211,7 +211,7 @@ def _neighbours(
     return int(passing * stands_for), int((near - passing) * stands_for)
 
 
-@kernel
+@inner_kernel
 def _find_alike(
     bits: NDArray[np.uint64],
     extra: NDArray[np.float32],

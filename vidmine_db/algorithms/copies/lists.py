@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidmine_db.algorithms.arrays import Ints, starts_of
+from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.signatures.scheme import Postings
 
 Longs = NDArray[np.int64]
@@ -92,25 +93,55 @@ def depth_for(postings: int) -> int:
     return (max(postings, 0) // BLOCK_POSTINGS).bit_length()
 
 
+def sorted_by(rows: NDArray[Any], keys: Ints) -> tuple[NDArray[Any], Longs]:
+    """Sort rows of whole 32-bit words by small natural numbers, stably and in linear time.
+
+    Also gives where each number's rows start.
+    """
+    rows, keys = np.ascontiguousarray(rows), keys.astype(np.int32)
+    ordered, starts = np.empty_like(rows), np.zeros(int(keys.max(initial=-1)) + 3, np.int64)
+    if len(rows):
+        _deal(*(it.reshape(len(it), -1).view(np.int32) for it in (rows, ordered)), keys, starts)
+    return ordered, starts[:-1]
+
+
+@kernel
+def _deal(
+    rows: NDArray[np.int32], ordered: NDArray[np.int32], keys: NDArray[np.int32], starts: Longs
+) -> None:
+    """A counting sort. Meanwhile `starts` has the next free row of key k at k + 1."""
+    for key in keys:
+        starts[np.uint32(key + 2)] += 1
+    for at in range(1, len(starts)):
+        starts[at] += starts[at - 1]
+    for row in range(len(keys)):
+        to = np.uint64(starts[np.uint32(keys[row] + 1)])
+        starts[np.uint32(keys[row] + 1)] += 1
+        for word in range(rows.shape[1]):
+            ordered[to, word] = rows[row, word]
+
+
 def split(rows: NDArray[Any], keys: Ints) -> Iterator[tuple[int, NDArray[Any]]]:
     """Yield each key that occurs, a small natural number, with its rows."""
-    sizes = np.bincount(keys)
-    # Numpy sorts in linear time if the keys fit 16 bits.
-    order = np.argsort(keys.astype(np.min_scalar_type(len(sizes) - 1)), kind="stable")
-    rows, used = rows.take(order, axis=0), np.flatnonzero(sizes)
-    spans = pairwise(starts_of(sizes[used]).tolist())
-    return (
-        (key, rows[start:stop]) for key, (start, stop) in zip(used.tolist(), spans, strict=True)
-    )
+    return _shares(*sorted_by(rows, keys))
+
+
+def _shares(rows: NDArray[Any], starts: Longs) -> Iterator[tuple[int, NDArray[Any]]]:
+    used = np.flatnonzero(np.diff(starts))
+    spans = zip(used.tolist(), starts[used].tolist(), starts[used + 1].tolist(), strict=True)
+    return ((key, rows[start:stop]) for key, start, stop in spans)
 
 
 def partitioned(batches: Iterable[Filed], partitions: int) -> Iterator[Filed]:
-    """Yield the postings of each partition that has any. Small batches stay in the CPU's cache."""
-    shares: dict[int, list[Filed]] = defaultdict(list)
+    """Yield the postings of each partition that has any. Small batches stay in the CPU's cache.
+
+    They wait packed, in half the memory.
+    """
+    shares: dict[int, list[tuple[bytes, bytes]]] = defaultdict(list)
     for batch in batches:
-        for partition, share in split(batch, partition_of(batch[:, 0], partitions)):
-            shares[partition].append(share)
-    return (np.concatenate(shares.pop(partition)) for partition in sorted(shares))
+        for partition, widths, data in pack(batch, partition_of(batch[:, 0], partitions)):
+            shares[partition].append((widths, data))
+    return (unpack(shares.pop(partition)) for partition in sorted(shares))
 
 
 def pack(filed: Filed, keys: Longs) -> Iterator[tuple[int, bytes, bytes]]:
@@ -122,10 +153,11 @@ def pack(filed: Filed, keys: Longs) -> Iterator[tuple[int, bytes, bytes]]:
     largest = sentence, place & 0xFFFFFFFF, place >> 32, check
     widths = bytes(max(1, (value.bit_length() + 7) // 8) for value in largest)
     size = sum(widths)
+    filed, starts = sorted_by(filed, keys)
     packed = np.zeros(len(filed) * size + _SPARE, np.uint8)
     for narrow, wide, _ in _columns(widths, packed, filed):
         np.bitwise_or(narrow, wide, out=narrow)
-    shares = split(packed[:-_SPARE].reshape(-1, size), keys)
+    shares = _shares(packed[:-_SPARE].reshape(-1, size), starts)
     return ((key, widths, share.tobytes()) for key, share in shares)
 
 

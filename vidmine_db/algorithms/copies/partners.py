@@ -16,8 +16,9 @@ from vidmine_db.algorithms.arrays import (
     run_bounds,
     stable_order,
 )
+from vidmine_db.algorithms.compiled import kernel
 from vidmine_db.algorithms.copies.buckets import DOUBT, KEYFRAMES, REPRESENTATIVES, Candidates
-from vidmine_db.algorithms.copies.lists import Longs
+from vidmine_db.algorithms.copies.lists import Longs, sorted_by
 
 NEARBY_KEYFRAMES = 16
 """Two shared sentences support each other when they lie within this many keyframes on both sides.
@@ -46,23 +47,16 @@ class Crowd(NamedTuple):
 CROWD = Crowd()
 
 
-def _pair_keys(a: NDArray[np.integer], b: NDArray[np.integer]) -> Longs:
-    return b.astype(np.int64) << 32 | a
+def _pairs_of(rows: Candidates) -> Longs:
+    """A key for each row's contents, b << 32 | a, which is how they lie in memory."""
+    return np.ascontiguousarray(rows)[:, :2].view(np.int64)[:, 0]
 
 
-def in_order(candidates: Candidates, least: int = 1) -> Candidates:
-    """Order by pair and then by time, without the pairs of fewer than `least` rows."""
-    return candidates.take(_order(candidates, least), axis=0)
-
-
-def _order(candidates: Candidates, least: int) -> Longs:
-    # One small key sorts many times as fast as lexsort does.
-    pair = _digits(candidates[:, 1], candidates[:, 0])
-    order = stable_order(pair)
-    size = np.diff(run_bounds(pair[order]))
-    order, size = order[np.repeat(size >= least, size)], size[size >= least]
-    times = _digits(candidates[:, 3], candidates[:, 2])[order]
-    return order[stable_order(_digits(np.repeat(np.arange(len(size)), size), times))]
+def in_order(candidates: Candidates) -> Candidates:
+    """Order by content b, content a, the keyframe of b and that of a."""
+    for column in (2, 3, 0, 1):
+        candidates = sorted_by(candidates, candidates[:, column])[0]
+    return candidates
 
 
 def _digits(high: Ints, low: Ints) -> Longs:
@@ -73,15 +67,21 @@ def _digits(high: Ints, low: Ints) -> Longs:
     return joined
 
 
+@kernel
 def seconded(rows: Candidates) -> Flags:
     """Mark the sorted candidates that have another of their pair nearby."""
-    pair, (in_a, in_b) = _pair_keys(rows[:, 0], rows[:, 1]), rows[:, KEYFRAMES].T.copy()
     marked = np.zeros(len(rows), np.bool_)
-    for lag in (1, 2, 3):
-        apart = np.maximum(np.abs(in_a[lag:] - in_a[:-lag]), in_b[lag:] - in_b[:-lag])
-        near = (apart <= NEARBY_KEYFRAMES) & (pair[lag:] == pair[:-lag])
-        marked[lag:] |= near
-        marked[:-lag] |= near
+    for lag in range(1, 4):
+        for j in range(lag, len(rows)):
+            i = np.uint64(j - lag)
+            apart = max(abs(rows[j, 2] - rows[i, 2]), rows[j, 3] - rows[i, 3])
+            near = (
+                (rows[j, 0] == rows[i, 0])
+                & (rows[j, 1] == rows[i, 1])
+                & (apart <= NEARBY_KEYFRAMES)
+            )
+            marked[i] |= near
+            marked[j] |= near
     return marked
 
 
@@ -90,32 +90,40 @@ def supported(candidates: Candidates) -> Candidates:
 
     In a large collection nearly all lone collisions are chance, so their number is bounded.
     """
-    order = _order(candidates, 2)
-    rows = candidates.take(order, axis=0)
+    rows = in_order(candidates)
     pair = pair_numbers(rows)
-    has_support = np.bincount(pair, seconded(rows)) > 0
-    kept = np.zeros(len(candidates), np.bool_)
-    kept[order[has_support[pair]]] = True
-    lone, room = np.flatnonzero(~kept), max(LONE, LONE_A_PAIR * int(has_support.sum()))
-    doubt = candidates[lone, DOUBT]
+    has_support = _any_of_pair(pair, seconded(rows))
+    kept, room = has_support.take(pair), max(LONE, LONE_A_PAIR * int(has_support.sum()))
+    lone = np.flatnonzero(~kept)
     if len(lone) > room:
-        lone = lone[doubt <= np.searchsorted(np.bincount(doubt).cumsum(), room)]
-        lone = lone[stable_order(candidates[lone, DOUBT].astype(np.int64))[:room]]
+        lone = sorted_by(lone, rows[lone, DOUBT])[0][:room]
     kept[lone] = True
-    return in_order(candidates[kept])
+    return rows.compress(kept, axis=0)
 
 
-def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
-    """Mark the sorted candidates that speak for their pairs, and say how strongly for each pair.
+def _any_of_pair(pair: Ints, marked: Flags) -> Flags:
+    found = np.zeros(pair[-1] + 1 if len(pair) else 0, np.bool_)
+    found[pair[marked]] = True
+    return found
+
+
+def speaking_for(candidates: Candidates) -> Flags:
+    """Mark the sorted candidates that speak for their pairs.
 
     They are those that are seconded, or without any the least doubtful one.
     """
     pair, speaking = pair_numbers(candidates), seconded(candidates)
-    unseconded = np.flatnonzero(np.bincount(pair, speaking)[pair] == 0)
-    order = unseconded[np.lexsort((candidates[unseconded, DOUBT], pair[unseconded]))]
+    unseconded = np.flatnonzero((~_any_of_pair(pair, speaking)).take(pair))
+    order = unseconded[stable_order(_digits(pair[unseconded], candidates[unseconded, DOUBT]))]
     speaking[order[run_bounds(pair[order])[:-1]]] = True
+    return speaking
+
+
+def evidence(candidates: Candidates) -> tuple[Flags, Longs]:
+    """Mark those candidates, and say how strongly they speak for each pair."""
+    speaking = speaking_for(candidates)
     worth = np.maximum(WORTH - candidates[:, DOUBT], LEAST_WORTH)
-    return speaking, np.bincount(pair, worth * speaking).astype(np.int64)
+    return speaking, np.bincount(pair_numbers(candidates), worth * speaking).astype(np.int64)
 
 
 def most_at_once(candidates: Candidates) -> Longs:
@@ -128,10 +136,12 @@ def most_at_once(candidates: Candidates) -> Longs:
 
 def distinct(candidates: Candidates, least: int) -> Candidates:
     """Keep each keyframe pair once, and the pairs of contents that have `least` of them."""
-    rows = in_order(candidates, least)
+    rows = in_order(candidates)
     repeated = np.zeros(len(rows), np.bool_)
     repeated[1:] = (rows[1:, :DOUBT] == rows[:-1, :DOUBT]).all(axis=1)
-    return in_order(rows[~repeated], least)
+    rows = rows[~repeated]
+    pair = pair_numbers(rows)
+    return rows.compress(np.bincount(pair)[pair] >= least, axis=0)
 
 
 def thin_crowds(
@@ -145,13 +155,13 @@ def thin_crowds(
     `candidates` are sorted as `supported` and `distinct` leave them. `linked` holds the links
     that exist already, as rows of a, b, and b's first and last keyframe.
     """
-    rows = candidates[evidence(candidates)[0]]
-    pair, window = _pair_keys(rows[:, 0], rows[:, 1]), rows[:, 3] // WINDOW_KEYFRAMES
+    rows = candidates.compress(speaking_for(candidates), axis=0)
+    pair, window = _pairs_of(rows), rows[:, 3] // WINDOW_KEYFRAMES
     bounds = run_bounds(_digits(pair_numbers(rows), window))
 
     first, last = linked[:, 2] // WINDOW_KEYFRAMES, linked[:, 3] // WINDOW_KEYFRAMES
     spanned = last - first + 1
-    old = np.repeat(_pair_keys(linked[:, 0], linked[:, 1]), spanned)
+    old = np.repeat(linked[:, 1] << 32 | linked[:, 0], spanned)
     old_window = ranges(first, spanned)
     old, old_window = np.unique(np.stack([old, old_window]), axis=1)
 
@@ -171,10 +181,11 @@ def thin_crowds(
     # Only some of a crowd reach into the windows at its ends, which must not let them back in.
     place = number.astype(np.int64) << 32 | window
     kept = ~(crowded | np.isin(place - 1, place[crowded]) | np.isin(place + 1, place[crowded]))
-    in_all = np.bincount(number, shared)[number]
-    for order in np.lexsort((rank, lone, moment)), np.lexsort((rank, -in_all, lone, moment)):
-        kept[order] |= crowded[order] & (ranges(0, np.bincount(moment)) < crowd.representatives)
-    return candidates[np.isin(_pair_keys(candidates[:, 0], candidates[:, 1]), partner[kept])]
+    in_all, members = np.bincount(number, shared)[number], np.flatnonzero(crowded)
+    leading = ranges(0, np.bincount(moment[members])) < crowd.representatives
+    for keys in (rank, lone, moment), (rank, -in_all, lone, moment):
+        kept[members[np.lexsort([key[members] for key in keys])[leading]]] = True
+    return candidates.compress(_among(candidates, partner[kept]), axis=0)
 
 
 def _followers(rows: Candidates) -> Ints:
@@ -186,18 +197,23 @@ def _followers(rows: Candidates) -> Ints:
 
 def of_pairs(candidates: Candidates, others: Candidates) -> Flags:
     """Mark the candidates whose pair of contents is also among the others."""
-    own, known = (_pair_keys(rows[:, 0], rows[:, 1]) for rows in (candidates, others))
-    return np.isin(own, known)
+    return _among(candidates, _pairs_of(others))
+
+
+def _among(candidates: Candidates, pairs: Longs) -> Flags:
+    own = _pairs_of(candidates)
+    bounds = run_bounds(own)
+    return np.repeat(np.isin(own[bounds[:-1]], pairs), np.diff(bounds))
 
 
 def pair_numbers(candidates: Candidates) -> Ints:
     """For each of some sorted candidates, the number of its pair of contents."""
-    return rows_of(run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1])))
+    return rows_of(run_bounds(_pairs_of(candidates)))
 
 
 def by_pair(candidates: Candidates) -> list[tuple[int, int, NDArray[np.int32]]]:
     """Split sorted candidates into content a, content b and their keyframe pairs."""
-    bounds = run_bounds(_pair_keys(candidates[:, 0], candidates[:, 1]))
+    bounds = run_bounds(_pairs_of(candidates))
     keyframes = np.ascontiguousarray(candidates[:, KEYFRAMES])
     spans = zip(candidates[bounds[:-1], :2].tolist(), pairwise(bounds.tolist()), strict=True)
     return [(a, b, keyframes[start:stop]) for (a, b), (start, stop) in spans]

@@ -11,10 +11,12 @@ def first_in_stretch(
     sentence: NDArray[np.int64], seconds: NDArray[np.float32]
 ) -> NDArray[np.bool_]:
     """Mark the postings to keep, among some that are ordered by sentence and then by time."""
-    first = np.ones(len(sentence), np.bool_)
-    first[1:] = sentence[1:] != sentence[:-1]
+    kept = np.ones(len(sentence), np.bool_)
+    again = np.flatnonzero(sentence[1:] == sentence[:-1]) + 1
+    kept[again] = False
     # Stretches count from a sentence's first keyframe. At a fixed border it would be indexed
     # on both sides, and one chance collision would seem to be two.
-    stretch = ((seconds - seconds[first][first.cumsum() - 1]) / REPEAT_S).astype(np.int32)
-    first[1:] |= stretch[1:] != stretch[:-1]
-    return first
+    start = seconds[np.maximum.accumulate((again - 1) * kept[again - 1])]
+    now, before = (((seconds[at] - start) / REPEAT_S).astype(np.int32) for at in (again, again - 1))
+    kept[again] = now != before
+    return kept

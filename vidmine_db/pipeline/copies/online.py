@@ -32,7 +32,9 @@ CROWD = partners.Crowd(size=16, representatives=1)
 """Linking is most of the cost, and these few links are enough to group many copies."""
 PARTITIONS = 256
 """Postings are sorted in so many shares, each small enough for the CPU's cache."""
-BATCH_CONTENTS = 32
+SHARDS = 16
+"""Candidates are sifted in so many shares, by side b, for the same reason."""
+BATCH_CONTENTS = 16
 """Signatures are fetched, and their postings partitioned, this many at a time."""
 
 
@@ -78,10 +80,9 @@ class OnlineMiner:
 
     def links(self, bucket_cap: int | None = None) -> list[MinedLink]:
         """Mine. As in the paper, a bucket that has reached a given cap takes no more keyframes."""
-        candidates = worth_verifying(self._contents, self._candidates(bucket_cap), crowd=CROWD)
         return [
             MinedLink(a, b, found)
-            for found in self._verified(candidates)
+            for found in self._verified(self._candidates(bucket_cap))
             if (found.content_a, found.content_b) not in self._different
             for a, b in self._pairs(found.content_a, found.content_b)
         ]
@@ -106,7 +107,7 @@ class OnlineMiner:
         contents, whole = self._contents, CROWD._replace(all_at_once=True)
         few = partners.thin_crowds(candidates, NOTHING_LINKED, contents.precedence, whole)
         # Doubtful pairs are tried in batches, so putting one off would change the others' luck.
-        sure = sure_pairs(candidates, partners.evidence(candidates)[0])
+        sure = sure_pairs(candidates, partners.speaking_for(candidates))
         put_off = sure[partners.pair_numbers(candidates)] & ~partners.of_pairs(candidates, few)
         found = list(find_links(contents, candidates[~put_off]))
         linked = {(it.content_a, it.content_b) for it in found}
@@ -116,11 +117,14 @@ class OnlineMiner:
         return [*found, *find_links(contents, candidates[needed])]
 
     def _candidates(self, cap: int | None) -> Candidates:
-        found = [
-            self._contents.mine(Buckets.of(filed, limit=cap), cap)
-            for filed in lists.partitioned(self._postings(), PARTITIONS)
-        ]
-        return np.concatenate([NO_CANDIDATES, *found])
+        """Those that are worth verifying, in order."""
+        contents, shards = self._contents, defaultdict(list)
+        for filed in lists.partitioned(self._postings(), PARTITIONS):
+            found = contents.mine(Buckets.of(filed, limit=cap), cap)
+            for shard, rows in lists.split(found, found[:, 1] % SHARDS):
+                shards[shard].append(rows)
+        kept = (worth_verifying(contents, np.vstack(it), crowd=CROWD) for it in shards.values())
+        return partners.in_order(np.vstack([NO_CANDIDATES, *kept]))
 
     def _postings(self) -> Iterator[Filed]:
         wanted, scheme = list(self._videos), self._contents.scheme

@@ -88,12 +88,14 @@ def _hidden_replays(a: Unpacked, b: Unpacked, match: Match) -> Iterator[NDArray[
             codes.sentences(video.keyframes[keyframes].view(KEYFRAME)["code"][:, 0, :SENTENCES])[0]
             for keyframes in (match.pairs[:, side], later)
         )
-        known = np.sort(shown, axis=None)  # `isin` takes ten times as long for so few.
-        recurs = known.take(known.searchsorted(again), mode="clip") == again
-        for keyframe in np.flatnonzero(recurs.mean(1) > TWIN):
-            pair = match.pairs[np.isin(shown, again[keyframe]).sum(1).argmax()].copy()
-            pair[side] = later[keyframe]
-            yield pair
+        # A table of the low bits rules out nearly all keyframes, far faster than `isin` would.
+        known = np.zeros(1 << 16, np.bool_)
+        known[shown.astype(np.uint16)] = True
+        for keyframe in np.flatnonzero(known[again.astype(np.uint16)].mean(1) > TWIN):
+            if np.isin(again[keyframe], shown).mean() > TWIN:
+                pair = match.pairs[np.isin(shown, again[keyframe]).sum(1).argmax()].copy()
+                pair[side] = later[keyframe]
+                yield pair
 
 
 def _joined(matches: list[Match], gap: float) -> list[Match]:

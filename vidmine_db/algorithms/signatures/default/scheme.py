@@ -32,14 +32,14 @@ class DefaultScheme:
 
     def postings(self, signature: Signature) -> Postings:
         rows = np.ascontiguousarray(signature.glocal).reshape(-1).view(layout.KEYFRAME)
-        indexed = np.flatnonzero(np.arange(SENTENCES) < rows["count"][:, None])
         sentences, checks = codes.sentences(rows["code"][:, :SENTENCES].ravel())
+        indexed = np.flatnonzero(np.arange(SENTENCES, dtype=np.uint32) < rows["count"][:, None])
         # Sorting both in one number is several times as fast as a stable argsort.
-        packed = np.sort(sentences[indexed] << 31 | indexed)
-        sentence, point = packed >> 31, packed & (2**31 - 1)
-        keyframe = (point // SENTENCES).astype(np.int32)
-        first = first_in_stretch(sentence, signature.seconds[keyframe])
-        return Postings(sentence[first], keyframe[first], checks[point[first]])
+        packed = np.sort(sentences.take(indexed) << 32 | indexed)
+        point, sentence = packed.astype(np.int32), packed >> 32
+        keyframe = point // SENTENCES
+        first = np.flatnonzero(first_in_stretch(sentence, signature.seconds.take(keyframe)))
+        return Postings(sentence.take(first), keyframe.take(first), checks.take(point.take(first)))
 
     def plausible(self, a: KeyframeRow, b: KeyframeRow) -> int:
         first, second = layout.unpack_keyframe(a), layout.unpack_keyframe(b)

@@ -96,13 +96,14 @@ def features(grey: Floats, inside: Floats, steadied: bool) -> Features:
     appearance = np.empty((count, 2 * GRID * (GRID - 1)), np.float32)
     change = np.empty((count, GRID * GRID), np.float32)
     motion, carry = np.empty(count, np.float32), np.zeros(count, np.float32)
-    squares = np.zeros(GRID * (GRID - 1), np.float32)
+    squares, step = np.zeros(GRID * (GRID - 1), np.float32), np.empty(GRID * GRID, np.float32)
     for spot in range(len(squares) - 1):
         corners = inside[spot] * inside[spot + 1] * inside[spot + GRID] * inside[spot + GRID + 1]
         squares[spot] = corners * (spot % GRID < GRID - 1)
     for t in range(count):
         _appearance(grey[t + 1], squares, appearance[t])
-        step = grey[t + 2] - grey[t]
+        for spot in range(GRID * GRID):
+            step[spot] = grey[t + 2, spot] - grey[t, spot]
         if steadied:
             flows = camera_flows((grey[t + 2] + grey[t]) * f32(0.5), inside)
             for flow, amount in enumerate(explain(step, flows)):
@@ -119,8 +120,8 @@ def features(grey: Floats, inside: Floats, steadied: bool) -> Features:
 @kernel
 def _appearance(grey: Floats, squares: Floats, slopes: Floats) -> None:
     """Fill `slopes` from the squares of four places that are marked with a 1."""
-    count, blank = len(squares), f32(1e-3)
-    strength = f32(0)
+    count = GRID * (GRID - 1)  # As a constant, it lets the loop vectorise.
+    blank, strength = f32(1e-3), f32(0)
     for spot in range(count - 1):
         falling = grey[spot + GRID + 1] - grey[spot]
         rising = grey[spot + 1] - grey[spot + GRID]

@@ -7,7 +7,15 @@ from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.signatures.default.geometry import box_of
 from vidmine_db.algorithms.signatures.default.layout import Bytes, Floats
 from vidmine_db.algorithms.signatures.default.placements import Placement, compose, inverse, place
-from vidmine_db.algorithms.signatures.default.views import ACROSS, DOWN, GRID, View, sample
+from vidmine_db.algorithms.signatures.default.views import (
+    ACROSS,
+    DOWN,
+    GRID,
+    TAPS,
+    View,
+    aim,
+    sample,
+)
 
 ROUNDS = 3
 """Steps of Lucas and Kanade's method at each moment."""
@@ -52,7 +60,7 @@ def _track(
     windows: NDArray[np.float64],
 ) -> None:
     grey, window = np.empty(GRID * GRID, np.float32), windows[moments[0]].copy()
-    shown = np.empty(GRID * GRID, np.float32)
+    shown, taps = np.empty(GRID * GRID, np.float32), np.empty(TAPS, np.float32)
     for row, at in enumerate(moments):
         half_x, half_y = box_of(boxes[row], width)
         for spot in range(GRID * GRID):
@@ -61,7 +69,8 @@ def _track(
         target, moved, likeness = _details(wanted[row], shown), window, 0.0
         flows = camera_flows(target, shown)
         for _ in range(ROUNDS):
-            sample(cells[row], boxes[row], width, moved, grey)
+            aim(boxes[row], width, moved, taps)
+            sample(cells[row], taps, grey)
             seen = _details(grey, shown)
             likeness = (seen * target).sum()
             step = explain(target * f32(likeness) - seen, flows).reshape(2, 3)

@@ -22,6 +22,8 @@ LEAST_SHARED = 0.4
 
 DOWN, ACROSS = np.linspace(-1, 1, GRID, dtype=np.float32)[np.indices((GRID, GRID)).reshape(2, -1)]
 """The grid's places, row by row."""
+TAPS = (3, GRID * GRID)
+"""For each place: the cell up and to the left of it, and how far across and down from that."""
 _CELLS_APART = np.subtract.outer(np.arange(CELLS), np.arange(CELLS)).astype(np.float32)
 
 Windows = NDArray[np.float64]
@@ -43,7 +45,8 @@ class View:
         """The boxes and the blurred pictures at some moments."""
         rows = self.video.moments[moments]
         cells = rows[:, 4:].astype(np.float32).reshape(-1, CELLS)
-        return rows, self.blur[1] @ (cells @ self.blur[0].T).reshape(-1, CELLS, CELLS)
+        blurred = self.blur[1] @ (cells @ self.blur[0].T).reshape(-1, CELLS, CELLS)
+        return rows, blurred.reshape(len(rows), -1)
 
     def read(self, moments: NDArray[np.int64]) -> Floats:
         """Grey levels, a row a moment and a column a place. Past either end, the end repeats."""
@@ -91,16 +94,20 @@ def _blurs(cells: NDArray[np.float64]) -> tuple[Floats, Floats]:
 def _read(
     width: float, boxes: Bytes, cells: Floats, moments: NDArray[np.int64], windows: Windows
 ) -> Floats:
-    grey = np.empty((len(moments), GRID * GRID), np.float32)
+    grey, taps = np.empty((len(moments), GRID * GRID), np.float32), np.empty(TAPS, np.float32)
     for row, at in enumerate(moments):
-        window = windows[min(at, len(windows) - 1)]
-        sample(cells[row], boxes[row], width, window, grey[row])
+        moved = row == 0 or len(windows) > 1
+        for side in range(4):
+            moved |= boxes[row, side] != boxes[row - 1, side]
+        if moved:
+            aim(boxes[row], width, windows[min(at, len(windows) - 1)], taps)
+        sample(cells[row], taps, grey[row])
     return grey
 
 
 @kernel
-def sample(cells: Floats, box: Bytes, width: float, window: Placement, grey: Floats) -> None:
-    """Fill `grey` with one moment's picture at the grid's places."""
+def aim(box: Bytes, width: float, window: Placement, taps: Floats) -> None:
+    """Fill `taps` with where the grid's places lie among the cells of a box."""
     half_x, half_y = box_of(box, width)
     per_x, per_y, middle = CELLS / (2 * half_x), CELLS / (2 * half_y), (CELLS - 1) / 2
     xx, xy, x0 = f32(window[0, 0] * per_x), f32(window[0, 1] * per_x), window[0, 2] * per_x + middle
@@ -108,7 +115,15 @@ def sample(cells: Floats, box: Bytes, width: float, window: Placement, grey: Flo
     for spot in range(GRID * GRID):
         x = min(max(xx * ACROSS[spot] + xy * DOWN[spot] + f32(x0), f32(0)), f32(CELLS - 1.001))
         y = min(max(yx * ACROSS[spot] + yy * DOWN[spot] + f32(y0), f32(0)), f32(CELLS - 1.001))
-        u, v, one = np.uint32(i32(x)), np.uint32(i32(y)), np.uint32(1)
-        upper = cells[v, u] + (cells[v, u + one] - cells[v, u]) * (x - f32(u))
-        lower = cells[v + one, u] + (cells[v + one, u + one] - cells[v + one, u]) * (x - f32(u))
-        grey[spot] = upper + (lower - upper) * (y - f32(v))
+        u, v = np.floor(x), np.floor(y)
+        taps[0, spot], taps[1, spot], taps[2, spot] = v * f32(CELLS) + u, x - u, y - v
+
+
+@kernel
+def sample(cells: Floats, taps: Floats, grey: Floats) -> None:
+    """Fill `grey` with one moment's picture at the grid's places. Its cells are in one row."""
+    for spot in range(GRID * GRID):
+        at, one, row = np.uint64(np.uint32(i32(taps[0, spot]))), np.uint64(1), np.uint64(CELLS)
+        upper = cells[at] + (cells[at + one] - cells[at]) * taps[1, spot]
+        lower = cells[at + row] + (cells[at + row + one] - cells[at + row]) * taps[1, spot]
+        grey[spot] = upper + (lower - upper) * taps[2, spot]
