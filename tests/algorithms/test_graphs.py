@@ -94,3 +94,14 @@ def test_a_miniature_weighs_each_frame_by_its_time_on_screen():
     for seconds, level in ((0, 100), (0.4, 200), (1.75, 0)):
         meter.feed(seconds, np.full((9, 9), level, np.uint8))
     assert pictures.miniatures(meter.finish(2.1))[:, 0].tolist() == [120, 200, 200, 100, 0]
+
+
+def test_a_passage_whose_repeats_fill_a_video_is_what_that_video_is_about():
+    """Videos 1 and 2 show one shot twice, and the others end with it."""
+    links = [SpanLink(Span(1, 0, 16), Span(2, 0, 16)), SpanLink(Span(1, 8, 16), Span(2, 0, 8))]
+    links += [SpanLink(Span(1, 8, 16), Span(other, 92, 100)) for other in (3, 4, 5)]
+    lengths = {1: 19, 2: 19, 3: 100, 4: 100, 5: 100}
+    order, no = {video: video for video in lengths}, lambda *_: False
+    found = analyse(links, lengths, no, no, order, [], {}, {}).tables
+    assert any(row[-1] for row in found["passages"])
+    assert {video for video, _, _ in found["footage_versions"]} == {1, 2}

@@ -112,6 +112,15 @@ def test_copies_of_an_episode_and_of_its_opening_are_still_copies(planted):
     assert len(planted.keywords_pass()) == 4
 
 
+def test_copies_of_a_video_that_is_mostly_boilerplate_are_still_copies(planted):
+    for number in (2, 3, 4):
+        planted.add(f"opens {number}", OPENING, (number, 0, 20))
+        planted.add(f"closes {number}", (number, 40, 60), ADVERT)
+    for name in ("short", "short again"):
+        planted.add(name, OPENING, (1, 0, 1), ADVERT)
+    assert planted.versions() == [["short", "short again"]]
+
+
 def test_copies_of_one_episode_do_not_make_its_opening_recur(planted):
     for name in ("x", "y", "z"):
         planted.add(name, OPENING, (1, 0, 20))

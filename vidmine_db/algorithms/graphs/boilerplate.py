@@ -5,7 +5,7 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Se
 
 from vidmine_db.algorithms.graphs.compilations import EDGE_S
 from vidmine_db.algorithms.graphs.components import Components
-from vidmine_db.algorithms.graphs.overlaps import Overlaps
+from vidmine_db.algorithms.graphs.overlaps import ENTIRE, Overlaps
 from vidmine_db.algorithms.graphs.passages import Passage
 from vidmine_db.algorithms.graphs.spans import Lengths, Span, SpanLink, covered_seconds
 
@@ -52,7 +52,7 @@ def find_boilerplate(
 def boilerplate_links(
     links: Iterable[SpanLink], boilerplate: Iterable[Passage], lengths: Lengths
 ) -> set[SpanLink]:
-    """The links that show little else. Two uploads of the ident itself are still copies."""
+    """The links that show little else. Two uploads of one video are copies, whatever it holds."""
     marked: dict[int, list[Span]] = defaultdict(list)
     for passage in boilerplate:
         for span in _minor_spans(passage, lengths):
@@ -62,13 +62,19 @@ def boilerplate_links(
         shown = covered_seconds(it.within(span) for it in marked.get(span.video, ()))
         return shown > 0 and shown >= MOSTLY * span.seconds
 
-    return {link for link in links if is_marked(link.a) or is_marked(link.b)}
+    def is_whole(link: SpanLink) -> bool:
+        return all(span.seconds >= ENTIRE * lengths[span.video] for span in (link.a, link.b))
+
+    return {it for it in links if (is_marked(it.a) or is_marked(it.b)) and not is_whole(it)}
 
 
 def _minor_spans(passage: Passage, lengths: Lengths) -> Iterator[Span]:
-    """The places where a passage is short, and only a lesser part of its video."""
+    """The places where a passage is short, and with its repeats only a lesser part of its video."""
+    shown: dict[int, float] = defaultdict(float)
     for span in passage:
-        if span.seconds <= min(LONGEST_S, LARGEST_SHARE * lengths[span.video]):
+        shown[span.video] += span.seconds
+    for span in passage:
+        if span.seconds <= LONGEST_S and shown[span.video] <= LARGEST_SHARE * lengths[span.video]:
             yield span
 
 
