@@ -138,8 +138,10 @@ SET LOCAL work_mem = '64MB';
 
 -- name: self_join
 -- Each block that this round added to meets all its rows, the new one included, and so each new
--- list meets every list of its sentence. Returns whether postings are earlier ones, and them.
-SELECT round < %(round)s, widths, string_agg(postings, '')
+-- list meets every list of its sentence. Returns whether postings are earlier ones, them, and the
+-- rows that they lie in, where the pieces of a long one count once.
+SELECT round < %(round)s, widths, string_agg(postings, ''),
+       count(*) FILTER (WHERE round %% %(pieces)s = 0)
 FROM vidmine_data.list_blocks
 -- As an array, the join's keys are all known before the one scan that fetches their rows.
 WHERE recipe_id = %(recipe)s AND block = ANY (ARRAY(

@@ -20,6 +20,7 @@ from vidmine_db.algorithms.copies.buckets import (
     PairFilter,
     mine_buckets,
 )
+from vidmine_db.algorithms.signatures.repeats import REPEAT_S, first_in_stretch
 from vidmine_db.pipeline.copies import blocks, verifying
 from vidmine_db.pipeline.copies.candidates import take_candidates
 from vidmine_db.pipeline.copies.recipe import stored_recipe
@@ -184,6 +185,21 @@ def test_a_crowd_in_a_full_bucket_meets_its_own_best():
 
 def candidates_of(rows, doubt=0):
     return np.array([(*row, doubt) for row in rows], np.int32)
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 5), max_size=40))
+def test_candidates_are_ordered_by_pair_and_then_by_time(rows):
+    ordered = partners.in_order(np.array(rows, np.int32).reshape(-1, 5)).tolist()
+    assert list(map(tuple, ordered)) == sorted(rows, key=lambda it: (it[1], it[0], it[3], it[2]))
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 130)), max_size=30).map(sorted))
+def test_a_sentence_is_indexed_once_in_each_stretch_from_its_first_keyframe(rows):
+    first = dict(reversed(rows))
+    stretches = [(sentence, (at - first[sentence]) // REPEAT_S) for sentence, at in rows]
+    sentence, seconds = np.array(rows, np.int64).reshape(-1, 2).T
+    kept = first_in_stretch(sentence, seconds.astype(np.float32))
+    assert kept.tolist() == [it not in stretches[:n] for n, it in enumerate(stretches)]
 
 
 def test_a_pair_needs_two_sentences_close_together_or_one_of_the_least_doubtful(monkeypatch):

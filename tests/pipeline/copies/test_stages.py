@@ -20,7 +20,7 @@ from tests.pipeline.copies.planted import (
 from tests.support.settling import settle
 from vidmine_db.db import scalar
 from vidmine_db.db.connection import open_connection
-from vidmine_db.pipeline.copies import settings, stages
+from vidmine_db.pipeline.copies import joining, settings, stages
 from vidmine_db.pipeline.copies.joining import join_partitions
 from vidmine_db.pipeline.copies.linking import link_shards
 from vidmine_db.pipeline.stages import change_setting
@@ -109,6 +109,17 @@ def test_running_a_stage_again_changes_no_row(conn, mined):
         assert not stage.pending(conn)
         stage.run(conn, "picture 0/1")
     assert versions_of_rows(conn, *tables) == before
+
+
+def test_lists_that_grow_in_many_rounds_are_gathered_and_their_room_is_freed(conn, monkeypatch):
+    monkeypatch.setattr(joining, "VACUUMED_POSTINGS", 0)
+    for number in range(6):
+        plant(conn, str(number), altered(footage(1), number))
+        found = mine(conn)
+    assert len(pairs(found)) == 15
+    rounds = "SELECT count(*) FROM vidmine_data.list_blocks GROUP BY block ORDER BY 1 DESC LIMIT 1"
+    assert scalar(conn, rounds) <= 2
+    assert scalar(conn, "SELECT pg_stat_get_vacuum_count('vidmine_data.list_blocks'::regclass)")
 
 
 def test_a_new_video_leaves_old_links_alone(conn, mined):

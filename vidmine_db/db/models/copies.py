@@ -98,6 +98,7 @@ class ListPartitionsTable(Base):
     """It has 2 ** depth blocks."""
     round: Mapped[int] = mapped_column(server_default="0")
     rows: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """Those of earlier rounds that its joins have read since it was last rewritten."""
     postings: Mapped[int] = mapped_column(BigInteger, server_default="0")
     """Both counts are shared out evenly when it is split, and exact again once it is rewritten."""
 

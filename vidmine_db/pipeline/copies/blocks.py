@@ -18,8 +18,9 @@ SLICE_DEPTH = 10
 """Blocks are handled 2 ** this at a time, so that their postings stay in the CPU's cache."""
 BATCH = 100_000
 """For the same reason, postings are dealt into those slices this many at a time."""
-ROWS_A_BLOCK = 3
-"""A partition is rewritten when its rounds have left this many rows for each block."""
+POSTINGS_A_READ = 64
+"""Rewriting this many postings costs as much as reading one row from the disk. Each round leaves a
+row in its blocks, so a partition is rewritten when its joins have spent that much on such rows."""
 ROW_BYTES, PIECES = 4000, 64
 """What a round adds to a block is stored in rows of this size, but in no more than so many. The
 server would keep a long row in another table, which it cannot read ahead in."""
@@ -40,8 +41,10 @@ class Partition:
     depth: int
     round: int
     """Each change starts a new round. It has `PIECES` numbers for its rows, from this one on."""
-    rows: int
+    rows_read: int
     postings: int
+    rewritten: int = 0
+    """The postings whose old rows this transaction has left for a vacuum."""
 
     @classmethod
     def locked(cls, conn: Connection, recipe: Recipe, number: int) -> "Partition | None":
@@ -52,21 +55,26 @@ class Partition:
         return cls(conn, recipe, number, *row) if row else None
 
     def save(self) -> None:
-        state = self.generation, self.depth, self.round, self.rows, self.postings
+        state = self.generation, self.depth, self.round, self.rows_read, self.postings
         where = self.recipe.scheme, self.number
         self.conn.execute(queries("copies")["save_partition"], [*state, *where])
 
     def is_outgrown(self, entering: int) -> bool:
         """Whether it should be rewritten before it takes so many more postings."""
-        depth = lists.depth_for(self.postings + entering)
-        return depth > self.depth + bool(self.rows) or self.rows > ROWS_A_BLOCK << self.depth
+        return lists.depth_for(self.postings + entering) > self.depth + bool(self.postings)
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether its lists lie in so many rounds that a rewrite will pay for itself."""
+        return self.rows_read * POSTINGS_A_READ > self.postings
 
     def rewrite(self, depth: int) -> Iterator[list[int]]:
         """Leave one row for each block, at a new depth. Yields the blocks as they are written."""
         # Slices that are smaller than a block, old or new, would write one row twice.
         shares = min(max(0, self.depth - SLICE_DEPTH), depth)
         starts = lists.blocks_of(self.number, shares, self.recipe.partitions)
-        self.depth, self.round, self.rows, self.postings = depth, self.round + PIECES, 0, 0
+        self.rewritten += self.postings
+        self.depth, self.round, self.rows_read, self.postings = depth, self.round + PIECES, 0, 0
         for start in starts:
             where = {"first": start, "last": start + starts.step - 1} | self.this_round
             rows = self.conn.execute(queries("copies")["take_range"], where, binary=True)
@@ -85,7 +93,7 @@ class Partition:
             where = {"blocks": blocks} | self.this_round
             rows = self.conn.execute(queries("copies")["take_blocks"], where, binary=True)
             stored = lists.unpack(rows)
-            self.rows, self.postings = self.rows - rows.rowcount, self.postings - len(stored)
+            self.postings -= len(stored)
             owners = lists.contents_of(stored[:, 1])
             self._write(stored[~np.isin(owners, lists.contents_of(share[:, 1]))])
 
@@ -112,7 +120,7 @@ class Partition:
             for number, piece in enumerate(_pieces(data, sum(widths)))
         ]
         write_rows(self.conn, "vidmine_data.list_blocks", _COLUMNS, rows)
-        self.rows, self.postings = self.rows + len(rows), self.postings + len(filed)
+        self.postings += len(filed)
         return [block for block, _, round_, _, _ in rows if round_ == self.round]
 
 

@@ -13,18 +13,21 @@ from vidmine_db.algorithms.copies import lists
 from vidmine_db.algorithms.copies.buckets import Buckets, Candidates
 from vidmine_db.algorithms.copies.lists import Filed
 from vidmine_db.db import Connection, queries
-from vidmine_db.pipeline.copies.blocks import Partition
+from vidmine_db.pipeline.copies.blocks import PIECES, Partition
 from vidmine_db.pipeline.copies.candidates import send_candidates
 from vidmine_db.pipeline.copies.contents import Contents
 from vidmine_db.pipeline.copies.recipe import hold_recipe
 
 ROUND_BYTES = 160 << 20
 """One transaction files at most about this much of a partition's arrivals. It bounds memory."""
+VACUUMED_POSTINGS = 30_000_000
+"""The room of rewritten postings is freed this many at a time. Partitions fall due together, and
+autovacuum would let the lists take twice their room."""
 
 
 def join_partitions(conn: Connection, medium: str, part: int, parts: int) -> None:
     """Bring this part's share of the partitions up to date, one transaction each."""
-    contents = None
+    contents, rewritten = None, 0
     for number in count(part, parts):
         with conn.transaction():
             recipe = hold_recipe(conn, medium)
@@ -34,6 +37,10 @@ def join_partitions(conn: Connection, medium: str, part: int, parts: int) -> Non
                 contents = Contents(conn, recipe)
             if partition := Partition.locked(conn, recipe, number):
                 send_candidates(conn, recipe, _catch_up(partition, contents))
+                rewritten += partition.rewritten
+        if rewritten > VACUUMED_POSTINGS:
+            conn.execute("VACUUM (TRUNCATE false) vidmine_data.list_blocks")
+            rewritten = 0
 
 
 def _catch_up(partition: Partition, contents: Contents) -> Iterator[Candidates]:
@@ -49,6 +56,8 @@ def _catch_up(partition: Partition, contents: Contents) -> Iterator[Candidates]:
     for blocks in partition.add(entering):
         yield _join(partition, contents, blocks)
     partition.remove(leaving)
+    if partition.is_scattered:
+        list(partition.rewrite(lists.depth_for(partition.postings)))
     partition.generation = partition.recipe.generation
     partition.save()
 
@@ -60,9 +69,10 @@ def _take_arrivals(partition: Partition) -> tuple[Filed, Filed]:
 
 def _join(partition: Partition, contents: Contents, blocks: list[int]) -> Candidates:
     """Mine the buckets where the postings of this round meet each other, and earlier ones."""
-    where = {"blocks": np.array(blocks)} | partition.this_round
-    rows = partition.conn.execute(queries("copies")["self_join"], where, binary=True)
-    return contents.mine(Buckets.of(*_in_two(rows)))
+    where = {"blocks": np.array(blocks), "pieces": PIECES} | partition.this_round
+    rows = partition.conn.execute(queries("copies")["self_join"], where, binary=True).fetchall()
+    partition.rows_read += sum(rounds for earlier, _, _, rounds in rows if earlier)
+    return contents.mine(Buckets.of(*_in_two(row[:3] for row in rows)))
 
 
 def _in_two(rows: Iterable[tuple[bool, bytes, bytes]]) -> tuple[Filed, Filed]:
