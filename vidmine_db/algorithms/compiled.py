@@ -44,7 +44,7 @@ class _OptionalCache(FunctionCache):
             super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
-def kernel(function: Function, **options: bool) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use and keep the result on disk if possible. Sums may be reordered."""
     source = Path(function.__code__.co_filename)
     # Numba's cache watches a kernel's own file, but not the kernels and constants that it imports.

@@ -101,7 +101,8 @@ def sorted_by(rows: NDArray[Any], keys: Ints) -> tuple[NDArray[Any], Longs]:
     rows, keys = np.ascontiguousarray(rows), keys.astype(np.int32)
     ordered, starts = np.empty_like(rows), np.zeros(int(keys.max(initial=-1)) + 3, np.int64)
     if len(rows):
-        _deal(*(it.reshape(len(it), -1).view(np.int32) for it in (rows, ordered)), keys, starts)
+        given, dealt = (it.reshape(len(it), -1).view(np.int32) for it in (rows, ordered))
+        _deal(given, dealt, keys, starts)
     return ordered, starts[:-1]
 
 
