@@ -55,7 +55,7 @@ CHANGES = """
     reset_topic; take_out; put_back; judge_keyword; backup
 """
 # A command has to load the code that the calls before it have left in this process.
-CHANGING_COMMANDS = "keywords {member} --undo dusk; events --take-out {member}"
+CHANGING_COMMANDS = "keywords {video} --undo dusk; events --take-out {member}"
 # The first are the changing calls. The rest mine, move files, or need a role or labels.
 NOT_QUERIES = f"""{CHANGES};
     add_to_dictionary; remove_from_dictionary; change_setting; verdict; choose; classify; remove;
