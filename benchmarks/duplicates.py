@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
 """Try the advice of `vidmine duplicates` on real clips with sound, and copies of them.
 
-    duplicates.py SOURCES SOUNDS OUT [--clips N] [--skip N] [--seed N] [--trials TRIAL...]
+    duplicates.py SOURCES SOUNDS OUT [--clips N] [--untuned] [--seed N] [--trials TRIAL...]
 
-OUT is filled once, with the first seconds of N clips and copies of each. Plain copies should be
+OUT is filled once, with the first 8 s of N clips and copies of each. The adviser was tuned on those
+seconds, so `--untuned` takes later ones, and the clips that are too short for them.
+
+Plain copies should be
 dropped for their original. Altered ones are encoded generously, to tempt the adviser, and nothing
 may be dropped for them. All files get one time of change, so that only their content can tell.
 Needs the ffmpeg program. The trials are:
@@ -20,10 +23,11 @@ import random
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import cycle, product
+from itertools import cycle, product, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from harness import scratch_collection
@@ -32,7 +36,8 @@ import vidmine_db
 from vidmine_db.algorithms.duplicates.outcomes import shortfall
 from vidmine_db.media.comparing import compare_files
 
-SECONDS = 8
+SECONDS, FEWEST_SECONDS = 8, 6.3
+"""With less time, some alterations would alter nothing."""
 SMALLER = "scale=trunc(iw/4)*2:trunc(ih/4)*2"
 LARGER = "scale=trunc(iw*.75)*2:trunc(ih*.75)*2"
 EXCERPT_S = 1.7
@@ -99,13 +104,20 @@ TEMPTING = [
 POORER = ["re-encoded, crf 25", "smaller"]
 
 
-def render(source: Path, sound: Path, folder: Path) -> None:
+class Clip(NamedTuple):
+    source: Path
+    start: float
+    sound: Path
+
+
+def render(clip: Clip, folder: Path) -> None:
     folder.mkdir(parents=True)
-    ffmpeg = ["ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-i"]
+    ffmpeg = ["ffmpeg", "-nostdin", "-v", "error", "-threads", "1"]
     original = folder / "original.mp4"
-    cut = ["-t", str(SECONDS), "-c", "copy", original]
-    subprocess.run([*ffmpeg, source, "-i", sound, *cut], check=True)
-    command = [*ffmpeg, original]
+    inputs = ["-ss", f"{clip.start + 1e-6:.6f}", "-i", clip.source, "-i", clip.sound]
+    cut = ["-t", str(min(SECONDS, length(clip.source) - clip.start)), "-c", "copy", original]
+    subprocess.run([*ffmpeg, *inputs, *cut], check=True)
+    command = [*ffmpeg, "-i", original]
     for kind, (filters, crf, options) in KINDS.items():
         command += ["-vf", f"{filters},setsar=1", "-crf", str(crf), "-preset", "veryfast"]
         # Where the sound is not what is altered, a copy of it tempts most.
@@ -116,24 +128,38 @@ def render(source: Path, sound: Path, folder: Path) -> None:
         os.utime(path, (1e9, 1e9))
 
 
-def clips(sources: Path, sounds: Path, seed: int) -> list[tuple[Path, Path]]:
-    """Those with a sound of their own come first. The others borrow one."""
+def clips(sources: Path, sounds: Path, seed: int, untuned: bool) -> list[Clip]:
+    """A clip without a sound of its own borrows one. None comes twice before all have come once."""
+    paths, spare = sorted(sources.glob("*.mp4")), sorted(filter(is_long, sounds.glob("*.m4a")))
+    random.Random(seed).shuffle(paths)
+    turns = []
+    for path, borrowed in zip(paths, cycle(spare)):
+        own = sounds / f"{path.stem}.m4a"
+        starts = [it for it in stretches(path) if untuned == (it >= SECONDS or not is_long(path))]
+        turns.append(
+            [Clip(path, it, own if own in spare and it < 1 else borrowed) for it in starts]
+        )
+    return [clip for turn in zip_longest(*turns) for clip in turn if clip]
 
-    def shuffled(folder: Path, pattern: str) -> list[Path]:
-        paths = sorted(folder.glob(pattern))
-        random.Random(seed).shuffle(paths)
-        return [it for it in paths if is_usable(it)]
 
-    own = [(sources / f"{it.stem}.mp4", it) for it in shuffled(sounds, "*.m4a")]
-    mute = [it for it in shuffled(sources, "*.mp4") if not (sounds / f"{it.stem}.m4a").exists()]
-    return [*own, *zip(mute, cycle(sound for _, sound in own))]
-
-
-def is_usable(path: Path) -> bool:
-    """With less time or fewer frames, some alterations would alter nothing."""
+def length(path: Path) -> float:
     with av.open(path) as container:
-        moves = all(it.average_rate > 7 for it in container.streams.video)
-        return moves and container.duration >= SECONDS * av.time_base
+        return container.duration / av.time_base
+
+
+def is_long(path: Path) -> bool:
+    return length(path) >= SECONDS
+
+
+def stretches(path: Path) -> Iterator[float]:
+    """The I-frames at which stretches start that do not overlap, if there are frames enough."""
+    with av.open(path) as container:
+        video, free = container.streams.video[0], 0.0
+        last = length(path) - FEWEST_SECONDS
+        for packet in container.demux(video) if video.average_rate > 7 else ():
+            if packet.is_keyframe and free <= (at := float(packet.pts * video.time_base)) <= last:
+                yield at
+                free = at + SECONDS
 
 
 def report_advice(collection: vidmine_db.Collection, clips: int) -> None:
@@ -236,15 +262,15 @@ def main() -> None:
     parser.add_argument("sounds", type=Path, help="folder of their sound, as .m4a")
     parser.add_argument("out", type=Path)
     parser.add_argument("--clips", type=int, default=60)
-    parser.add_argument("--skip", type=int, default=0, help="pass over the first N clips")
+    parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     trials = ["advice", "pairs", "absent", "cost"]
     parser.add_argument("--trials", nargs="+", choices=trials, default=trials)
     args = parser.parse_args()
 
     if not args.out.exists():
-        for source, sound in clips(args.sources, args.sounds, args.seed)[args.skip :][: args.clips]:
-            render(source, sound, args.out / source.stem)
+        for clip in clips(args.sources, args.sounds, args.seed, args.untuned)[: args.clips]:
+            render(clip, args.out / f"{clip.source.stem}-{clip.start:.0f}")
     folders = sorted(args.out.iterdir())
     if "advice" in args.trials:
         with scratch_collection() as (_, collection):

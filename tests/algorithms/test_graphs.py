@@ -75,7 +75,7 @@ def test_the_analysis_owes_nothing_to_ids_or_to_the_order_of_links(videos, rando
     assert analysed(range(len(videos))) == analysed(random.sample(range(50), len(videos)))
 
 
-@given(st.floats(0, 20), st.floats(-0.6, 0.6))
+@given(st.floats(0, 20), st.floats(-3, 3))
 def test_an_offset_is_found_to_a_fraction_of_a_step(start, error):
     long, short = draw([(1, 0, 30)]), draw([(1, start, start + 8)])
     offset = pictures.refine_offset(long, short, start + error)

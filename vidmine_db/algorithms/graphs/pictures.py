@@ -14,8 +14,8 @@ Miniatures = NDArray[np.uint8]
 """A row for each step of time, and a column for each cell."""
 Levels = NDArray[np.float32]
 
-SEARCH_S = 0.75
-"""How far a link's time codes may be off."""
+USUAL_S, SEARCH_S = 0.75, 4.0
+"""How far a link's time codes may be off: as a rule, and in a slow pan or a repeated movement."""
 SAMPLED_STEPS = 64
 """So many steps are enough to find the offset."""
 CUT_LEVELS = 9.0
@@ -36,7 +36,8 @@ def miniatures(trace: bytes) -> Miniatures:
 
 def refine_offset(long: Miniatures, short: Miniatures, offset: float) -> float:
     """The time code of `long`, near `offset`, at which `short` fits it best."""
-    steps = np.arange(len(short))[:: max(1, len(short) // SAMPLED_STEPS)]
+    # The last step is partly filled with the last frame.
+    steps = np.arange(max(1, len(short) - 1))[:: max(1, len(short) // SAMPLED_STEPS)]
     first = math.floor((offset - SEARCH_S) * MINIATURE_RATE)
     shifts = np.arange(first, math.ceil((offset + SEARCH_S) * MINIATURE_RATE) + 1)
     shifted = _at(long, shifts[:, None] + steps).reshape(len(shifts), -1)
@@ -45,6 +46,7 @@ def refine_offset(long: Miniatures, short: Miniatures, offset: float) -> float:
     share = ((error * slope).sum(1) / ((slope**2).sum(1) + 1)).clip(0, 1)
     left = ((error - share[:, None] * slope) ** 2).mean(1)
     offsets = (shifts[:-1] + share) / MINIATURE_RATE
+    left[np.abs(offsets - offset) > USUAL_S] *= 2
     # A still picture fits anywhere, and then the link's own offset stands.
     guess = ((_blend(long, steps + offset * MINIATURE_RATE) - short[steps]) ** 2).mean()
     return float(offsets[left.argmin()]) if left.min() < 0.9 * guess - 0.05 else offset

@@ -1,5 +1,7 @@
 """Matched frames on their way through the tests of what they show, and of their quality."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,9 @@ from vidmine_db.media.comparing.playback import Shown
 MEAN_S, MEAN_STEP_S = 0.5, 0.06
 """Frames are averaged over this long, which cancels noise and leaves text and logos. Frames that
 are closer together than the step have much the same noise, so one of them is enough."""
+FADING, LASTING_MEANS = 0.65, 4
+"""Each mean counts this share as much as the next in the lasting one, which is tested after so
+many."""
 FIRST_SAMPLES, SAMPLED_MEANS = 3, 4
 """Quality is judged on a frame from each of the first means, and then from one in so many."""
 SAMPLED_CHANGES = 5
@@ -21,7 +26,7 @@ OTHER_PICTURE = "shows something else"
 
 
 class PictureJudge:
-    """Tests every frame in cells, and the mean of each half second pixel by pixel."""
+    """Tests every frame in cells, and means of half a second and of longer pixel by pixel."""
 
     def __init__(self, *, in_step: bool) -> None:
         """Only files that are `in_step`, frame for frame, show which changes late or errs."""
@@ -29,11 +34,10 @@ class PictureJudge:
         self.generations = Generations()
         self.difference: Finding | None = None
         self._latest: tuple[Shown, Shown, Levels] | None = None
-        self._suspect: tuple[differences.Spot, float] | None = None
         self._sums: list[Levels] = []
-        self._earlier: tuple[int, list[Levels]] = 0, []
-        self._frames = self._all_frames = self._means = 0
-        self._began = self._added = 0.0
+        self._lasting: list[Levels] = []
+        self._frames = self._all_frames = self._means = self._means_in_lasting = 0
+        self._began = self._added = self._weight = 0.0
 
     @property
     def between_means(self) -> bool:
@@ -43,7 +47,7 @@ class PictureJudge:
     def feed(self, a: Shown, b: Shown) -> None:
         """Take two frames that should show the same."""
         apart, latest = a.cells - b.cells, self._latest
-        if differences.frames_differ(apart, latest[2] if latest else None):
+        if differences.frames_differ(a.cells, b.cells, apart, latest[2] if latest else None):
             self.difference = Finding(OTHER_PICTURE, a.seconds)
             self._sample(a, b)
             return
@@ -65,10 +69,16 @@ class PictureJudge:
             cv2.accumulate(b.luma, self._sums[1])
             self._added, self._frames = a.seconds, self._frames + 1
         if a.seconds - self._began >= MEAN_S:
-            self.conclude()
+            self._test_mean()
 
     def conclude(self) -> None:
-        """Test the mean of the frames so far."""
+        """Test what is left, after the last frames of this size."""
+        self._test_mean()
+        if self._lasting and self._means_in_lasting % LASTING_MEANS:
+            self._test_spots(self._lasting, lasting=True)
+        self._lasting, self._weight, self._means_in_lasting = [], 0, 0
+
+    def _test_mean(self) -> None:
         if not self._frames or not self._latest or self.difference:
             return
         a, b, _ = self._latest
@@ -79,40 +89,37 @@ class PictureJudge:
             *map(differences.coarser, colours)
         ):
             self.difference = Finding("has other colours", a.seconds)
-        else:
-            self._test_spots(self._take_means(a, b), (self._began + a.seconds) / 2)
+        elif not self._means % LASTING_MEANS and differences.is_zoomed(a.cells, b.cells):
+            self.difference = Finding("is cropped differently", a.seconds)
+        means = self._take_means(a, b)
+        # The last few frames are too noisy alone.
+        if a.seconds - self._began > MEAN_S / 2:
+            self._test_spots(means, lasting=False)
+        if not self._means_in_lasting % LASTING_MEANS:
+            self._test_spots(self._lasting, lasting=True)
 
     def _take_means(self, a: Shown, b: Shown) -> list[Levels]:
-        """Of both files, at the smaller size."""
+        """Of both files, at the smaller size. They also join the lasting means."""
         for total in self._sums:
             total *= np.float32(1 / self._frames)
         means = [a.levels(self._sums[0]), b.levels(self._sums[1])]
         means = [shrunk(it, min(means, key=np.size).shape) for it in means]
-        count, earlier = self._earlier
-        # The last few frames are too noisy alone, so they join the mean before them.
-        if 2 * self._frames < count and earlier[0].shape == means[0].shape:
-            share = np.float32(self._frames / (self._frames + count))
-            means = [old + share * (new - old) for old, new in zip(earlier, means, strict=True)]
-        self._earlier, self._sums, self._frames = (self._frames, means), [], 0
+        self._weight = FADING * self._weight + self._frames
+        for mean, lasting in zip(means, self._lasting, strict=False):
+            cv2.accumulateWeighted(mean, lasting, self._frames / self._weight)
+        self._lasting = self._lasting or list(map(np.ascontiguousarray, means))
+        self._sums, self._frames = [], 0
         self._means += 1
+        self._means_in_lasting += 1
         return means
 
-    def _test_spots(self, means: list[Levels], seconds: float) -> None:
-        if self._suspect and self._suspect[0].lasts(*means):
-            self.difference = Finding(OTHER_PICTURE, self._suspect[1])
+    def _test_spots(self, means: list[Levels], *, lasting: bool) -> None:
+        differ = partial(differences.has_other_spot, lasting=lasting)
+        if self.difference or not differ(*means):
             return
-        spot = differences.other_spot(*means)
         # What was once smaller has lost thin lines, and can only be tested at about that size.
-        if (
-            spot
-            and self.generations.one_is_hollow
-            and not differences.other_spot(*map(halved, means))
-        ):
-            spot = None
-        self._suspect = spot and (spot, seconds)
-        # The first mean may be the only one.
-        if spot and (spot.is_sure or self._means == 1):
-            self.difference = Finding(OTHER_PICTURE, seconds)
+        if not self.generations.one_is_hollow or differ(*map(halved, means)):
+            self.difference = Finding(OTHER_PICTURE, (self._began + self._added) / 2)
 
     def _sample(self, a: Shown, b: Shown) -> None:
         steps = (a.step(), b.step()) if self._in_step else (None, None)
