@@ -27,8 +27,9 @@ WHERE id = ANY (%b::int[]);
 SELECT content_a, content_b,
        CASE WHEN mean_similarity IS NULL THEN 0
             ELSE (start_a::float8 + end_a - start_b - end_b) / 2 END,
-       abs(speed - 1) <= %(speed)s AND least(shown_a, shown_b) >= %(shown)s
-           AND NOT mirrored AND abs(angle) < %(angle)s,
+       abs(speed - 1) <= %(speed)s AND NOT mirrored AND abs(angle) < %(angle)s
+           AND (least(shown_a, shown_b) >= %(shown)s
+                OR (SELECT max(abs(a - b)) FROM unnest(box_a, box_b) edge (a, b)) < %(edge)s),
        kind = 'whole'
 FROM vidmine_data.judged_links
 WHERE content_a = ANY (%(contents)b::int[]);

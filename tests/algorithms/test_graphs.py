@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
@@ -83,6 +83,7 @@ def test_an_offset_is_found_to_a_fraction_of_a_step(start, error):
 
 
 @given(st.integers(1, 40), st.integers(1, 40))
+@example(9001, 3)
 def test_cell_means_are_those_of_the_picture_enlarged_to_fit_the_grid(height, width):
     luma = np.random.default_rng(height).integers(0, 256, (height, width), np.uint8)
     enlarged = luma.repeat(16, 0).repeat(16, 1).reshape(16, height, 16, width)

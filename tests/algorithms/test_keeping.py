@@ -74,3 +74,16 @@ def test_a_file_goes_for_an_altered_one_only_if_both_differ_from_the_original_at
     }
     names = ["original", "marked", "noisy", "poor"]
     assert dropped(names, truth) == {"poor": "original"} | more
+
+
+@pytest.mark.parametrize("names", [*permutations(["marked", "generous", "odd"])], ids=" ".join)
+def test_an_excerpt_goes_for_the_original_and_not_for_a_copy_that_is_marked_elsewhere(names):
+    truth = {("odd", "generous"): SOURCE, ("generous", "original"): SOURCE._replace(lead=0.2)}
+    truth["original", "odd"] = SOURCE
+    truth |= {(it, "marked"): differs(2)._replace(lead=0.1) for it in ("generous", "odd")}
+    truth |= {(it, "marked"): differs(2) for it in ("original", "poor")}
+    truth |= {(it, "excerpt"): HOLDS for it in ("original", "generous", "marked")}
+    truth |= {(it, "poor"): HOLDS for it in ("original", "generous")}
+    truth |= {("odd", it): SOURCE for it in ("poor", "excerpt")} | {("poor", "excerpt"): SOURCE}
+    advice = dropped([*names, "original", "poor", "excerpt"], truth)
+    assert advice == {"poor": "original", "excerpt": "original"}

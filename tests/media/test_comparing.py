@@ -117,6 +117,15 @@ def test_one_other_digit_is_found_in_the_corner_of_much_compressed_footage(tmp_p
     assert [outcome.alike for outcome in compare_files(dated("20193", 18), others)] == [True, False]
 
 
+def test_a_fine_texture_is_not_taken_for_another_that_differs_everywhere(tmp_path):
+    def texture(seed):
+        blobs = np.random.default_rng(seed).integers(40, 216, (72, 128), np.uint8)
+        picture = blobs.repeat(2, 0).repeat(2, 1)
+        return write(tmp_path / f"{seed}.mp4", still(picture, 1), crf=20)
+
+    assert compare_files(texture(1), [(texture(2), 0)])[0].difference
+
+
 def test_a_copy_with_grain_added_does_not_replace_a_clean_copy(tmp_path):
     write(tmp_path / "a.mp4", scene(1, 1), crf=16)
     ffmpeg(tmp_path, "-i a.mp4 -crf 30 clean.mp4 -vf noise=c0s=8:c0f=t -crf 18 grainy.mp4")

@@ -150,26 +150,33 @@ def cell_means(rows: NDArray[np.uint8], width: int, side: int) -> NDArray[np.flo
     """
     height = len(rows)
     means = np.empty((side, side), np.float32)
-    columns, before = np.empty(width + 1, np.int32), np.empty(width + 1, np.int64)
-    # Places are counted in parts of a pixel, `side` to each, so that the cells' edges are whole.
-    whole, parts = np.empty(side + 1, np.uint32), np.empty(side + 1, np.int64)
+    columns, sums = np.zeros(width + 1, np.float32), np.empty(width, np.uint16)
+    # An edge of a cell lies after so many whole pixels, and this part of the next.
+    whole, parts = np.empty(side + 1, np.uint32), np.empty(side + 1, np.float32)
     for edge in range(side + 1):
-        whole[edge], parts[edge] = edge * width // side, edge * width % side
-    unit = f32(1 / (height * width))
+        whole[edge], parts[edge] = edge * width // side, edge * width % side / side
+    unit = f32(side * side / (height * width))
     for row in range(side):
-        top, bottom = row * height, (row + 1) * height
-        for x in range(width + 1):
-            columns[x] = 0
-        for y in range(top // side, (bottom - 1) // side + 1):
-            share, line = np.int16(min((y + 1) * side, bottom) - max(y * side, top)), rows[y]
+        top, bottom = row * height // side, (row + 1) * height // side
+        above, below = f32(row * height % side / side), f32((row + 1) * height % side / side)
+        first, after = rows[top], rows[min(bottom, height - 1)]
+        for x in range(width):
+            columns[x] = below * f32(after[x]) - above * f32(first[x])
+        # Sums of 16 bits are the quickest, and hold 256 lines.
+        for start in range(top, bottom, 256):
             for x in range(width):
-                columns[x] = i32(columns[x] + i32(share * np.int16(line[x])))
-        total = left = 0
-        for x in range(width + 1):
-            before[x] = total
-            total += columns[x]
+                sums[x] = 0
+            for y in range(start, min(bottom, start + 256)):
+                line = rows[y]
+                for x in range(width):
+                    sums[x] = np.uint16(sums[x] + line[x])
+            for x in range(width):
+                columns[x] += f32(sums[x])
         for cell in range(side):
-            right = side * before[whole[cell + 1]] + parts[cell + 1] * columns[whole[cell + 1]]
-            means[row, cell] = f32(right - left) * unit
-            left = right
+            at, end = whole[cell], whole[cell + 1]
+            total = parts[cell + 1] * columns[end] - parts[cell] * columns[at]
+            while at < end:
+                total += columns[at]
+                at += np.uint32(1)
+            means[row, cell] = total * unit
     return means

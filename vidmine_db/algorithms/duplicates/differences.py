@@ -18,6 +18,8 @@ SPOT_LEVELS, SPOT_NOISE = 3.4, 8.4
 values, faint watermarks pass."""
 WIDE_LEVELS, WIDE_NOISE = 7.0, 8.5
 """The same by the mean difference, which a wide mark raises less. The lower limit holds."""
+MOST_SPOT_LEVELS = 35.0
+"""No compression needs more, so two pictures that differ everywhere do not excuse each other."""
 EDGE_NOISE, MOST_EDGE_NOISE = 4.5, 0.11
 """It may also differ by a share of its contrast: this many times the usual share, up to this.
 With higher values, changed digits pass."""
@@ -74,8 +76,8 @@ def _shared_contrast(a: NDArray[Any], b: NDArray[Any], side: int) -> Levels:
 
 
 def _spot_limit(apart: Levels) -> float:
-    mean = cv2.norm(apart, cv2.NORM_L1) / apart.size
-    return min(SPOT_LEVELS + SPOT_NOISE * _rms(apart), WIDE_LEVELS + WIDE_NOISE * mean)
+    wide = WIDE_LEVELS + WIDE_NOISE * cv2.norm(apart, cv2.NORM_L1) / apart.size
+    return min(SPOT_LEVELS + SPOT_NOISE * _rms(apart), wide, MOST_SPOT_LEVELS)
 
 
 def _worst_spot(apart: Levels, contrast: Levels) -> tuple[float, Sequence[int]]:

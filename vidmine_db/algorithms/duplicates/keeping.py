@@ -6,7 +6,7 @@ chain can add up to a loss. A comparison that is needed and missing shows as adv
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ LIKELY_SOURCE = 0.5
 """A lead from which one content is taken for the source of another, even on a brief look."""
 
 Pair = tuple[int, int]
+Others = dict[int, float]
+"""The candidates around a content, each with the time code at which it starts."""
 
 
 class Choices(NamedTuple):
@@ -78,30 +80,47 @@ class Adviser:
         first = self._files[content][0]
         return first.standing, self._contents[content].size, len(first.location), first.location
 
-    def _find_keeper(self, content: int) -> tuple[int, dict[int, float]]:
+    def _find_keeper(self, content: int) -> tuple[int, Others]:
         """Try whatever may be the source of the best so far. Give it with the candidates around."""
-        tried: dict[int, dict[int, float]] = {}
-        best = content
+        tried: dict[int, Others] = {}
         while True:
             around = self._candidates.around(content).items()
             others = {it: offset for it, offset in around if self._worth_comparing(content, it)}
             tried[content] = others
-            awaited = any((content, it) not in self._outcomes for it in others)
-            if awaited and not any(self._may_replace(it, content, tried) for it in others):
-                return content, others
-            if awaited or self._merit(content, others) >= self._merit(best, tried[best]):
-                best = content
-            # One that holds much is near the original, even if it is plainly not the best.
-            widest = max(reversed(tried), key=lambda it: self._count_held(it, tried[it]))
-            for near in (widest, best):
-                if better := [it for it in tried[near] if self._may_replace(it, near, tried)]:
-                    content = min(better, key=partial(self._promise, content=near))
-                    break
+            if any((content, it) not in self._outcomes for it in others):
+                rivals = self._rivals(content, tried, self._is_better)
+                if not rivals:
+                    return content, others
             else:
-                return best, self._within_its_claim(best, tried[best])
+                # One that holds much is near the original, even if it is plainly not the best.
+                widest = max(reversed(tried), key=lambda it: self._count_held(it, tried[it]))
+                best = max(reversed(tried), key=partial(self._merit, widest=widest, tried=tried))
+                # A copy is made from something, even if nothing that is left leads it.
+                sought = (
+                    self._may_be_source if self._is_derived(best, tried[best]) else self._is_better
+                )
+                rivals = self._rivals(widest, tried, self._is_better) or self._rivals(
+                    best, tried, sought
+                )
+                if not rivals:
+                    return best, self._within_its_claim(best, tried[best])
+            content = rivals[0]
 
-    def _may_replace(self, other: int, content: int, tried: Collection[int]) -> bool:
-        return other not in tried and self._may_keep(other) and self._is_better(other, content)
+    def _rivals(
+        self, content: int, tried: Mapping[int, Others], beats: Callable[[int, int], bool]
+    ) -> list[int]:
+        """Those that may beat it and are yet to be tried, the likeliest first."""
+        untried = (it for it in tried[content] if it not in tried and self._may_keep(it))
+        rivals = [it for it in untried if beats(it, content)]
+        return sorted(rivals, key=partial(self._promise, content=content))
+
+    def _may_be_source(self, other: int, content: int) -> bool:
+        doubted = self._alike(content, other) and not self._holds(content, other)
+        return doubted or self._is_better(other, content)
+
+    def _alike(self, content: int, other: int) -> bool:
+        outcome = self._outcomes.get((content, other))
+        return bool(outcome and outcome.alike)
 
     def _is_derived(self, content: int, others: Collection[int]) -> bool:
         """Whether it seems made from one of these, which looks the same.
@@ -120,7 +139,7 @@ class Adviser:
     def _count_held(self, keeper: int, others: Collection[int]) -> int:
         return sum(self._holds(keeper, it) for it in others)
 
-    def _within_its_claim(self, keeper: int, others: dict[int, float]) -> dict[int, float]:
+    def _within_its_claim(self, keeper: int, others: Others) -> Others:
         """A keeper that seems made from a like file replaces nothing by itself."""
         derived = self._is_derived(keeper, others)
         return {
@@ -129,11 +148,24 @@ class Adviser:
             if not (derived and self._holds(keeper, other)) or (keeper, other) in self._choices.one
         }
 
-    def _merit(self, content: int, others: Collection[int]) -> tuple[bool, bool, int]:
-        """Higher for the likelier original. Brief looks mislead, so only full ones count here."""
+    def _merit(
+        self, content: int, widest: int, tried: Mapping[int, Others]
+    ) -> tuple[bool, bool, bool, int]:
+        """Higher for the likelier original. Brief looks mislead, so only full ones count here.
+
+        It should show the same as the `widest`, which holds most: any other is likely altered.
+        """
+        others = tried[content]
+        usual = content == widest or self._alike(content, widest)
+        usual = usual or not self._count_held(widest, tried[widest])
         holders = [it for it in others if self._may_keep(it) and self._holds(it, content)]
         unbeaten = not any(self._is_better(it, content) for it in holders)
-        return unbeaten, not self._is_derived(content, others), self._count_held(content, others)
+        return (
+            usual,
+            unbeaten,
+            not self._is_derived(content, others),
+            self._count_held(content, others),
+        )
 
     def _worth_comparing(self, keeper: int, other: int) -> bool:
         if other not in self._undecided:

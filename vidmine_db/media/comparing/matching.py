@@ -17,8 +17,13 @@ SAME_START_S = 0.15
 CLOSE_ENOUGH, CLEARLY_CLOSER = 0.1, 0.5
 """There is no search if the cells of the frame that is due differ by fewer squared levels than
 this. Another frame is taken only if it differs by under this share as much."""
+SURELY_CLOSER = 1.0
+"""A fit shows the pace only if it is better by so many squared levels too. In a picture at rest,
+compression makes a neighbour fit a little better."""
 MOST_DRIFT = 2.5
 """Frames by which two files may get out of step, as a change of frame rate makes them."""
+CREEPING_STEPS = 3
+"""A first guess is put right in fewer steps."""
 
 SECONDS = attrgetter("seconds")
 
@@ -35,9 +40,15 @@ class Matcher:
         """When a first lacks a frame of b, and when b first lacks one of a."""
         self.intruder: float | None = None
         """When a shows something in passing, such as a mark or a flash, that b does not."""
-        self._locked, self._usual = False, 0.0
+        self._guess, self._steps, self._usual = self.offset, 0, 0.0
         self.same_rate = min(a.rate, b.rate) >= SAME_RATE * max(a.rate, b.rate)
         self._first_offset: float | None = None
+        self._sure_offset: float | None = None
+
+    @property
+    def steady_offset(self) -> float:
+        """The offset without the wandering that a picture at rest allows."""
+        return self.offset if self._sure_offset is None else self._sure_offset
 
     def match(self, window: deque[Shown], b: Shown, *, search: bool) -> Shown | None:
         """The frame that should show the same as b, or None if a has no frame for that moment.
@@ -86,10 +97,17 @@ class Matcher:
 
     def has_drifted(self) -> bool:
         """Whether the offset has moved since this was first asked while things moved."""
-        if self._first_offset is None:
-            self._first_offset = self.offset if self._locked else None
+        if self._first_offset is None or self._sure_offset is None:
+            self._first_offset = self._sure_offset
             return False
-        return abs(self.offset - self._first_offset) * min(self._a.rate, self._b.rate) > MOST_DRIFT
+        return self._is_far(self._sure_offset - self._first_offset)
+
+    def has_crept(self) -> bool:
+        """The same at the end, for pictures that hardly move: whether it got away in steps."""
+        return self._steps >= CREEPING_STEPS and self._is_far(self.offset - self._guess)
+
+    def _is_far(self, seconds: float) -> bool:
+        return abs(seconds) * min(self._a.rate, self._b.rate) > MOST_DRIFT
 
     def _closest(self, window: deque[Shown], due: Shown, b: Shown, *, search: bool) -> Shown:
         def apart(a: Shown) -> float:
@@ -100,12 +118,16 @@ class Matcher:
         if expected < CLOSE_ENOUGH or (not search and CLEARLY_CLOSER * expected < usual):
             return due
         distances = [apart(a) for a in window]
+        least, others = min(distances), sorted(distances)[len(window) // 4]
+        a = window[distances.index(least)]
+        if least > CLEARLY_CLOSER * expected or has_other_cell(a.cells, b.cells):
+            a = due
+        else:
+            self._steps += 1
+            self.offset, self._usual, others = a.seconds - b.seconds, least, max(others, expected)
         # A still picture fits anywhere, so only frames that differ can fix the offset.
-        self._locked |= min(distances) < CLEARLY_CLOSER * sorted(distances)[len(window) // 4]
-        a = window[distances.index(min(distances))]
-        if min(distances) > CLEARLY_CLOSER * expected or has_other_cell(a.cells, b.cells):
-            return due
-        self.offset, self._usual, self._locked = a.seconds - b.seconds, min(distances), True
+        if least < min(CLEARLY_CLOSER * others, others - SURELY_CLOSER):
+            self._sure_offset = self.offset
         return a
 
     def _note(self, side: int, seconds: float) -> None:

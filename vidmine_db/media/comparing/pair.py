@@ -17,6 +17,7 @@ RUN_ON_S = 1.0
 """If a goes on for this long after b has ended, it is the longer, and need not be read on."""
 FROZEN, RECENT_FRAMES = 0.2, 4
 """Where they differ, a file that moves under this share as much over so many frames is frozen."""
+OTHER_PACE = "runs at another pace"
 
 
 class Pair:
@@ -50,7 +51,7 @@ class Pair:
             return self._outcome(window)
         self._matcher.pass_over(window, None)
         beyond = window[-1].seconds - self._matcher.latest[0].seconds
-        unheard = any(pair.a_is_behind(self._matcher.offset) for pair in self._sounds)
+        unheard = any(pair.a_is_behind(self._matcher.steady_offset) for pair in self._sounds)
         # Further tracks are compared by their digests, which take the whole file.
         read_on = self._b.digests or beyond < (KEPT_S / 2 if unheard else RUN_ON_S)
         return None if read_on and not last else self._outcome(window)
@@ -66,15 +67,17 @@ class Pair:
             self._difference = Finding(OTHER_PICTURE, self._matcher.intruder)
         if self._pictures.between_means and not self._difference:
             for pair in self._sounds:
-                pair.advance(self._matcher.offset)
+                pair.advance(self._matcher.steady_offset)
                 self._difference = self._difference or pair.judge.difference
             if self._matcher.has_drifted():
-                self._difference = Finding("runs at another pace", a.seconds)
+                self._difference = Finding(OTHER_PACE, a.seconds)
 
     def _outcome(self, window: deque[Shown]) -> Outcome:
-        offset, quality = self._matcher.offset, self._pictures.generations
+        offset, quality = self._matcher.steady_offset, self._pictures.generations
         if not self._matcher.latest and not self._difference:
             self._difference = Finding("does not line up with the kept file")
+        if self._matcher.has_crept():
+            self._difference = self._difference or Finding(OTHER_PACE)
         # Which of the two is the original, a dubbed or a muted one, cannot be known.
         if len(self._a.sounds) != len(self._b.sounds) and not self._sounds:
             self._difference = self._difference or Finding("only one of the two has sound")

@@ -83,13 +83,14 @@ class PictureJudge:
             return
         a, b, _ = self._latest
         colours = a.colours(), b.colours()
-        if differences.is_regraded(*(differences.coarser(it.cells) for it in (a, b))):
+        coarse = differences.coarser(a.cells), differences.coarser(b.cells)
+        if differences.is_regraded(*coarse):
             self.difference = Finding("has another brightness or contrast", a.seconds)
         elif differences.has_other_tint(*colours) or differences.is_regraded(
             *map(differences.coarser, colours)
         ):
             self.difference = Finding("has other colours", a.seconds)
-        elif not self._means % LASTING_MEANS and differences.is_zoomed(a.cells, b.cells):
+        elif not self._means % LASTING_MEANS and differences.is_zoomed(*coarse):
             self.difference = Finding("is cropped differently", a.seconds)
         means = self._take_means(a, b)
         # The last few frames are too noisy alone.

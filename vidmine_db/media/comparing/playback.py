@@ -33,7 +33,7 @@ from vidmine_db.media.meters import cell_means
 FULL_RANGE = int(ColorRange.JPEG)
 CELLS, COLOUR_CELLS = 64, 32
 """Every frame is compared in so many cells along each side, and its colours in so many."""
-BATCH_FRAMES, BATCH_PIXELS = 32, 4_000_000
+BATCH_FRAMES, BATCH_PIXELS = 32, 8_000_000
 SAMPLED_BLOCKS = 47
 REACH_S, MOST_REACH = 0.2, 12
 """A frame is looked for this far from where it is due, but among no more frames on each side."""

@@ -13,9 +13,10 @@ from vidmine_db.db import Connection, queries
 from vidmine_db.media.access import here
 from vidmine_db.pipeline.duplicates.disk import Disk
 
-PLAIN = {"speed": 0.06, "shown": 0.8, "angle": 3}
-"""A link may be a plain copy if its speed is this close to 1, it shows this share of both pictures,
-and it is turned by fewer degrees. Links err by about that much, so the comparison decides."""
+PLAIN = {"speed": 0.06, "shown": 0.8, "edge": 0.03, "angle": 3}
+"""A link may be a plain copy if its speed is this close to 1, it shows this share of both pictures
+or its boxes lie this close together, and it is turned by fewer degrees. Links err by about that
+much, so the comparison decides."""
 
 
 def advise(
