@@ -8,7 +8,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from vidmine_db.algorithms.compiled import f32, i32, kernel
+from vidmine_db.algorithms.compiled import f32, kernel
 from vidmine_db.algorithms.graphs.pictures import MINIATURE_RATE, MINIATURE_SIDE
 
 TILES = 8
