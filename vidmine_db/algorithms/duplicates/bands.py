@@ -49,6 +49,8 @@ class Bands(NamedTuple):
     strong: Sums = np.zeros((5, BLOCK))
     """For fitting y, by which a is the stronger, to the noise n and the strength x of strong
     coefficients: the sums of nn, nx, xx, ny and xy, each divided by nn."""
+    shares: Sums = np.zeros(BLOCK)
+    """How much more energy a has, as a share of both, in the mean block. Flat ones count fully."""
     tail: float = 0.0
     """In one block of ten, some coefficient differs by more than this."""
 
@@ -67,6 +69,8 @@ class Bands(NamedTuple):
         weights = np.stack([np.ones_like(noise), noise.mean() / noise]) / len(noise) / BLOCK**2
         energies, typical = (weights @ blocks).astype(np.float64).transpose(1, 0, 2)
 
+        shares = weights[0] @ (crossed / (mean + ROUNDING * IN_BAND.sum(0))) * BLOCK**2
+
         squares[:, 0] = 0
         strong = np.flatnonzero(squares > STRONG * noise[:, None])
         strength, scale = both.take(strong), noise[strong // BLOCK**2] ** -0.5
@@ -74,14 +78,15 @@ class Bands(NamedTuple):
         terms = np.stack([np.ones_like(x), x, x * x, y, x * y])
         worst = np.sort(np.abs(apart[::3]).max(1))
         fitted = (terms @ IN_BAND[strong % BLOCK**2]).astype(np.float64)
-        return cls(energies, typical, fitted, float(worst[len(worst) * 9 // 10]))
+        return cls(energies, typical, fitted, shares, float(worst[len(worst) * 9 // 10]))
 
     def plus(self, other: "Bands") -> "Bands":
         return Bands._make(map(operator.add, self, other))
 
     def reversed(self) -> "Bands":
         order, signs = [1, 0, 2], np.array([[1], [1], [1], [-1], [-1]])
-        return Bands(self.energies[order], self.typical[order], self.strong * signs, self.tail)
+        energies, typical = self.energies[order], self.typical[order]
+        return Bands(energies, typical, self.strong * signs, -self.shares, self.tail)
 
     def apart(self, bands: slice = slice(1, None)) -> float:
         """The energy of the difference, in squared grey levels a pixel."""

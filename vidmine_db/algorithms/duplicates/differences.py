@@ -98,7 +98,7 @@ def _rms(apart: Levels) -> float:
     return cv2.norm(apart) / math.sqrt(apart.size)
 
 
-def has_other_cell(a: Levels, b: Levels, edge_share: float = 0) -> bool:
+def has_other_cell(a: Levels, b: Levels, *, edge_share: float = 0) -> bool:
     """Whether the cells of two single frames differ, as after a flash, a glitch or a lost frame."""
     return _stands_out(coarser(a), coarser(b), CELL_LEVELS, CELL_NOISE, edge_share)
 
@@ -111,7 +111,7 @@ def frames_differ(a: Levels, b: Levels, apart: Levels, before: Levels | None) ->
     most = cv2.norm(apart, cv2.NORM_INF)
     if most <= CELL_LEVELS:
         return False
-    if has_other_cell(a, b, CELL_EDGE_SHARE):
+    if has_other_cell(a, b, edge_share=CELL_EDGE_SHARE):
         return True
     if before is None or most <= (limit := BRIEF_LEVELS + BRIEF_NOISE * _rms(apart)):
         return False

@@ -16,7 +16,7 @@ from vidmine_db.algorithms.duplicates.wording import Advice, Member, advice_on_g
 
 MOST_MISSES = 12
 """A content is compared no further once so many keepers have turned out not to hold it."""
-LIKELY_SOURCE = 0.5
+LIKELY_SOURCE = 0.75
 """A lead from which one content is taken for the source of another, even on a brief look."""
 
 Pair = tuple[int, int]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
+from vidmine_db.algorithms.duplicates import generations
 from vidmine_db.algorithms.duplicates.differences import Levels, movement
 from vidmine_db.algorithms.duplicates.outcomes import CAMERA_TAGS, Finding, Outcome
 from vidmine_db.media.comparing import holdings
@@ -73,7 +74,7 @@ class Pair:
                 self._difference = Finding(OTHER_PACE, a.seconds)
 
     def _outcome(self, window: deque[Shown]) -> Outcome:
-        offset, quality = self._matcher.steady_offset, self._pictures.generations
+        offset, lead = self._matcher.steady_offset, generations.lead(self._pictures.traces)
         if not self._matcher.latest and not self._difference:
             self._difference = Finding("does not line up with the kept file")
         if self._matcher.has_crept():
@@ -86,11 +87,9 @@ class Pair:
             self._difference = self._difference or pair.judge.difference
         if self._difference:
             a_lacks, b_lacks = self._freezes(window)
-            return Outcome(offset, self._difference, a_lacks, b_lacks, quality.lead)
+            return Outcome(offset, self._difference, a_lacks, b_lacks, lead)
         a_lacks, b_lacks = map(self._gravest_lack, (0, 1))
-        # Changing the frame rate may blend frames, which feigns other traces.
-        trusted = self._matcher.same_rate or quality.sure_lead * quality.lead > 0
-        return Outcome(offset, None, a_lacks, b_lacks, quality.sure_lead if trusted else 0.0)
+        return Outcome(offset, None, a_lacks, b_lacks, lead)
 
     def _freezes(self, window: deque[Shown]) -> list[Finding | None]:
         """For a and for b, a finding if it stands still at the difference while the other moves."""
@@ -101,13 +100,13 @@ class Pair:
     def _gravest_lack(self, side: int) -> Finding | None:
         found = next(filter(None, self._lacks(side)), None)
         if found and found.seconds is None:
-            return found._replace(peak=self._pictures.generations.most_apart[1])
+            return found._replace(peak=self._pictures.traces.most_apart[1])
         return found
 
     def _lacks(self, side: int) -> Iterator[Finding | None]:
         """What a, which is side 0, or b is not shown to hold of the other. The gravest is first."""
         kept, other = (self._b, self._a) if side else (self._a, self._b)
-        quality = self._pictures.generations.reversed() if side else self._pictures.generations
+        quality = self._pictures.traces.reversed() if side else self._pictures.traces
         if kept.damaged_at is not None:
             yield Finding("the kept file is damaged", kept.damaged_at + side * self._matcher.offset)
         if (seconds := self._matcher.unmatched[side]) is not None:
@@ -122,4 +121,4 @@ class Pair:
             yield Finding("may be the camera's original")
         for pair in self._sounds:
             yield pair.lacks(side, is_source=not quality.equal or bool(own))
-        yield quality.a_lacks(from_camera=bool(own - theirs))
+        yield generations.a_lacks(quality, from_camera=bool(own - theirs))

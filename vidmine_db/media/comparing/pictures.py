@@ -7,9 +7,9 @@ import numpy as np
 
 from vidmine_db.algorithms.duplicates import differences
 from vidmine_db.algorithms.duplicates.differences import Levels
-from vidmine_db.algorithms.duplicates.generations import Generations
 from vidmine_db.algorithms.duplicates.outcomes import Finding
 from vidmine_db.algorithms.duplicates.scaling import halved, shrunk
+from vidmine_db.algorithms.duplicates.traces import Traces
 from vidmine_db.media.comparing.playback import Shown
 
 MEAN_S, MEAN_STEP_S = 0.5, 0.06
@@ -31,7 +31,7 @@ class PictureJudge:
     def __init__(self, *, in_step: bool) -> None:
         """Only files that are `in_step`, frame for frame, show which changes late or errs."""
         self._in_step = in_step
-        self.generations = Generations()
+        self.traces = Traces()
         self.difference: Finding | None = None
         self._latest: tuple[Shown, Shown, Levels] | None = None
         self._sums: list[Levels] = []
@@ -53,7 +53,7 @@ class PictureJudge:
             return
         self._all_frames += 1
         if latest and self._in_step and not self._all_frames % SAMPLED_CHANGES:
-            self.generations.feed_change(a.cells - latest[0].cells, apart, latest[2])
+            self.traces.feed_change(a.cells - latest[0].cells, apart, latest[2])
         if latest and (
             a.luma.shape != latest[0].luma.shape or b.luma.shape != latest[1].luma.shape
         ):
@@ -119,9 +119,9 @@ class PictureJudge:
         if self.difference or not differ(*means):
             return
         # What was once smaller has lost thin lines, and can only be tested at about that size.
-        if not self.generations.one_is_hollow or differ(*map(halved, means)):
+        if not self.traces.one_is_hollow or differ(*map(halved, means)):
             self.difference = Finding(OTHER_PICTURE, (self._began + self._added) / 2)
 
     def _sample(self, a: Shown, b: Shown) -> None:
         steps = (a.step(), b.step()) if self._in_step else (None, None)
-        self.generations.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), steps)
+        self.traces.feed(a.seconds, a.levels(a.luma), b.levels(b.luma), steps)
