@@ -3,7 +3,7 @@
 
     fit_generations.py CLIPS WORK [--usual OUT] [--folds N]
 
-WORK is filled once, with copies by random recipes of each clip, and of a pan over its first frame.
+WORK is filled once, with copies by random recipes of three originals from each clip.
 OUT was filled by duplicates.py, and adds the commonest recipes. With `--folds`, nothing is written:
 each clip is judged by trees that have not seen it. Needs the ffmpeg program.
 """
@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from duplicates import is_long
-from random_copies import DRAWN, ORIGINALS, Copy, rendered
+from random_copies import DRAWN, ORIGINALS, RECORDED, Copy, rendered
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from vidmine_db.algorithms.duplicates.generations import LIKELY_FIT, SURE_LEAD, TREES, Trees
@@ -182,7 +182,7 @@ def main() -> None:
     sets = [
         (source.stem, rendered(source, args.work / f"{source.stem}{ending}", originals))
         for source in filter(is_long, sorted(args.clips.glob("*.mp4")))
-        for ending, originals in (("", ORIGINALS), ("-drawn", DRAWN))
+        for ending, originals in (("", ORIGINALS), ("-recorded", RECORDED), ("-drawn", DRAWN))
     ]
     for folder in sorted(args.usual.iterdir()) if args.usual else ():
         copies: dict[Path, Copy | None] = {folder / "original.mp4": None}

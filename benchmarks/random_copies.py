@@ -13,6 +13,16 @@ FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y", "-threads", "1", "-i"]
 # Most clips were compressed for the web. Shrunk, and with noise, they are more like a camera's.
 SHRUNK = "-vf scale=trunc(iw*.35)*2:trunc(ih*.35)*2,setsar=1"
 ORIGINALS = {"-c copy": 76, f"{SHRUNK} -crf 17": 12, f"{SHRUNK},noise=c0s=4:c0f=t -crf 15": 12}
+# Older cameras, recorders and discs have no loop filter, and newer ones other codecs.
+RECORDED = {
+    f"{SHRUNK},{noise} -c:v {codec}": 1
+    for noise in ("null", "noise=c0s=4:c0f=t")
+    for codec in (
+        *("mpeg4 -q:v 2", "mpeg4 -q:v 5", "mpeg2video -q:v 3 -strict -1", "mjpeg -q:v 4"),
+        *("libx264 -preset ultrafast -qp 22", "libx264 -preset superfast -qp 24 -bf 0"),
+        *("libx265 -crf 19 -x265-params log-level=none", "libvpx-vp9 -cpu-used 5 -b:v 0 -crf 22"),
+    )
+}
 # Slides, scrolling and animation have no noise, and may move by whole pixels.
 PANNED = "loop=-1:1,fps={},scale=-2:{},crop=trunc(iw*.4)*2:trunc(ih*.4)*2:t*iw*.06:t*ih*.03"
 DRAWN = {
