@@ -9,9 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.ffmpeg import ffmpeg
-from tests.support.footage import scene, still, tune, write
+from tests.support.footage import Clip, scene, still, tune, write
 from tests.support.screens import screen
+from vidmine_db.algorithms.duplicates import generations
 from vidmine_db.algorithms.duplicates.outcomes import Finding, Outcome, shortfall
+from vidmine_db.algorithms.duplicates.scaling import halved
+from vidmine_db.algorithms.duplicates.traces import Traces
 from vidmine_db.media.comparing import compare_files
 
 
@@ -117,6 +120,23 @@ def test_one_other_digit_is_found_in_the_corner_of_much_compressed_footage(tmp_p
     assert [outcome.alike for outcome in compare_files(dated("20193", 18), others)] == [True, False]
 
 
+def test_a_faint_mark_that_lasts_is_found_beside_a_much_compressed_copy(tmp_path):
+    write(tmp_path / "a.mp4", scene(1, 3), crf=16)
+    mark = "-vf drawbox=200:110:12:4:white@.14:fill -crf 16 marked.mp4"
+    ffmpeg(tmp_path, f"-i a.mp4 -preset veryfast -crf 30 poor.mp4 -preset veryfast {mark}")
+    others = [(tmp_path / name, 0) for name in ("a.mp4", "marked.mp4")]
+    assert [it.alike for it in compare_files(tmp_path / "poor.mp4", others)] == [True, False]
+
+
+def test_slides_without_sound_are_seen_to_run_at_another_pace(tmp_path):
+    def slides(each_s):
+        clip = Clip(lambda t: scene(int(t / each_s) + 1).draw(0), 4 * each_s)
+        return write(tmp_path / f"{each_s}.mp4", clip)
+
+    (outcome,) = compare_files(slides(2), [(slides(2.1), 0)])
+    assert outcome.difference.what == "runs at another pace"
+
+
 def test_a_fine_texture_is_not_taken_for_another_that_differs_everywhere(tmp_path):
     def texture(seed):
         blobs = np.random.default_rng(seed).integers(40, 216, (72, 128), np.uint8)
@@ -199,6 +219,19 @@ def test_memory_does_not_grow_with_length(tmp_path):
         return held[0]
 
     assert 1.1 * most_held(28) > most_held(60)
+
+
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(st.integers(1, 40), st.integers(1, 40), st.booleans())
+def test_exchanging_two_pictures_of_any_size_reverses_their_traces(height, width, halve):
+    a, b = np.random.default_rng(height).uniform(16, 235, (2, height, width)).astype(np.float32)
+    b = halved(b) if halve else b
+    forth, back = Traces(), Traces()
+    forth.feed(0, a, b, (4, None))
+    back.feed(0, b, a, (None, 4))
+    np.testing.assert_allclose(forth.reversed().measures(), back.measures(), atol=1e-3, rtol=1e-3)
+    assert np.isfinite(forth.measures()).all()
+    assert generations.a_lacks(forth) or generations.a_lacks(back) or forth.equal
 
 
 times = st.none() | st.integers(0, 99)

@@ -23,6 +23,8 @@ SURE_LEAD = 2.0
 LIKELY_FIT, CAMERA_FIT = 0.4, -1.5
 """The log-odds that a is unaltered and the better, which it needs too. With a camera's tags that b
 lacks, the second is enough."""
+CRISPER, CRISPER_FIT = 0.06, 1.5
+"""With a gain above the first, a is sharpened or b was shrunk softly, and it needs the second."""
 BAD_MOMENT = 1.5
 """A picture has a bad moment where it trails, and they differ this many times as much as usual."""
 
@@ -64,7 +66,8 @@ def a_lacks(traces: Traces, *, from_camera: bool = False) -> Finding | None:
     """Why a is not shown to have all the quality of b."""
     if traces.equal:
         return None
-    least, leading = CAMERA_FIT if from_camera else LIKELY_FIT, lead(traces)
+    least = CRISPER_FIT if traces.bands.gain(SHARPENING) > CRISPER else LIKELY_FIT
+    least, leading = CAMERA_FIT if from_camera else least, lead(traces)
     if leading < SURE_LEAD or _trees("fit").log_odds(traces.measures()) < least:
         return Finding(_doubt(traces, leading), traces.most_apart[1], of_quality=True)
     advantage, seconds = traces.best_moments[1]

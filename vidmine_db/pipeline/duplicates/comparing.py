@@ -16,7 +16,7 @@ from vidmine_db.media.access import here
 from vidmine_db.media.decoder import Limits
 
 COMPARE_FILES = "vidmine_db.media.comparing:compare_files"
-BYTES_A_PIXEL, BYTES_A_FILE, BASE_MB = 60, 28 << 20, 400
+BYTES_A_PIXEL, BYTES_A_FILE, BASE_MB = 60, 34 << 20, 400
 """What the decoder takes for each file that it has open, and for itself."""
 MOST_AT_ONCE = 200
 """A process may have as few as 256 files open."""
