@@ -90,6 +90,12 @@ def test_python_calls_show_a_bar_on_a_terminal_alone(
     assert capfd.readouterr() == ("", "")
 
 
+def test_python_calls_work_in_a_program_without_standard_error(collection, video, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    collection.take_out(video)
+    assert [hit.video_id for hit in collection.search("volcano")] == [video]
+
+
 def test_a_small_change_starts_no_worker(collection, video, monkeypatch):
     monkeypatch.setattr(supervisor, "worker_pool", None)
     collection.judge_keyword(video, "lava", "accept")

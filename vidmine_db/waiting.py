@@ -38,10 +38,15 @@ _counter = _Counter()
 _counting = threading.Lock()
 
 
+def is_watched() -> bool:
+    """Whether standard error is a terminal. A service may have none at all."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 @contextmanager
 def waiting() -> Iterator[None]:
     """Count each silence that lasts, until the end of the outermost such block."""
-    if not (sys.stderr.isatty() and _counting.acquire(blocking=False)):
+    if not (is_watched() and _counting.acquire(blocking=False)):
         yield
         return
     over = threading.Event()

@@ -69,7 +69,7 @@ def shows_progress(call: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
     @wraps(call)
     def shown(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if kwargs.get("on_progress") or not sys.stderr.isatty():
+        if kwargs.get("on_progress") or not waiting.is_watched():
             return call(*args, **kwargs)
         with waiting.waiting(), _bar() as kwargs["on_progress"]:
             return call(*args, **kwargs)
