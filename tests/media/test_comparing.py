@@ -231,7 +231,7 @@ def test_exchanging_two_pictures_of_any_size_reverses_their_traces(height, width
     back.feed(0, b, a, (None, 4))
     np.testing.assert_allclose(forth.reversed().measures(), back.measures(), atol=1e-3, rtol=1e-3)
     assert np.isfinite(forth.measures()).all()
-    assert generations.a_lacks(forth) or generations.a_lacks(back) or forth.equal
+    assert generations.lead(forth.reversed()) == -generations.lead(forth)
 
 
 times = st.none() | st.integers(0, 99)

@@ -62,12 +62,12 @@ def lead(traces: Traces) -> float:
     return (own - other) / 4
 
 
-def a_lacks(traces: Traces, *, from_camera: bool = False) -> Finding | None:
-    """Why a is not shown to have all the quality of b."""
+def a_lacks(traces: Traces, leading: float, *, from_camera: bool) -> Finding | None:
+    """Why a, which has this `lead`, is not shown to have all the quality of b."""
     if traces.equal:
         return None
     least = CRISPER_FIT if traces.bands.gain(SHARPENING) > CRISPER else LIKELY_FIT
-    least, leading = CAMERA_FIT if from_camera else least, lead(traces)
+    least = CAMERA_FIT if from_camera else least
     if leading < SURE_LEAD or _trees("fit").log_odds(traces.measures()) < least:
         return Finding(_doubt(traces, leading), traces.most_apart[1], of_quality=True)
     advantage, seconds = traces.best_moments[1]

@@ -88,7 +88,7 @@ class Pair:
         if self._difference:
             a_lacks, b_lacks = self._freezes(window)
             return Outcome(offset, self._difference, a_lacks, b_lacks, lead)
-        a_lacks, b_lacks = map(self._gravest_lack, (0, 1))
+        a_lacks, b_lacks = self._gravest_lack(0, lead), self._gravest_lack(1, -lead)
         return Outcome(offset, None, a_lacks, b_lacks, lead)
 
     def _freezes(self, window: deque[Shown]) -> list[Finding | None]:
@@ -97,13 +97,13 @@ class Pair:
         frozen = Finding("moves where the kept file is frozen")
         return [frozen if own < FROZEN * other else None for own, other in ((a, b), (b, a))]
 
-    def _gravest_lack(self, side: int) -> Finding | None:
-        found = next(filter(None, self._lacks(side)), None)
+    def _gravest_lack(self, side: int, lead: float) -> Finding | None:
+        found = next(filter(None, self._lacks(side, lead)), None)
         if found and found.seconds is None:
             return found._replace(peak=self._pictures.traces.most_apart[1])
         return found
 
-    def _lacks(self, side: int) -> Iterator[Finding | None]:
+    def _lacks(self, side: int, lead: float) -> Iterator[Finding | None]:
         """What a, which is side 0, or b is not shown to hold of the other. The gravest is first."""
         kept, other = (self._b, self._a) if side else (self._a, self._b)
         quality = self._pictures.traces.reversed() if side else self._pictures.traces
@@ -121,4 +121,4 @@ class Pair:
             yield Finding("may be the camera's original")
         for pair in self._sounds:
             yield pair.lacks(side, is_source=not quality.equal or bool(own))
-        yield generations.a_lacks(quality, from_camera=bool(own - theirs))
+        yield generations.a_lacks(quality, lead, from_camera=bool(own - theirs))
