@@ -96,12 +96,10 @@ class Adviser:
                 widest = max(reversed(tried), key=lambda it: self._count_held(it, tried[it]))
                 best = max(reversed(tried), key=partial(self._merit, widest=widest, tried=tried))
                 # A copy is made from something, even if nothing that is left leads it.
-                sought = (
-                    self._may_be_source if self._is_derived(best, tried[best]) else self._is_better
-                )
-                rivals = self._rivals(widest, tried, self._is_better) or self._rivals(
-                    best, tried, sought
-                )
+                derived = self._is_derived(best, tried[best])
+                beats = self._may_be_source if derived else self._is_better
+                rivals = self._rivals(widest, tried, self._is_better)
+                rivals = rivals or self._rivals(best, tried, beats)
                 if not rivals:
                     return best, self._within_its_claim(best, tried[best])
             content = rivals[0]
